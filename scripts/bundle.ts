@@ -1,0 +1,122 @@
+/**
+ * Brings core/generated/ up to date with contracts/, compiling only the files whose input changed.
+ *
+ *   npm run bundle                  every stale file
+ *   npm run bundle -- tenders cell  only these folders
+ *   npm run bundle -- --mocks       also the test counterparts in contracts/mocks/, which stay out of the bundle
+ *   npm run bundle -- --force       every file, stale or not
+ */
+import { createHash } from "node:crypto";
+import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
+import { join, relative, sep } from "node:path";
+import { parseArgs } from "node:util";
+import hre from "hardhat";
+import type { CompilationJob } from "hardhat/types/solidity";
+import { type Artifact, allArtifacts, BUNDLE_DIR } from "../core/world/bundle.ts";
+
+const MAX_CODE_BYTES = 24_576;
+
+const { values: flags, positionals: folders } = parseArgs({
+  options: { mocks: { type: "boolean" }, force: { type: "boolean" } },
+  allowPositionals: true,
+});
+
+const sha256 = (text: string) => `0x${createHash("sha256").update(text).digest("hex")}` as const;
+const sourceNameOf = (path: string) => relative(hre.config.paths.root, path).replaceAll(sep, "/");
+const isMock = (sourceName: string) => sourceName.startsWith("contracts/mocks/");
+const isChosen = (sourceName: string) =>
+  folders.length === 0 || folders.some((name) => sourceName.includes(`/${name}/`));
+const filesOf = (name: string) => ({
+  artifact: join(BUNDLE_DIR, "artifacts", `${name}.json`),
+  abi: join(BUNDLE_DIR, "abis", `${name}.ts`),
+});
+
+/** Covers the file, all that it imports, the settings and the compiler. */
+const inputHashOf = async (job: CompilationJob) =>
+  sha256(JSON.stringify([job.solcConfig.version, await job.getSolcInput()]));
+
+/** Files of structs, errors and internal libraries have no ABI or code of their own. */
+const hasOutput = (source: string) =>
+  /^(contract|interface) /m.test(source) || /^library .*\bfunction [^;{]*\b(external|public)\b[^;{]*\{/ms.test(source);
+
+async function staleSources(paths: string[], bundled: Artifact[]) {
+  const jobs = await hre.solidity.getCompilationJobs(paths, { force: true, quiet: true });
+  if (!jobs.success) throw new Error(`${sourceNameOf(jobs.rootFilePath)}: ${jobs.formattedReason}`);
+
+  const current = new Set(flags.force ? [] : bundled.map((artifact) => artifact.inputHash));
+  const stale = new Map<string, Artifact["inputHash"]>();
+  for (const [path, job] of jobs.compilationJobsPerFile) {
+    const inputHash = await inputHashOf(job);
+    if (!current.has(inputHash)) stale.set(path, inputHash);
+  }
+  return stale;
+}
+
+/** One file a job, so that progress shows and each result is kept even if a later file fails. */
+async function compile(paths: string[], onBuilt: (path: string, artifactPaths: string[]) => Promise<void>) {
+  const width = availableParallelism() * 2;
+  for (let done = 0; done < paths.length; done += width) {
+    const batch = paths.slice(done, done + width);
+    const results = await hre.solidity.build(batch, { quiet: true, concurrency: availableParallelism() });
+    if (!hre.solidity.isSuccessfulBuildResult(results)) throw new Error(results.formattedReason);
+
+    for (const [path, result] of results) {
+      if (!("contractArtifactsGenerated" in result)) throw new Error(`${sourceNameOf(path)} does not compile.`);
+      await onBuilt(path, result.contractArtifactsGenerated);
+    }
+  }
+}
+
+async function emit(path: string, artifactPath: string, inputHash: Artifact["inputHash"]) {
+  const { _format, buildInfoId, ...built } = JSON.parse(await readFile(artifactPath, "utf8"));
+  const artifact: Artifact = { ...built, sourceHash: sha256(await readFile(path, "utf8")), inputHash };
+  const { contractName: name, abi, deployedBytecode } = artifact;
+
+  const size = deployedBytecode.length / 2 - 1;
+  if (size > MAX_CODE_BYTES) throw new Error(`${name} is ${size} bytes; a contract may have ${MAX_CODE_BYTES}.`);
+
+  const entries = abi.map((entry) => `  ${JSON.stringify(entry)},\n`).join("");
+  await writeFile(filesOf(name).artifact, `${JSON.stringify(artifact)}\n`);
+  await writeFile(filesOf(name).abi, `export const ${name}Abi = [\n${entries}] as const;\n`);
+  console.error(`  bundled ${name}${size > 0 ? ` (${size} bytes)` : ""}`);
+}
+
+async function remove(artifacts: Artifact[]) {
+  for (const { contractName } of artifacts) {
+    for (const file of Object.values(filesOf(contractName))) await rm(file, { force: true });
+  }
+}
+
+async function main() {
+  for (const folder of ["artifacts", "abis"]) await mkdir(join(BUNDLE_DIR, folder), { recursive: true });
+
+  const chosen = (await hre.solidity.getRootFilePaths()).filter((path) => isChosen(sourceNameOf(path)));
+  const sources: string[] = [];
+  for (const path of chosen) {
+    if (!isMock(sourceNameOf(path)) && hasOutput(await readFile(path, "utf8"))) sources.push(path);
+  }
+
+  const bundled = allArtifacts().filter(({ sourceName }) => isChosen(sourceName));
+  await remove(bundled.filter(({ sourceName }) => !sources.some((path) => sourceNameOf(path) === sourceName)));
+
+  const stale = await staleSources(sources, bundled);
+  if (stale.size > 0) console.error(`Compiling ${stale.size} changed Solidity files...`);
+  await compile([...stale.keys()], async (path, artifactPaths) => {
+    await remove(bundled.filter(({ sourceName }) => sourceName === sourceNameOf(path)));
+    for (const artifactPath of artifactPaths) await emit(path, artifactPath, stale.get(path) ?? "0x");
+  });
+
+  if (flags.mocks) {
+    console.error("Building the test counterparts...");
+    await compile(
+      chosen.filter((path) => isMock(sourceNameOf(path))),
+      async () => {},
+    );
+  }
+}
+
+await main().catch((error: Error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

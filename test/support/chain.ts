@@ -1,0 +1,121 @@
+import assert from "node:assert/strict";
+import { deploy as ignite } from "@nomicfoundation/ignition-core";
+import hre from "hardhat";
+import { encodeDeployData, formatTransactionReceipt, getAddress, numberToHex } from "viem";
+import { mnemonicToAccount } from "viem/accounts";
+import { bareActor } from "../../core/chain/actor.ts";
+import { landedFrom } from "../../core/chain/call.ts";
+import { Contract } from "../../core/chain/contract.ts";
+import { createReader } from "../../core/chain/reader.ts";
+import { decodeRevert, describeRevert, Revert } from "../../core/chain/revert.ts";
+import { artifactOf } from "../../core/world/bundle.ts";
+
+const PHRASE = "test test test test test test test test test test test junk";
+const mockErrors = [];
+
+/**
+ * A fresh in-process chain with twenty funded wallets.
+ *
+ * A wallet is a `Signer` with three conveniences: `wallet.do(call)` sends one call and gives what landed with its
+ * `gasUsed`, `wallet.actor` is the key as an `Actor`, and `wallet.account` signs messages.
+ */
+export async function startChain(override = {}) {
+  const connection = await hre.network.create({ override });
+  const { provider } = connection;
+  const rpc = (method, ...params) => provider.request({ method, params });
+  const reader = createReader(provider, Number(await rpc("eth_chainId")));
+  const addresses = (await rpc("eth_accounts")).map((address) => getAddress(address));
+
+  function walletOf(address, addressIndex) {
+    const signer = {
+      address,
+      async send(_keys, { to, data, value, gas = 16_000_000n }) {
+        const request = { from: address, to, data, value: numberToHex(value), gas: numberToHex(gas) };
+        const hash = await rpc("eth_sendTransaction", request).catch((error) => {
+          throw typeof error.data === "string" ? new Revert(error.data) : error;
+        });
+        return formatTransactionReceipt(await rpc("eth_getTransactionReceipt", hash));
+      },
+      async simulate({ to, data, value }) {
+        await reader.call({ from: address, to, data, value });
+      },
+    };
+    return {
+      ...signer,
+      actor: bareActor(signer),
+      get account() {
+        return mnemonicToAccount(PHRASE, { addressIndex });
+      },
+      async do(call) {
+        const receipt = await signer.send([], call);
+        return { ...landedFrom([receipt]), gasUsed: receipt.gasUsed };
+      },
+    };
+  }
+  const wallets = addresses.map(walletOf);
+
+  async function deployArtifact({ abi, bytecode }, args = []) {
+    const { receipts } = await wallets[0].do({ data: encodeDeployData({ abi, bytecode, args }), value: 0n });
+    return new Contract(reader, abi, getAddress(receipts[0].contractAddress));
+  }
+
+  return {
+    connection,
+    provider,
+    rpc,
+    reader,
+    wallets,
+
+    /** Deploys a contract of the bundle that links no library. */
+    deploy: (name, args) => deployArtifact(artifactOf(name), args),
+
+    /** Deploys a counterpart from contracts/mocks/. */
+    async deployMock(name, args) {
+      const artifact = await hre.artifacts.readArtifact(name);
+      mockErrors.push(...artifact.abi.filter((entry) => entry.type === "error"));
+      return deployArtifact(artifact, args);
+    },
+
+    /** Deploys an Ignition module from the first wallet, and gives a `Locate` over the ids that it returns. */
+    async deployModule(ignitionModule, parameters = {}) {
+      const result = await ignite({
+        provider,
+        ignitionModule,
+        accounts: addresses,
+        deploymentParameters: parameters,
+        artifactResolver: { loadArtifact: async (name) => artifactOf(name), getBuildInfo: async () => undefined },
+      });
+      assert.equal(result.type, "SUCCESSFUL_DEPLOYMENT", JSON.stringify(result));
+      return (id, abi) => new Contract(reader, abi, result.contracts[ignitionModule.results[id].id].address);
+    },
+
+    now: async () => (await reader.block()).timestamp,
+
+    /** Mines a block at this time. */
+    mineAt: (timestamp) => rpc("evm_mine", numberToHex(timestamp)),
+
+    /** The next transaction is mined at this time. */
+    nextAt: (timestamp) => rpc("evm_setNextBlockTimestamp", numberToHex(timestamp)),
+  };
+}
+
+/** Puts the chain back after each test of the enclosing `describe`, so that one `before` can serve them all. */
+export function rewindAfterEach(getChain) {
+  let snapshot;
+  beforeEach(async () => {
+    snapshot = await getChain().rpc("evm_snapshot");
+  });
+  afterEach(() => getChain().rpc("evm_revert", snapshot));
+}
+
+/** Asserts the exact error that the chain answers with, and its arguments when they are given. */
+export async function assertReverts(attempt, error, args) {
+  const revert = await attempt.then(
+    () => assert.fail(`expected ${error}, but the call succeeded`),
+    (thrown) => (thrown instanceof Revert ? thrown : Promise.reject(thrown)),
+  );
+  const reason = decodeRevert(revert.data, mockErrors);
+  assert.equal(reason.error, error, `expected ${error}, got ${describeRevert(reason)}`);
+  if (args !== undefined) assert.deepEqual(reason.args, args);
+  return reason;
+}
