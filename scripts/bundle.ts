@@ -5,9 +5,10 @@
  *   npm run bundle -- tenders cell  only these folders
  *   npm run bundle -- --mocks       also the test counterparts in contracts/mocks/, which stay out of the bundle
  *   npm run bundle -- --force       every file, stale or not
+ *   npm run bundle -- --jobs 1      this many compilers at once, instead of one a core
  */
 import { createHash } from "node:crypto";
-import { mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { glob, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join, relative, sep } from "node:path";
 import { parseArgs } from "node:util";
@@ -18,12 +19,13 @@ import { type Artifact, allArtifacts, BUNDLE_DIR } from "../core/world/bundle.ts
 const MAX_CODE_BYTES = 24_576;
 
 const { values: flags, positionals: folders } = parseArgs({
-  options: { mocks: { type: "boolean" }, force: { type: "boolean" } },
+  options: { mocks: { type: "boolean" }, force: { type: "boolean" }, jobs: { type: "string" } },
   allowPositionals: true,
 });
 
 const sha256 = (text: string) => `0x${createHash("sha256").update(text).digest("hex")}` as const;
 const sourceNameOf = (path: string) => relative(hre.config.paths.root, path).replaceAll(sep, "/");
+const artifactsOf = (path: string) => join(hre.config.paths.artifacts, sourceNameOf(path));
 const isMock = (sourceName: string) => sourceName.startsWith("contracts/mocks/");
 const isChosen = (sourceName: string) =>
   folders.length === 0 || folders.some((name) => sourceName.includes(`/${name}/`));
@@ -53,18 +55,17 @@ async function staleSources(paths: string[], bundled: Artifact[]) {
   return stale;
 }
 
-/** One file a job, so that progress shows and each result is kept even if a later file fails. */
-async function compile(paths: string[], onBuilt: (path: string, artifactPaths: string[]) => Promise<void>) {
-  const width = availableParallelism() * 2;
+/** A few files at a time, so that progress shows and their results are kept even if a later file fails. */
+async function compile(paths: string[], onBuilt?: (path: string) => Promise<void>) {
+  const concurrency = Number(flags.jobs ?? availableParallelism());
+  const width = concurrency === 1 ? 1 : concurrency * 4;
   for (let done = 0; done < paths.length; done += width) {
-    const batch = paths.slice(done, done + width);
-    const results = await hre.solidity.build(batch, { quiet: true, concurrency: availableParallelism() });
+    const results = await hre.solidity.build(paths.slice(done, done + width), { quiet: true, concurrency });
     if (!hre.solidity.isSuccessfulBuildResult(results)) throw new Error(results.formattedReason);
 
-    for (const [path, result] of results) {
-      if (!("contractArtifactsGenerated" in result)) throw new Error(`${sourceNameOf(path)} does not compile.`);
-      await onBuilt(path, result.contractArtifactsGenerated);
-    }
+    const failed = [...results].find(([, result]) => "errors" in result);
+    if (failed) throw new Error(`${sourceNameOf(failed[0])} does not compile.`);
+    for (const path of results.keys()) await onBuilt?.(path);
   }
 }
 
@@ -101,18 +102,18 @@ async function main() {
   await remove(bundled.filter(({ sourceName }) => !sources.some((path) => sourceNameOf(path) === sourceName)));
 
   const stale = await staleSources(sources, bundled);
+  for (const path of stale.keys()) await rm(artifactsOf(path), { recursive: true, force: true });
   if (stale.size > 0) console.error(`Compiling ${stale.size} changed Solidity files...`);
-  await compile([...stale.keys()], async (path, artifactPaths) => {
+  await compile([...stale.keys()], async (path) => {
     await remove(bundled.filter(({ sourceName }) => sourceName === sourceNameOf(path)));
-    for (const artifactPath of artifactPaths) await emit(path, artifactPath, stale.get(path) ?? "0x");
+    const folder = artifactsOf(path);
+    for await (const file of glob("*.json", { cwd: folder }))
+      await emit(path, join(folder, file), stale.get(path) ?? "0x");
   });
 
   if (flags.mocks) {
     console.error("Building the test counterparts...");
-    await compile(
-      chosen.filter((path) => isMock(sourceNameOf(path))),
-      async () => {},
-    );
+    await compile(chosen.filter((path) => isMock(sourceNameOf(path))));
   }
 }
 
