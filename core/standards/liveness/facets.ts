@@ -1,0 +1,111 @@
+import type { Address, Hex } from "viem";
+import { keccakJcs } from "../../formats/json.ts";
+import { type AgentRef, agentIdInJson } from "../identity/agent.ts";
+import type { RegistrationFile } from "../identity/registration.ts";
+import { aidOf } from "./anchor.ts";
+import type { Facet } from "./schema.ts";
+
+export const IDENTITY_FACET = "aid:core/identity/v1";
+export const STANDING_FACET = "aid:core/kya/v1";
+export const SKILLS_FACET = "aid:skills/erc8338/v1";
+
+/** Every facet expires. What an anchor says of itself holds for a year, in seconds. */
+const YEAR = 31_536_000;
+
+type Identity = { anchor: Address; agent: AgentRef; registration: RegistrationFile; observedAt: bigint };
+
+/** The anchor's word that this registration file is its agent's. `observedAt` must not precede the binding. */
+export function identityFacet({ anchor, agent, registration, observedAt }: Identity): Facet {
+  const { chainId, registry, agentId } = agent;
+  return {
+    facetType: IDENTITY_FACET,
+    provenance: "SELF",
+    issuer: aidOf(chainId, anchor),
+    observedAt: Number(observedAt),
+    validUntil: Number(observedAt) + YEAR,
+    digest: keccakJcs(registration),
+    access: { mode: "PUBLIC" },
+    resolver: { kind: "erc8004-identity", chainId, registry, agentId: agentIdInJson(agentId) },
+  };
+}
+
+/** An ERC-8419 assertion about the anchor, and the registry that holds it. */
+export type Standing = {
+  registry: Address;
+  schemeId: Hex;
+  issuer: Address;
+  assertionId: Hex;
+  level: number;
+  expiresAt: bigint;
+};
+
+/** The content behind a standing facet: what the registry's `resolve` answers, so any reader can rebuild it. */
+export function standingContent({
+  assertionId,
+  level,
+  expiresAt,
+}: Pick<Standing, "assertionId" | "level" | "expiresAt">) {
+  return { assertionId, level, expiresAt: Number(expiresAt) };
+}
+
+/** Points readers at an issuer's assertion. It expires with the assertion, or in a year if that never does. */
+export function standingFacet(input: { chainId: number; standing: Standing; observedAt: bigint }): Facet {
+  const { chainId, standing, observedAt } = input;
+  const { registry, schemeId, issuer, expiresAt } = standing;
+  return {
+    facetType: STANDING_FACET,
+    provenance: "ATTESTED",
+    issuer: aidOf(chainId, issuer),
+    observedAt: Number(observedAt),
+    validUntil: expiresAt === 0n ? Number(observedAt) + YEAR : Number(expiresAt),
+    digest: keccakJcs(standingContent(standing)),
+    access: { mode: "PUBLIC" },
+    resolver: { kind: "erc8419-assertion", chainId, registry, schemeId, issuers: [issuer] },
+  };
+}
+
+export type HeldSkills = {
+  chainId: number;
+  anchor: Address;
+  skillToken: Address;
+  skills: readonly { tokenId: bigint; packageHash: Hex }[];
+  observedAt: bigint;
+};
+
+/** The content behind a skills facet: the tokens held at `observedAt`, by rising id, so any reader can rebuild it. */
+export function skillsContent({ chainId, anchor, skillToken, skills, observedAt }: HeldSkills) {
+  const at = Number(observedAt);
+  return {
+    facetType: SKILLS_FACET,
+    subject: aidOf(chainId, anchor),
+    observedAt: at,
+    openWindow: YEAR,
+    historyWindow: YEAR,
+    records: skills
+      .toSorted((a, b) => Number(a.tokenId - b.tokenId))
+      .map(({ tokenId, packageHash }) => ({
+        chainId,
+        contract: skillToken,
+        tokenId: tokenId.toString(),
+        packageHash,
+        role: "owner",
+        status: "open",
+        at,
+      })),
+  };
+}
+
+/** Points readers at the ERC-8338 skills that the anchor holds. */
+export function skillsFacet(held: HeldSkills): Facet {
+  const { chainId, anchor, skillToken, observedAt } = held;
+  return {
+    facetType: SKILLS_FACET,
+    provenance: "OBSERVED",
+    issuer: aidOf(chainId, anchor),
+    observedAt: Number(observedAt),
+    validUntil: Number(observedAt) + YEAR,
+    digest: keccakJcs(skillsContent(held)),
+    access: { mode: "PUBLIC" },
+    resolver: { kind: "erc8338", chainId, contracts: [skillToken], roles: ["owner"] },
+  };
+}
