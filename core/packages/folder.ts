@@ -1,0 +1,43 @@
+import { readdir, readFile, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { type Files, LIMITS, PackageError, quote } from "./files.ts";
+
+const PRIVATE = /^(\.git|\.env(\.(?!example$|sample$|template$).*)?)$/i;
+
+/**
+ * Every file under a folder, hidden ones too. A package is meant to be published, so whatever could carry a secret
+ * into it unnoticed is refused: a link, a repository or an environment file.
+ */
+export async function readFolder(folder: string): Promise<Files> {
+  const files = new Map<string, Uint8Array>();
+  let totalBytes = 0;
+
+  async function walk(prefix: string) {
+    for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
+      const path = prefix + entry.name;
+      if (PRIVATE.test(entry.name)) throw unfit(path, "is private, and would be published with the package");
+
+      if (entry.isDirectory()) await walk(`${path}/`);
+      else if (entry.isFile()) await add(path);
+      else throw unfit(path, "is a link or a special file");
+    }
+  }
+
+  async function add(path: string) {
+    totalBytes += (await stat(join(folder, path))).size;
+    if (files.size >= LIMITS.files || totalBytes > LIMITS.bytes) {
+      throw unfit(path, `takes the package past ${LIMITS.files} files or ${LIMITS.bytes / 2 ** 20} MiB`);
+    }
+    files.set(path, await readFile(join(folder, path)));
+  }
+
+  await walk("").catch((cause: NodeJS.ErrnoException) => {
+    throw cause instanceof PackageError
+      ? cause
+      : new PackageError(`Cannot read the package: ${cause.message}.`, { cause });
+  });
+  return files;
+}
+
+const unfit = (path: string, why: string) =>
+  new PackageError(`${quote(path)} ${why}.`, { next: "Pack a folder that holds only the package's own files." });
