@@ -1,0 +1,75 @@
+import type { Hex } from "viem";
+import { decode, encode, type Storable } from "./encoding.ts";
+import { Conflict } from "./operations.ts";
+import type { Database } from "./schema.ts";
+
+export type JobStatus = "accepted" | "running" | "done" | "failed" | "rejected" | "cancelled";
+
+/** A caller's unit of work. Its operations are keyed `job:<id>:<step>`. */
+export type Job = {
+  id: string;
+  kind: string;
+  caller: string;
+  input: Storable;
+  inputHash: Hex;
+  status: JobStatus;
+  /** What it may still spend, counting what its operations have taken over. */
+  reserve: { value: bigint; fees: bigint };
+  result?: Storable;
+  error?: string;
+  createdAt: number;
+  updatedAt: number;
+};
+
+export type Jobs = ReturnType<typeof jobsOf>;
+
+const OPEN: JobStatus[] = ["accepted", "running"];
+
+export const isOpen = (job: Job) => OPEN.includes(job.status);
+
+export function jobsOf(db: Database, cell: string) {
+  const rows = db.selectFrom("jobs").select("detail").where("cell", "=", cell);
+  const toRow = (job: Job) => ({
+    cell,
+    id: job.id,
+    status: job.status,
+    updated_at: job.updatedAt,
+    detail: encode(job),
+  });
+
+  async function find(id: string): Promise<Job | undefined> {
+    const row = await rows.where("id", "=", id).executeTakeFirst();
+    return row && decode<Job>(row.detail);
+  }
+
+  return {
+    find,
+
+    /** Stores a new job, or gives the one that has its id and input. */
+    async accept(request: Pick<Job, "id" | "kind" | "caller" | "input" | "inputHash" | "reserve">): Promise<Job> {
+      const job: Job = { ...request, status: "accepted", createdAt: Date.now(), updatedAt: Date.now() };
+      await db
+        .insertInto("jobs")
+        .values(toRow(job))
+        .onConflict((conflict) => conflict.doNothing())
+        .execute();
+
+      const stored = (await find(job.id)) ?? job;
+      if (stored.inputHash !== job.inputHash) throw new Conflict(`The job ${job.id}`, stored.inputHash, job.inputHash);
+      return stored;
+    },
+
+    /** Moves an open job on. A job that has ended never changes, so the first ending stands. */
+    async advance(job: Job, changes: Pick<Job, "status" | "result" | "error">): Promise<Job> {
+      await db
+        .updateTable("jobs")
+        .set(toRow({ ...job, ...changes, updatedAt: Date.now() }))
+        .where((row) => row.and({ cell, id: job.id }))
+        .where("status", "in", OPEN)
+        .execute();
+      return (await find(job.id)) ?? job;
+    },
+
+    open: async () => (await rows.where("status", "in", OPEN).execute()).map(({ detail }) => decode<Job>(detail)),
+  };
+}

@@ -1,0 +1,87 @@
+import type { CreateTableBuilder, Kysely } from "kysely";
+import type { Migration } from "kysely/migration";
+
+/**
+ * Columns hold what queries look for. The rest of a record is one encoded `detail`. Times are Unix milliseconds.
+ * `seq` counts a cell's rows from 1, in the order they were made.
+ */
+export type Tables = {
+  origin: { name: string; value: string };
+  operations: {
+    cell: string;
+    seq: number;
+    key: string;
+    job: string | null;
+    signer: string;
+    status: string;
+    nonce: number | null;
+    block: number | null;
+    revision: number;
+    updated_at: number;
+    detail: string;
+  };
+  operation_keys: { cell: string; key: string; seq: number };
+  jobs: { cell: string; id: string; status: string; updated_at: number; detail: string };
+  decisions: { cell: string; seq: number; at: number; detail: string };
+  facts: { cell: string; name: string; derived_from: string | null; detail: string };
+  journal: { cell: string; seq: number; at: number; event: string; detail: string };
+};
+
+export type Database = Kysely<Tables>;
+
+function createCellTable(db: Kysely<unknown>, name: string, key: string, type: "text" | "integer") {
+  const table: CreateTableBuilder<string, string> = db.schema.createTable(name);
+  return table
+    .addColumn("cell", "text", (column) => column.notNull())
+    .addColumn(key, type, (column) => column.notNull())
+    .addPrimaryKeyConstraint(`${name}_key`, ["cell", key]);
+}
+
+/** In order of name. A released migration never changes; a change to the schema is a new one. */
+export const migrations: Record<string, Migration> = {
+  "0001-kernel": {
+    async up(db: Kysely<unknown>) {
+      const statements = [
+        db.schema
+          .createTable("origin")
+          .addColumn("name", "text", (column) => column.primaryKey())
+          .addColumn("value", "text"),
+        createCellTable(db, "operations", "seq", "integer")
+          .addColumn("key", "text")
+          .addColumn("job", "text")
+          .addColumn("signer", "text")
+          .addColumn("status", "text")
+          .addColumn("nonce", "bigint")
+          .addColumn("block", "bigint")
+          .addColumn("revision", "integer")
+          .addColumn("updated_at", "bigint")
+          .addColumn("detail", "text"),
+        db.schema.createIndex("operations_by_nonce").on("operations").columns(["signer", "nonce"]),
+        db.schema.createIndex("operations_by_status").on("operations").columns(["status", "signer"]),
+        db.schema.createIndex("operations_by_job").on("operations").columns(["cell", "job"]),
+        db.schema.createIndex("operations_by_block").on("operations").columns(["cell", "block"]),
+        db.schema.createIndex("operations_by_time").on("operations").columns(["cell", "updated_at"]),
+        createCellTable(db, "operation_keys", "key", "text").addColumn("seq", "integer"),
+        createCellTable(db, "jobs", "id", "text")
+          .addColumn("status", "text")
+          .addColumn("updated_at", "bigint")
+          .addColumn("detail", "text"),
+        db.schema.createIndex("jobs_by_status").on("jobs").columns(["cell", "status"]),
+        createCellTable(db, "decisions", "seq", "integer").addColumn("at", "bigint").addColumn("detail", "text"),
+        createCellTable(db, "facts", "name", "text").addColumn("derived_from", "text").addColumn("detail", "text"),
+        createCellTable(db, "journal", "seq", "integer")
+          .addColumn("at", "bigint")
+          .addColumn("event", "text")
+          .addColumn("detail", "text"),
+      ];
+      for (const statement of statements) await statement.execute();
+    },
+  },
+};
+
+/** The next `seq` of a cell, as part of the insert that takes it. */
+export const nextSeq = (db: Database, table: "operations" | "decisions" | "journal", cell: string) =>
+  db
+    .selectFrom(table)
+    .select((row) => row(row.fn.coalesce(row.fn.max("seq"), row.lit(0)), "+", 1).as("seq"))
+    .where("cell", "=", cell);

@@ -1,0 +1,45 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import { type Dialect, SqliteAdapter, SqliteDialect, type SqliteStatement } from "kysely";
+
+export const IN_MEMORY = ":memory:";
+
+const LOCK_WAIT_MS = 5000;
+
+/** SQLite can change its schema in a transaction, so a crash or a second process never meets half a migration. */
+class AtomicSqliteDialect extends SqliteDialect {
+  override createAdapter() {
+    return Object.defineProperty(new SqliteAdapter(), "supportsTransactionalDdl", { value: true });
+  }
+}
+
+/** Kysely over Node's own SQLite, set up so that a commit survives power loss and several processes can write. */
+export function sqliteDialect(path: string): Dialect {
+  if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true });
+  const database = new DatabaseSync(path, { timeout: LOCK_WAIT_MS });
+  database.exec("pragma journal_mode = wal; pragma synchronous = full");
+
+  const statements = new Map<string, SqliteStatement>();
+  function prepare(sql: string): SqliteStatement {
+    // A plain `begin` that reads first and writes later fails at once on a busy store, instead of waiting its turn.
+    const statement = database.prepare(sql === "begin" ? "begin immediate" : sql);
+    return {
+      reader: statement.columns().length > 0,
+      all: (values) => statement.all(...(values as SQLInputValue[])),
+      run: (values) => statement.run(...(values as SQLInputValue[])),
+      iterate: (values) => statement.iterate(...(values as SQLInputValue[])),
+    };
+  }
+
+  return new AtomicSqliteDialect({
+    database: {
+      close: () => database.close(),
+      prepare(sql) {
+        const statement = statements.get(sql) ?? prepare(sql);
+        statements.set(sql, statement);
+        return statement;
+      },
+    },
+  });
+}

@@ -1,0 +1,94 @@
+import { Kysely } from "kysely";
+import { Migrator } from "kysely/migration";
+import { FogaError } from "../errors.ts";
+import { spending } from "./accounting.ts";
+import { decisionsOf } from "./decisions.ts";
+import { factsOf } from "./facts.ts";
+import { jobsOf } from "./jobs.ts";
+import { journalOf } from "./journal.ts";
+import { operationsOf } from "./operations.ts";
+import { type Database, migrations, type Tables } from "./schema.ts";
+import { sqliteDialect } from "./sqlite.ts";
+
+/** Where a store's records come from, such as `{ "chain id": "1", world: "..." }`. The names appear in messages. */
+export type Origin = Record<string, string>;
+
+/** The durable record of one chain and world. Several cells and several processes may share it. */
+export type Store = Awaited<ReturnType<typeof openStore>>;
+
+/** One cell's part of a store. */
+export type CellStore = ReturnType<Store["cell"]>;
+
+export class StoreMismatch extends FogaError {
+  constructor(path: string, name: string, stored: string, found: string) {
+    super(`The store ${path} was made for ${name} ${stored}, but this run has ${name} ${found}.`, {
+      next: "Go back to the chain and world it was made for or, if that chain was reset, name a new file with --store.",
+    });
+  }
+}
+
+/** Opens a store, making it or bringing it up to this release's schema first. */
+export async function openStore(path: string) {
+  const db = await connect(path).catch((cause: Error) => {
+    throw new FogaError(`${path} cannot be opened as a store (${cause.message}).`, {
+      next: "Name a store of this release or an older one, or a new file in a folder that you can write to.",
+      cause,
+    });
+  });
+
+  async function assertOrigin(origin: Origin, reading: Database = db) {
+    const rows = await reading.selectFrom("origin").selectAll().execute();
+    for (const [name, found] of Object.entries(origin)) {
+      const stored = rows.find((row) => row.name === name)?.value ?? found;
+      if (stored !== found) throw new StoreMismatch(path, name, stored, found);
+    }
+  }
+
+  return {
+    path,
+
+    /** Refuses an origin that contradicts the stored one, and stores nothing. */
+    assertOrigin: (origin: Origin) => assertOrigin(origin),
+
+    /** Ties the store to an origin for good, or refuses it. */
+    bind: (origin: Origin) =>
+      db.transaction().execute(async (transaction) => {
+        await assertOrigin(origin, transaction);
+        const rows = Object.entries(origin).map(([name, value]) => ({ name, value }));
+        await transaction
+          .insertInto("origin")
+          .values(rows)
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+      }),
+
+    async origin(): Promise<Origin> {
+      const rows = await db.selectFrom("origin").selectAll().execute();
+      return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+    },
+
+    cell(name: string) {
+      const operations = operationsOf(db, name);
+      const jobs = jobsOf(db, name);
+      return {
+        operations,
+        jobs,
+        decisions: decisionsOf(db, name),
+        facts: factsOf(db, name),
+        journal: journalOf(db, name),
+        spending: (from: Date, to: Date) => spending(operations, jobs, from, to),
+      };
+    },
+
+    close: () => db.destroy(),
+  };
+}
+
+async function connect(path: string): Promise<Database> {
+  const db = new Kysely<Tables>({ dialect: sqliteDialect(path) });
+  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+  if (error === undefined) return db;
+
+  await db.destroy();
+  throw error;
+}
