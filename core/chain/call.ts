@@ -10,6 +10,7 @@ import {
   pad,
   type TransactionReceipt,
 } from "viem";
+import { max } from "../amounts.ts";
 import { artifactOf } from "../world/bundle.ts";
 
 /** One thing to do on chain, not yet signed. With no `to` it deploys `data`. */
@@ -19,6 +20,8 @@ export type Call = {
   value: bigint;
   /** Words of `data` that earlier calls supply. They are zero until then. */
   links: readonly Link[];
+  /** The ether that leaves the actor, where that is not `value`: a cell pays from its own balance. */
+  moves?: bigint;
   /** A fixed gas limit, for a call whose outcome depends on the gas that it is given. */
   gas?: bigint;
 };
@@ -120,6 +123,6 @@ export function landedFrom(receipts: readonly TransactionReceipt[]): Landed {
   return {
     receipts,
     logs: receipts.flatMap((receipt) => receipt.logs),
-    blockNumber: receipts.reduce((last, { blockNumber }) => (blockNumber > last ? blockNumber : last), 0n),
+    blockNumber: max(0n, ...receipts.map(({ blockNumber }) => blockNumber)),
   };
 }

@@ -1,10 +1,22 @@
-import { type Address, formatLog, type Hex, type Log, numberToHex, type RpcLog } from "viem";
+import {
+  type Address,
+  formatTransactionReceipt,
+  type Hex,
+  type Log,
+  numberToHex,
+  type RpcTransactionReceipt,
+  type TransactionReceipt,
+} from "viem";
+import { type LogQuery, logWindows } from "./logs.ts";
 import { Revert } from "./revert.ts";
 
 export type BlockRange = { fromBlock?: bigint; toBlock?: bigint };
-export type LogFilter = BlockRange & { address: Address; topics: (Hex | Hex[] | null)[] };
+export type LogFilter = BlockRange & Pick<LogQuery, "address" | "topics">;
 export type CallRequest = { from?: Address; to?: Address; data: Hex; value?: bigint; gas?: bigint };
 export type BlockHeader = { number: bigint; hash: Hex; timestamp: bigint };
+
+/** One JSON-RPC request. It raises a `Revert` or an `EndpointError`. */
+export type Request = <T>(method: string, ...params: unknown[]) => Promise<T>;
 
 /** Reads of one chain. A refusal by the chain is a `Revert`; any other error is the endpoint's. */
 export interface Reader {
@@ -17,33 +29,46 @@ export interface Reader {
   balance(address: Address): Promise<bigint>;
   code(address: Address): Promise<Hex>;
   logs(filter: LogFilter): Promise<Log[]>;
+  /** Null unless the transaction is in a block. */
+  receipt(hash: Hex): Promise<TransactionReceipt | null>;
 }
 
-type Provider = { request(request: { method: string; params: unknown[] }): Promise<unknown> };
+export function toRpcCall({ from, to, data, value, gas }: CallRequest) {
+  const hex = (quantity?: bigint) => (quantity === undefined ? undefined : numberToHex(quantity));
+  return { from, to, data, value: hex(value), gas: hex(gas) };
+}
 
-export function createReader(provider: Provider, chainId: number, block: Hex | "latest" = "latest"): Reader {
-  const ask = <T>(method: string, ...params: unknown[]) => provider.request({ method, params }) as Promise<T>;
-  const hex = (value?: bigint) => (value === undefined ? undefined : numberToHex(value));
+export function createReader(request: Request, chainId: number, tag: Hex | "latest" = "latest"): Reader {
+  async function block(): Promise<BlockHeader> {
+    const header = await request<Record<keyof BlockHeader, Hex>>("eth_getBlockByNumber", tag, false);
+    return { number: BigInt(header.number), hash: header.hash, timestamp: BigInt(header.timestamp) };
+  }
+
   return {
     chainId,
-    at: (blockNumber) => createReader(provider, chainId, numberToHex(blockNumber)),
-    async block() {
-      const { number, hash, timestamp } = await ask<Record<keyof BlockHeader, Hex>>(
-        "eth_getBlockByNumber",
-        block,
-        false,
-      );
-      return { number: BigInt(number), hash, timestamp: BigInt(timestamp) };
+    block,
+    at: (blockNumber) => createReader(request, chainId, numberToHex(blockNumber)),
+    balance: async (address) => BigInt(await request<Hex>("eth_getBalance", address, tag)),
+    code: (address) => request("eth_getCode", address, tag),
+
+    async call(call) {
+      try {
+        return await request<Hex>("eth_call", toRpcCall(call), tag);
+      } catch (error) {
+        if (error instanceof Revert) error.call = call;
+        throw error;
+      }
     },
-    call: ({ value, gas, ...request }) =>
-      ask<Hex>("eth_call", { ...request, value: hex(value), gas: hex(gas) }, block).catch((error) => {
-        throw typeof error.data === "string" ? new Revert(error.data) : error;
-      }),
-    balance: async (address) => BigInt(await ask<Hex>("eth_getBalance", address, block)),
-    code: (address) => ask("eth_getCode", address, block),
+
+    async receipt(hash) {
+      const receipt = await request<RpcTransactionReceipt | null>("eth_getTransactionReceipt", hash);
+      // Some rollups answer with a receipt before there is a block.
+      return receipt?.blockHash && BigInt(receipt.blockHash) !== 0n ? formatTransactionReceipt(receipt) : null;
+    },
+
     async logs({ fromBlock = 0n, toBlock, ...filter }) {
-      const range = { fromBlock: hex(fromBlock), toBlock: hex(toBlock) ?? block };
-      return (await ask<RpcLog[]>("eth_getLogs", { ...filter, ...range })).map((log) => formatLog(log));
+      const query = { ...filter, fromBlock, toBlock: toBlock ?? (await block()).number };
+      return (await Array.fromAsync(logWindows(request, query))).flatMap(({ logs }) => logs);
     },
   };
 }

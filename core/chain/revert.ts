@@ -2,6 +2,7 @@ import { type Abi, decodeErrorResult, type Hex, isHex } from "viem";
 import { FogaError } from "../errors.ts";
 import { stringify } from "../formats/json.ts";
 import { allArtifacts } from "../world/bundle.ts";
+import type { CallRequest } from "./reader.ts";
 
 export type RevertReason = {
   /** The custom error's name, `Error` for a string, `Panic`, or `Unknown` for data that no ABI of ours explains. */
@@ -35,6 +36,8 @@ export function describeRevert({ error, args }: RevertReason): string {
 export class Revert extends FogaError {
   readonly data: Hex;
   readonly reason: RevertReason;
+  /** The read that met it, if it was one. */
+  call?: CallRequest;
 
   constructor(data: Hex, summary?: string) {
     const reason = decodeRevert(data);

@@ -1,16 +1,17 @@
 import assert from "node:assert/strict";
-import { deploy as ignite } from "@nomicfoundation/ignition-core";
 import hre from "hardhat";
 import { encodeDeployData, formatTransactionReceipt, getAddress, numberToHex } from "viem";
 import { mnemonicToAccount } from "viem/accounts";
 import { bareActor } from "../../core/chain/actor.ts";
 import { landedFrom } from "../../core/chain/call.ts";
 import { Contract } from "../../core/chain/contract.ts";
+import { DEVELOPMENT_PHRASE } from "../../core/chain/development.ts";
+import { askOnce } from "../../core/chain/endpoints.ts";
 import { createReader } from "../../core/chain/reader.ts";
 import { decodeRevert, describeRevert, Revert } from "../../core/chain/revert.ts";
 import { artifactOf } from "../../core/world/bundle.ts";
+import { ignite } from "../../tasks/world/ignite.ts";
 
-const PHRASE = "test test test test test test test test test test test junk";
 const mockErrors = [];
 
 /**
@@ -22,8 +23,9 @@ const mockErrors = [];
 export async function startChain(override = {}) {
   const connection = await hre.network.create({ override });
   const { provider } = connection;
-  const rpc = (method, ...params) => provider.request({ method, params });
-  const reader = createReader(provider, Number(await rpc("eth_chainId")));
+  const endpoint = { name: "test chain", request: (request) => provider.request(request) };
+  const rpc = (method, ...params) => askOnce(endpoint, method, params);
+  const reader = createReader(rpc, Number(await rpc("eth_chainId")));
   const addresses = (await rpc("eth_accounts")).map((address) => getAddress(address));
 
   function walletOf(address, addressIndex) {
@@ -31,9 +33,7 @@ export async function startChain(override = {}) {
       address,
       async send(_keys, { to, data, value, gas = 16_000_000n }) {
         const request = { from: address, to, data, value: numberToHex(value), gas: numberToHex(gas) };
-        const hash = await rpc("eth_sendTransaction", request).catch((error) => {
-          throw typeof error.data === "string" ? new Revert(error.data) : error;
-        });
+        const hash = await rpc("eth_sendTransaction", request);
         return formatTransactionReceipt(await rpc("eth_getTransactionReceipt", hash));
       },
       async simulate({ to, data, value }) {
@@ -44,7 +44,7 @@ export async function startChain(override = {}) {
       ...signer,
       actor: bareActor(signer),
       get account() {
-        return mnemonicToAccount(PHRASE, { addressIndex });
+        return mnemonicToAccount(DEVELOPMENT_PHRASE, { addressIndex });
       },
       async do(call) {
         const receipt = await signer.send([], call);
@@ -62,6 +62,7 @@ export async function startChain(override = {}) {
   return {
     connection,
     provider,
+    endpoint,
     rpc,
     reader,
     wallets,
@@ -78,15 +79,8 @@ export async function startChain(override = {}) {
 
     /** Deploys an Ignition module from the first wallet, and gives a `Locate` over the ids that it returns. */
     async deployModule(ignitionModule, parameters = {}) {
-      const result = await ignite({
-        provider,
-        ignitionModule,
-        accounts: addresses,
-        deploymentParameters: parameters,
-        artifactResolver: { loadArtifact: async (name) => artifactOf(name), getBuildInfo: async () => undefined },
-      });
-      assert.equal(result.type, "SUCCESSFUL_DEPLOYMENT", JSON.stringify(result));
-      return (id, abi) => new Contract(reader, abi, result.contracts[ignitionModule.results[id].id].address);
+      const contracts = await ignite(provider, ignitionModule, { deploymentParameters: parameters });
+      return (id, abi) => new Contract(reader, abi, contracts[id].address);
     },
 
     now: async () => (await reader.block()).timestamp,

@@ -1,0 +1,116 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Hex, numberToHex } from "viem";
+import { max } from "../amounts.ts";
+import type { Journal } from "../store/journal.ts";
+import { ask, type Endpoint, EndpointError, isFault } from "./endpoints.ts";
+import type { Pace } from "./pace.ts";
+
+/** Which parameter of each method names the block. */
+const BLOCK_PARAMETER: Record<string, number> = {
+  eth_getBlockByNumber: 0,
+  eth_call: 1,
+  eth_estimateGas: 1,
+  eth_getBalance: 1,
+  eth_getCode: 1,
+  eth_getTransactionCount: 1,
+  debug_traceCall: 1,
+  eth_getStorageAt: 2,
+};
+
+/** Nodes keep the state of this many recent blocks, so one that is missing there is only late. */
+const RECENT_BLOCKS = 128n;
+
+export type Pin = Awaited<ReturnType<typeof openPin>>;
+
+/**
+ * Keeps reads from going back in time. One URL can front several nodes, and "latest" on one that lags is a state
+ * before our own last write. So "latest" is replaced by the pin: the highest block that we have seen.
+ */
+export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pace: Pace, note: Journal["append"]) {
+  const [primary, ...others] = endpoints;
+  const reportedHead = async () => BigInt(await ask<Hex>(primary, "eth_blockNumber", [], pace));
+  let pin = await reportedHead();
+
+  async function askAt<T>(endpoint: Endpoint, method: string, params: unknown[]): Promise<T> {
+    const answer = await ask<T | null>(endpoint, method, params, pace);
+    if (answer !== null) return answer;
+    throw new EndpointError(endpoint, method, { kind: "missingBlock", wording: "it does not have the block" });
+  }
+
+  async function askAnywhere<T>(method: string, params: unknown[], block: bigint): Promise<T> {
+    try {
+      return await askAt<T>(primary, method, params);
+    } catch (error) {
+      if (!isFault(error, "missingState")) throw error;
+      for (const other of others) {
+        const answer = await askAt<T>(other, method, params).catch((failure) => {
+          if (!(failure instanceof EndpointError)) throw failure;
+        });
+        if (answer === undefined) continue;
+        await note("read-elsewhere", { method, block, endpoint: other.name });
+        return answer;
+      }
+      if (pin - block <= RECENT_BLOCKS) throw error;
+      throw new EndpointError(primary, method, error.fault, `Block ${block} is old: use an archive node to read it.`);
+    }
+  }
+
+  async function askPatiently<T>(method: string, params: unknown[], block: bigint): Promise<T> {
+    const deadline = Date.now() + pace.lagMs;
+    for (let first = true; ; first = false) {
+      try {
+        return await askAnywhere<T>(method, params, block);
+      } catch (error) {
+        if (!isLag(error, block)) throw error;
+        if (first) await note("pinned-read-refused", { method, block, reason: error.fault.wording });
+        if (Date.now() >= deadline) throw error;
+        await sleep(pace.pollMs);
+      }
+    }
+  }
+
+  const isLag = (error: unknown, block: bigint): error is EndpointError =>
+    isFault(error, "missingBlock") || (isFault(error, "missingState") && pin - block <= RECENT_BLOCKS);
+
+  async function askAtPin<T>(method: string, paramsAt: (block: Hex) => unknown[]): Promise<T> {
+    const wanted = pin;
+    try {
+      return await askPatiently<T>(method, paramsAt(numberToHex(wanted)), wanted);
+    } catch (error) {
+      if (!isLag(error, wanted)) throw error;
+      // A reorganization can leave the chain shorter. A head below the final block is a stale node instead.
+      const head = await reportedHead();
+      if (head >= wanted || wanted - head > pace.finalDepth) throw error;
+      await note("pin-dropped", { from: wanted, to: head });
+      pin = head;
+      return askAnywhere<T>(method, paramsAt(numberToHex(head)), head);
+    }
+  }
+
+  return {
+    get block() {
+      return pin;
+    },
+
+    saw(block: bigint) {
+      pin = max(pin, block);
+    },
+
+    /** The head that the endpoint reports now, which moves the pin if it is higher. */
+    async poll(): Promise<bigint> {
+      const head = await reportedHead();
+      pin = max(pin, head);
+      return head;
+    },
+
+    async request<T>(method: string, ...params: unknown[]): Promise<T> {
+      const index = BLOCK_PARAMETER[method];
+      if (index === undefined) return ask<T>(primary, method, params, pace);
+
+      const tag = params[index] ?? "latest";
+      if (tag === "latest") return askAtPin<T>(method, (block) => params.toSpliced(index, 1, block));
+      if (/^0x/.test(String(tag))) return askPatiently<T>(method, params, BigInt(String(tag)));
+      return ask<T>(primary, method, params, pace);
+    },
+  };
+}

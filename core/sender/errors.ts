@@ -1,0 +1,33 @@
+import { FogaError } from "../errors.ts";
+import type { Operation } from "../store/operations.ts";
+
+/** The operation is over and took no effect. Its key answers with this until someone asks for a retry. */
+export class OperationFailed extends FogaError {
+  readonly operation: Operation;
+
+  constructor(operation: Operation) {
+    super(`${operation.keys[0]} failed: ${operation.error}`, { next: "Remove the cause, then try it again." });
+    this.operation = operation;
+  }
+}
+
+/** The operation is out and may still be mined. It has not failed: the same request takes it up again. */
+export class OperationPending extends FogaError {
+  readonly operation: Operation;
+
+  constructor(operation: Operation, why: string, remedy = "Run") {
+    super(`${operation.keys[0]} is still pending as ${operation.hashes.at(-1)}: ${why}`, {
+      next: `${remedy} this again to go on waiting for it. It will not be sent twice.`,
+    });
+    this.operation = operation;
+  }
+}
+
+/** A block that should have been final no longer holds the operation. */
+export class StoreDisagrees extends FogaError {
+  constructor({ keys, mined }: Operation) {
+    super(`The store has ${keys[0]} in block ${mined?.block}, but the chain has no transaction ${mined?.hash}.`, {
+      next: "Check that the endpoint serves this chain's full history. If the chain was reset, use a new store.",
+    });
+  }
+}

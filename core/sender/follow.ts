@@ -1,0 +1,149 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { parseTransaction } from "viem";
+import type { Fault } from "../chain/faults.ts";
+import type { Operation } from "../store/operations.ts";
+import { broadcast, feeCapOf, gasLimitOf, type Offered, quote, sign, type Unsigned } from "./dispatch.ts";
+import { OperationPending } from "./errors.ts";
+import { raiseFees } from "./fees.ts";
+import { failIfDisplaced, finish, isNonceUsed, receiptOf } from "./outcome.ts";
+import type { Sending, Write } from "./write.ts";
+
+const MAX_REPLACEMENTS = 3;
+
+/** Stays with a sent operation until it is confirmed or has failed, sending it again or dearer as the chain demands. */
+export async function follow(sending: Sending, write: Write, offered: Offered): Promise<Operation> {
+  const { chain, store, tally } = sending;
+  let { operation, objection } = offered;
+  let patienceEnds = Date.now() + chain.pace.receiptMs;
+  let isRecovery = !offered.isFresh;
+
+  while (operation.status === "sent") {
+    const receipt = await receiptOf(sending, operation);
+    if (receipt !== null) {
+      if (isRecovery) {
+        tally.recovered++;
+        await store.journal.append("recovered", { key: operation.keys[0], hash: receipt.transactionHash });
+      }
+      operation = await finish(sending, operation, receipt);
+      continue;
+    }
+
+    await chain.pin.poll();
+    const before = operation;
+    if (await isNonceUsed(sending, operation)) {
+      operation = await failIfDisplaced(sending, operation);
+      if (operation.status === "sent" && Date.now() >= patienceEnds) {
+        throw new OperationPending(operation, "its nonce is used, and that block is not final yet.");
+      }
+    } else {
+      ({ operation, objection } = await press(sending, write, { operation, objection }, Date.now() >= patienceEnds));
+      if (operation.hashes.length > before.hashes.length) patienceEnds = Date.now() + chain.pace.receiptMs;
+    }
+
+    const wasBroadcast = operation.attempts > before.attempts;
+    isRecovery &&= !wasBroadcast;
+    if (operation.status === "sent" && (!wasBroadcast || objection)) await sleep(chain.pace.pollMs);
+    operation = await store.operations.reload(operation);
+  }
+  return operation;
+}
+
+/** Does whatever gets an unmined operation nearer to a block. */
+async function press(sending: Sending, write: Write, offered: Offered, isOutOfPatience: boolean): Promise<Offered> {
+  const { chain, store } = sending;
+  const { operation, objection } = offered;
+
+  if (objection?.kind === "unfunded") {
+    const why = `${operation.signer} cannot pay for it (${objection.wording}).`;
+    throw new OperationPending(operation, why, "Fund that address, then run");
+  }
+  if (objection?.kind === "unacceptable" && !operation.abandoned) return abandon(sending, write, operation, objection);
+
+  // Nothing is mined past a nonce that the pool has lost, so earlier operations come first.
+  for (const earlier of await store.operations.sentBefore(operation.signer, operation.nonce ?? 0)) {
+    if (!(await isNonceUsed(sending, earlier))) await resendIfLost(sending, earlier);
+  }
+
+  const isOverdue = Date.now() >= (operation.signed?.at ?? 0) + chain.pace.receiptMs;
+  if (isOverdue || objection?.kind === "underpriced") {
+    const replaced = await replace(sending, write, operation);
+    if (!("limit" in replaced)) return replaced;
+    if (isOutOfPatience) {
+      await store.journal.append("limit", { key: operation.keys[0], limit: replaced.limit });
+      throw new OperationPending(operation, replaced.limit);
+    }
+  }
+  return resendIfLost(sending, operation);
+}
+
+async function resendIfLost(sending: Sending, operation: Operation): Promise<Offered> {
+  const { chain, store, tally } = sending;
+  const hash = operation.hashes.at(-1);
+  if ((await chain.request("eth_getTransactionByHash", hash)) !== null) return { operation };
+
+  const objection = await broadcast(sending, operation);
+  if (objection) return { operation, objection };
+
+  tally.resent++;
+  await store.journal.append("resent", { key: operation.keys[0], hash, nonce: operation.nonce });
+  return { operation: (await store.operations.change(operation, { attempts: operation.attempts + 1 })) ?? operation };
+}
+
+async function replace(sending: Sending, write: Write, operation: Operation): Promise<Offered | { limit: string }> {
+  if (operation.replacements >= MAX_REPLACEMENTS) return { limit: `its fees were raised ${MAX_REPLACEMENTS} times.` };
+
+  const dearer = await withHigherFees(sending, operation);
+  const cap = feeCapOf(sending, write);
+  if (cap !== undefined && dearer.maxFeePerGas > cap) return { limit: `higher fees would pass the cap of ${cap} wei.` };
+
+  const offered = await offer(sending, write, operation, dearer, { replacements: operation.replacements + 1 });
+  sending.tally.replaced++;
+  return offered;
+}
+
+/** Later writes wait on this nonce, so it is spent on an empty transaction, which also rules out the refused one. */
+async function abandon(sending: Sending, write: Write, operation: Operation, objection: Fault): Promise<Offered> {
+  const nothing = { to: operation.signer, data: "0x", value: 0n, links: [] } as const;
+  const gas = await gasLimitOf(sending, write.account, nothing);
+  const abandoned = { fromIndex: operation.hashes.length, reason: `The node refused it (${objection.wording}).` };
+  // No pool holds the refused transaction, so this one need not outbid it.
+  const { nonce, maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = parseTransaction(operation.signed?.bytes ?? "0x");
+  return offer(
+    sending,
+    write,
+    operation,
+    { ...nothing, gas, nonce, maxFeePerGas, maxPriorityFeePerGas },
+    { abandoned },
+  );
+}
+
+async function withHigherFees(sending: Sending, { signed }: Operation): Promise<Unsigned> {
+  const {
+    to,
+    data,
+    value,
+    nonce,
+    gas = 0n,
+    maxFeePerGas,
+    maxPriorityFeePerGas,
+  } = parseTransaction(signed?.bytes ?? "0x");
+  return { to, data, value, nonce, gas, ...raiseFees({ maxFeePerGas, maxPriorityFeePerGas }, await quote(sending)) };
+}
+
+/** Signs another transaction for the operation's nonce, and stores it before the node sees it. */
+async function offer(
+  sending: Sending,
+  { account }: Write,
+  operation: Operation,
+  unsigned: Unsigned,
+  changes: Partial<Operation>,
+): Promise<Offered> {
+  const { operations, journal } = sending.store;
+  const signed = await sign(sending, account, operation, unsigned);
+  const changed = await operations.change(operation, { ...changes, ...signed, attempts: operation.attempts + 1 });
+  if (changed === undefined) return { operation };
+
+  const detail = { key: operation.keys[0], hash: changed.hashes.at(-1), maxFeePerGas: unsigned.maxFeePerGas };
+  await journal.append(changes.abandoned ? "abandoned" : "replaced", detail);
+  return { operation: changed, objection: await broadcast(sending, changed) };
+}

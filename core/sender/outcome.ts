@@ -1,0 +1,108 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Hex, numberToHex, parseTransaction, type TransactionReceipt } from "viem";
+import { EndpointError } from "../chain/endpoints.ts";
+import { Revert } from "../chain/revert.ts";
+import type { Operation } from "../store/operations.ts";
+import { StoreDisagrees } from "./errors.ts";
+import type { Sending } from "./write.ts";
+
+/** A receipt counts only if its hash is one of ours: a stranger's transaction may have taken the nonce. */
+export async function receiptOf({ chain }: Sending, { hashes }: Operation): Promise<TransactionReceipt | null> {
+  for (const hash of hashes.toReversed()) {
+    const receipt = await chain.receipt(hash);
+    if (receipt !== null) return receipt;
+  }
+  return null;
+}
+
+/** Ends a sent operation from its receipt. */
+export async function finish(sending: Sending, operation: Operation, receipt: TransactionReceipt): Promise<Operation> {
+  const { transactionHash: hash, blockNumber: block, blockHash, gasUsed, effectiveGasPrice } = receipt;
+  const { abandoned, hashes, keys } = operation;
+
+  let error: string | undefined;
+  if (abandoned && hashes.indexOf(hash) >= abandoned.fromIndex) error = abandoned.reason;
+  else if (receipt.status === "reverted") error = await revertOf(sending, operation, receipt);
+
+  const status = error === undefined ? "confirmed" : "failed";
+  const mined = { hash, block, blockHash, gasUsed };
+  const feesPaid = gasUsed * effectiveGasPrice + rollupFeeOf(receipt);
+  const ended = await sending.store.operations.change(operation, { status, error, mined, feesPaid, feeReserve: 0n });
+  if (ended) await sending.store.journal.append(status, { key: keys[0], hash, block, gasUsed, error });
+  return ended ?? sending.store.operations.reload(operation);
+}
+
+/** OP Stack chains charge for the data that they post, on top of gas. */
+const rollupFeeOf = (receipt: TransactionReceipt & { l1Fee?: Hex }) => BigInt(receipt.l1Fee ?? 0);
+
+/** A receipt has no reason, so the call is tried again on the state that its block left. */
+async function revertOf({ chain }: Sending, { signer, signed }: Operation, receipt: TransactionReceipt) {
+  const { to, data = "0x", value, gas } = parseTransaction(signed?.bytes ?? "0x");
+  try {
+    await chain.reader.at(receipt.blockNumber).call({ from: signer, to: to ?? undefined, data, value, gas });
+  } catch (error) {
+    if (error instanceof Revert) return error.message;
+    if (!(error instanceof EndpointError)) throw error;
+  }
+  return `The transaction reverted in block ${receipt.blockNumber}.`;
+}
+
+/** Ends a sent operation whose nonce went to another transaction in a final block. Until then it is left alone. */
+export async function failIfDisplaced(sending: Sending, operation: Operation): Promise<Operation> {
+  const { chain, store } = sending;
+  const final = chain.pin.block - chain.pace.finalDepth;
+  if (final < 0n || !(await isNonceUsed(sending, operation, numberToHex(final)))) return operation;
+
+  const receipt = await receiptOf(sending, operation);
+  if (receipt !== null) return finish(sending, operation, receipt);
+
+  const error = `Another transaction of ${operation.signer} took its nonce, ${operation.nonce}.`;
+  const failed = await store.operations.change(operation, { status: "failed", error, feeReserve: 0n });
+  if (failed) await store.journal.append("failed", { key: operation.keys[0], error });
+  return failed ?? store.operations.reload(operation);
+}
+
+export async function isNonceUsed({ chain }: Sending, { signer, nonce = 0 }: Operation, block = "latest") {
+  return Number(await chain.request<Hex>("eth_getTransactionCount", signer, block)) > nonce;
+}
+
+/** The receipt of a mined operation, or null if a reorganization took its block away. */
+export async function recheck(sending: Sending, operation: Operation): Promise<TransactionReceipt | null> {
+  const { chain } = sending;
+  const { mined } = operation;
+  if (mined === undefined) return null;
+
+  const deadline = Date.now() + chain.pace.lagMs;
+  for (;;) {
+    const receipt = await chain.receipt(mined.hash);
+    if (receipt?.blockHash === mined.blockHash) return receipt;
+
+    const head = await chain.pin.poll();
+    const isFinal = head - mined.block >= chain.pace.finalDepth;
+    const isOrphaned = head >= mined.block && (await chain.reader.at(mined.block).block()).hash !== mined.blockHash;
+    // It may have been mined again, in another block, while nobody was looking.
+    if (receipt !== null || (isOrphaned && !isFinal)) return null;
+    if (isOrphaned) throw new StoreDisagrees(operation);
+
+    if (Date.now() >= deadline) {
+      if (head < mined.block && mined.block - head <= chain.pace.finalDepth) return null;
+      throw new StoreDisagrees(operation);
+    }
+    await sleep(chain.pace.pollMs);
+  }
+}
+
+/**
+ * Takes back what a reorganization undid: this operation and all that we had seen mined since. They are `sent` again,
+ * and facts derived from them are forgotten. Those that are still on chain are finished again from their receipts.
+ */
+export async function reopenFrom({ store }: Sending, first: Operation): Promise<void> {
+  for (const operation of await store.operations.minedAfter((first.mined?.block ?? 0n) - 1n)) {
+    const { keys, mined, feesPaid: feeReserve } = operation;
+    await store.facts.forgetDerivedFrom(keys);
+    const undone = { status: "sent", mined: undefined, error: undefined, feesPaid: 0n, feeReserve } as const;
+    if (await store.operations.change(operation, undone)) {
+      await store.journal.append("reorganized", { key: keys[0], hash: mined?.hash, block: mined?.block });
+    }
+  }
+}

@@ -1,0 +1,101 @@
+import type { Address, LocalAccount, TransactionReceipt } from "viem";
+import type { Signer } from "../chain/actor.ts";
+import { EndpointError } from "../chain/endpoints.ts";
+import { FogaError } from "../errors.ts";
+import type { Operation } from "../store/operations.ts";
+import { dispatch, type Offered } from "./dispatch.ts";
+import { OperationFailed, OperationPending } from "./errors.ts";
+import { follow } from "./follow.ts";
+import { failIfDisplaced, finish, receiptOf, recheck, reopenFrom } from "./outcome.ts";
+import { claimOf, type SenderOptions, type Sending, type Write } from "./write.ts";
+
+export type Sender = ReturnType<typeof createSender>;
+
+/**
+ * The one way to write to a chain. A write goes out once under its key, is stored before it is broadcast, and is
+ * found again on the chain after a crash, a drop or a reorganization.
+ *
+ * @example
+ * const sender = createSender({ chain, store: store.cell("treasury") });
+ * const receipt = await sender.send({ keys: ["pay.rent.2027-01"], account, call: transfer(landlord, rent) });
+ */
+export function createSender(options: SenderOptions) {
+  const sending: Sending = { ...options, tally: { sent: 0, replayed: 0, recovered: 0, resent: 0, replaced: 0 } };
+  const { chain, store, tally } = sending;
+  const turns = new Map<Address, Promise<unknown>>();
+
+  /** One signer's writes take their nonces in the order asked. A turn ends at the broadcast, not at the receipt. */
+  function inTurn<T>(signer: Address, work: () => Promise<T>): Promise<T> {
+    const turn = (turns.get(signer) ?? Promise.resolve()).then(work, work);
+    turns.set(signer, turn);
+    return turn;
+  }
+
+  async function send(write: Write): Promise<TransactionReceipt> {
+    if ("call" in write && write.call.links.length > 0) {
+      throw new FogaError(`${write.keys[0]} needs the result of another call, so it cannot be sent by itself.`);
+    }
+    const offered = await inTurn(write.account.address, async () =>
+      dispatch(sending, write, await store.operations.claim(claimOf(write), write)),
+    );
+    try {
+      return await see(write, offered);
+    } catch (error) {
+      // An endpoint's failure says nothing about a transaction that is already out.
+      if (!(error instanceof EndpointError)) throw error;
+      throw new OperationPending(await store.operations.reload(offered.operation), error.message);
+    }
+  }
+
+  /** Sees an operation through to a receipt that is still on chain. */
+  async function see(write: Write, offered: Offered): Promise<TransactionReceipt> {
+    const isReplay = offered.operation.status === "confirmed";
+    const operation = await follow(sending, write, offered);
+    if (operation.status === "failed") throw new OperationFailed(operation);
+    if (!isReplay && operation.mined) await chain.awaitConfirmed(operation.mined.block);
+
+    const receipt = await recheck(sending, operation);
+    if (receipt === null) {
+      await reopenFrom(sending, operation);
+      return see(write, { operation: await store.operations.reload(operation) });
+    }
+    if (isReplay) tally.replayed++;
+    return receipt;
+  }
+
+  /** Brings a sent operation up to date by reading alone. It needs no key and broadcasts nothing. */
+  async function resolve(operation: Operation): Promise<Operation> {
+    if (operation.status !== "sent") return operation;
+    const receipt = await receiptOf(sending, operation);
+    return receipt === null ? failIfDisplaced(sending, operation) : finish(sending, operation, receipt);
+  }
+
+  return {
+    /** What this sender has done since it was made. */
+    tally,
+    send,
+    resolve,
+
+    /** Looks for a reorganization among the operations that are not final yet, and reopens what it removed. */
+    async reconcile(): Promise<void> {
+      const final = (await chain.pin.poll()) - chain.pace.finalDepth;
+      const recent = await store.operations.minedAfter(final);
+      for (const operation of recent.sort((a, b) => Number((a.mined?.block ?? 0n) - (b.mined?.block ?? 0n)))) {
+        if ((await recheck(sending, operation)) === null) return reopenFrom(sending, operation);
+      }
+    },
+
+    /** A key whose writes all go through this sender, on the same terms. */
+    signer(account: LocalAccount, terms: Omit<Write, "keys" | "account"> = {}): Signer {
+      return {
+        address: account.address,
+        send([key = "", ...moreKeys], call) {
+          return send({ ...terms, keys: [key, ...moreKeys], account, call });
+        },
+        async simulate(call) {
+          await chain.reader.call({ ...call, from: account.address });
+        },
+      };
+    },
+  };
+}
