@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -35,4 +36,11 @@ export function allArtifacts(): Artifact[] {
   return readdirSync(ARTIFACTS_DIR)
     .sort()
     .map((file) => artifactOf(basename(file, ".json")));
+}
+
+/** One hash over the whole build. */
+export function bundleHash(): Hex {
+  const hash = createHash("sha256");
+  for (const file of readdirSync(ARTIFACTS_DIR).sort()) hash.update(readFileSync(join(ARTIFACTS_DIR, file)));
+  return `0x${hash.digest("hex")}`;
 }

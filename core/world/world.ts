@@ -1,0 +1,45 @@
+import type { Address } from "viem";
+import { Contract, type Locate } from "../chain/contract.ts";
+import type { Reader } from "../chain/reader.ts";
+import { FogaError } from "../errors.ts";
+import { discoveryContracts } from "../standards/discovery/contracts.ts";
+import { identityContracts } from "../standards/identity/contracts.ts";
+import { livenessContracts } from "../standards/liveness/contracts.ts";
+import { skillsContracts } from "../standards/skills/contracts.ts";
+import { tendersContracts } from "../standards/tenders/contracts.ts";
+import { unitsContracts } from "../standards/units/contracts.ts";
+import type { Book } from "./book.ts";
+
+/** One deployment of the standards, as typed contracts. */
+export type World = ReturnType<typeof connectWorld>;
+
+/**
+ * @example
+ * const world = connectWorld(book, chain.reader);
+ * await world.tenders.token.read("ownerOf", [1n]);
+ */
+export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: Reader) {
+  const addresses: Readonly<Record<string, Address>> = Object.fromEntries(
+    Object.entries(book.contracts).map(([id, { address }]) => [id, address]),
+  );
+
+  const locate: Locate = (id, abi) => {
+    const address = addresses[id];
+    if (address !== undefined) return new Contract(reader, abi, address);
+    throw new FogaError(`The world ${book.worldId} has no ${id}.`, { next: "Deploy the world again to add it." });
+  };
+
+  return {
+    id: book.worldId,
+    chainId: reader.chainId,
+    reader,
+    addresses,
+    locate,
+    identity: identityContracts(locate),
+    skills: skillsContracts(locate),
+    tenders: tendersContracts(locate),
+    liveness: livenessContracts(locate),
+    discovery: discoveryContracts(locate),
+    units: unitsContracts(locate),
+  };
+}

@@ -1,0 +1,17 @@
+import { buildModule } from "@nomicfoundation/ignition-core";
+import Discovery from "./Discovery.ts";
+import Identity from "./Identity.ts";
+import Liveness from "./Liveness.ts";
+import Skills from "./Skills.ts";
+import Tenders from "./Tenders.ts";
+import Units from "./Units.ts";
+
+/** Every standard and the cell account, wired together. The result is keyed as the address book is. */
+export default buildModule("World", (m) => ({
+  ...m.useModule(Identity),
+  ...m.useModule(Skills),
+  ...m.useModule(Tenders),
+  ...m.useModule(Liveness),
+  ...m.useModule(Discovery),
+  ...m.useModule(Units),
+}));

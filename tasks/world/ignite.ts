@@ -1,0 +1,54 @@
+import {
+  type DeploymentParameters,
+  type DeploymentResult,
+  DeploymentResultType,
+  deploy,
+  type EIP1193Provider,
+  type IgnitionModule,
+  type SuccessfulDeploymentResult,
+} from "@nomicfoundation/ignition-core";
+import { getAddress } from "viem";
+import { FogaError } from "../../core/errors.ts";
+import type { Book } from "../../core/world/book.ts";
+import { bundledArtifact } from "../../ignition/modules/bundled.ts";
+
+export const bundleResolver = {
+  loadArtifact: async (name: string) => bundledArtifact(name),
+  getBuildInfo: async () => undefined,
+};
+
+type IgniteOptions = { deploymentDir?: string; deploymentParameters?: DeploymentParameters };
+
+/** Runs Ignition on the bundle, from the provider's first account. With a `deploymentDir` it keeps a journal there. */
+export async function ignite(provider: EIP1193Provider, ignitionModule: IgnitionModule, options: IgniteOptions = {}) {
+  const accounts = (await provider.request({ method: "eth_accounts" })) as string[];
+  const artifactResolver = bundleResolver;
+  const result = await deploy({
+    provider,
+    ignitionModule,
+    accounts,
+    artifactResolver,
+    deploymentParameters: {},
+    ...options,
+  });
+  if (result.type === DeploymentResultType.SUCCESSFUL_DEPLOYMENT) return contractsOf(ignitionModule, result);
+
+  throw new FogaError(`Ignition could not deploy ${ignitionModule.id} (${firstProblem(result)}).`, {
+    next: "Run `npx hardhat ignition deploy ignition/modules/World.ts` on this network for the whole report.",
+  });
+}
+
+/** A module's contracts, under the names that it returns them by. */
+export function contractsOf({ results }: IgnitionModule, { contracts }: SuccessfulDeploymentResult): Book["contracts"] {
+  const entries = Object.entries(results).map(([id, future]) => {
+    const { address = "", contractName } = contracts[future.id] ?? {};
+    return [id, { address: getAddress(address), contract: contractName }];
+  });
+  return Object.fromEntries(entries);
+}
+
+function firstProblem(result: Exclude<DeploymentResult, SuccessfulDeploymentResult>): string {
+  if ("errors" in result) return Object.entries(result.errors)[0]?.join(": ") ?? result.type;
+  const [failure] = result.failed;
+  return failure ? `${failure.futureId}: ${failure.error}` : "a transaction timed out";
+}
