@@ -1,0 +1,3 @@
+export const IKYASchemeTermsAbi = [
+  {"inputs":[{"internalType":"bytes32","name":"schemeId","type":"bytes32"}],"name":"schemeTerms","outputs":[{"components":[{"internalType":"address","name":"controller","type":"address"},{"internalType":"enum SchemeMode","name":"mode","type":"uint8"},{"internalType":"enum BindingKind","name":"binding","type":"uint8"},{"internalType":"enum ResultKind","name":"resultKind","type":"uint8"},{"internalType":"uint256","name":"levelMask","type":"uint256"},{"internalType":"address","name":"verifier","type":"address"},{"internalType":"bytes32","name":"verifierCodehash","type":"bytes32"}],"internalType":"struct IKYASchemeTerms.Terms","name":"","type":"tuple"}],"stateMutability":"view","type":"function"},
+] as const;

@@ -1,0 +1,27 @@
+import { type Address, encodeAbiParameters, type Hex, keccak256, parseAbiParameters, stringToHex } from "viem";
+import { keccakText } from "../../formats/json.ts";
+
+/** Whom an assertion is about. */
+export type Subject = { subjectType: Hex; subjectData: Hex };
+
+const ACCOUNT = parseAbiParameters("uint256 chainId, address account");
+const TOKEN = parseAbiParameters("uint256 chainId, address collection, uint256 tokenId");
+const SUBJECT = parseAbiParameters("bytes32 subjectType, bytes subjectData");
+
+const subject = (type: string, subjectData: Hex): Subject => ({ subjectType: keccakText(type), subjectData });
+
+/** An address, such as a cell. Its standing stays behind when its agent moves to another account. */
+export const accountSubject = (chainId: number, account: Address) =>
+  subject("account", encodeAbiParameters(ACCOUNT, [BigInt(chainId), account]));
+
+/** An ERC-8004 agent: the only subject that can be bound to its owner, or mirrored by the bridge. */
+export const agentSubject = (chainId: number, identityRegistry: Address, agentId: bigint) =>
+  subject("erc8004", encodeAbiParameters(TOKEN, [BigInt(chainId), identityRegistry, agentId]));
+
+export const tokenSubject = (chainId: number, collection: Address, tokenId: bigint) =>
+  subject("erc721", encodeAbiParameters(TOKEN, [BigInt(chainId), collection, tokenId]));
+
+export const didSubject = (did: string) => subject("did", stringToHex(did));
+
+export const subjectKeyOf = ({ subjectType, subjectData }: Subject): Hex =>
+  keccak256(encodeAbiParameters(SUBJECT, [subjectType, subjectData]));

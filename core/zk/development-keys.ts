@@ -1,0 +1,47 @@
+import { createHash } from "node:crypto";
+import { globSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { FogaError } from "../errors.ts";
+import { areBuilt, buildKeys, type OnProgress } from "./build-keys.ts";
+import { CIRCUITS, CIRCUITS_DIR, type ProvingKeys } from "./circuits.ts";
+import { developmentVerificationKey, verificationKeyOf } from "./verification-key.ts";
+
+/** Public on purpose, so that every checkout makes the same keys. It also lets anyone forge proofs under them. */
+export const DEVELOPMENT_SEED = "FOGA development setup: public, forgeable, for local chains only";
+
+const TOOLS = ["circom2", "circomlib", "snarkjs"];
+
+/** The FORGEABLE development keys, built on first use and then shared by every checkout of these circuits. */
+export async function developmentKeys({ onProgress }: { onProgress?: OnProgress } = {}): Promise<ProvingKeys> {
+  const keys = { folder: join(cacheDir(), "zk", fingerprint()) };
+  if (!areBuilt(keys)) {
+    onProgress?.(`Building the development proving keys, once, in ${keys.folder}. They are forgeable: local use only.`);
+    await buildKeys({ ...keys, entropy: DEVELOPMENT_SEED, onProgress });
+  }
+
+  for (const circuit of CIRCUITS) {
+    if (verificationKeyOf(keys, circuit) === developmentVerificationKey(circuit)) continue;
+    throw new FogaError(`The ${circuit} circuit no longer gives the verification key that is committed for it.`, {
+      next: "If you changed the circuit, run `node scripts/commit-development-keys.ts` and deploy a new world.",
+    });
+  }
+  return keys;
+}
+
+function cacheDir(): string {
+  const { FOGA_CACHE_DIR, XDG_CACHE_HOME } = process.env;
+  return FOGA_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "foga");
+}
+
+/** Covers the circuits, the tools that build them, and the verification keys that they should give. */
+function fingerprint(): string {
+  const sources = globSync("**/*.circom", { cwd: CIRCUITS_DIR }).sort();
+  const { dependencies } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
+  const inputs = [
+    sources.map((file) => readFileSync(join(CIRCUITS_DIR, file), "utf8")),
+    TOOLS.map((tool) => dependencies[tool]),
+    CIRCUITS.map(developmentVerificationKey),
+  ];
+  return createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
+}
