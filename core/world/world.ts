@@ -6,6 +6,7 @@ import { discoveryContracts } from "../standards/discovery/contracts.ts";
 import { identityContracts } from "../standards/identity/contracts.ts";
 import { livenessContracts } from "../standards/liveness/contracts.ts";
 import { skillsContracts } from "../standards/skills/contracts.ts";
+import { standingContracts } from "../standards/standing/contracts.ts";
 import { tendersContracts } from "../standards/tenders/contracts.ts";
 import { unitsContracts } from "../standards/units/contracts.ts";
 import type { Book } from "./book.ts";
@@ -38,6 +39,7 @@ export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: 
     identity: identityContracts(locate),
     skills: skillsContracts(locate),
     tenders: tendersContracts(locate),
+    standing: standingContracts(locate),
     liveness: livenessContracts(locate),
     discovery: discoveryContracts(locate),
     units: unitsContracts(locate),

@@ -3,6 +3,7 @@ import Discovery from "./Discovery.ts";
 import Identity from "./Identity.ts";
 import Liveness from "./Liveness.ts";
 import Skills from "./Skills.ts";
+import Standing from "./Standing.ts";
 import Tenders from "./Tenders.ts";
 import Units from "./Units.ts";
 
@@ -11,6 +12,7 @@ export default buildModule("World", (m) => ({
   ...m.useModule(Identity),
   ...m.useModule(Skills),
   ...m.useModule(Tenders),
+  ...m.useModule(Standing),
   ...m.useModule(Liveness),
   ...m.useModule(Discovery),
   ...m.useModule(Units),
