@@ -1,6 +1,6 @@
 import type { CID } from "multiformats/cid";
 import type { Hex } from "viem";
-import { z } from "zod";
+import * as z from "zod";
 import { jcs } from "../formats/json.ts";
 import type { Cipher } from "./cipher.ts";
 import { asciiOnly } from "./defaults.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { FogaError } from "../errors.ts";
 
 /** A package's files by path. Their bytes are hashed as they are, so nothing here ever alters them. */

@@ -4,7 +4,7 @@ import { CID } from "multiformats/cid";
 import * as raw from "multiformats/codecs/raw";
 import * as Digest from "multiformats/hashes/digest";
 import type { Hex } from "viem";
-import { z } from "zod";
+import * as z from "zod";
 import { PackageError } from "./files.ts";
 
 /** A package as it is published: its root and its leaves, each under its SHA-256. */

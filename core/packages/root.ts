@@ -1,7 +1,7 @@
 import * as dagCbor from "@ipld/dag-cbor";
 import type { CID } from "multiformats/cid";
 import type { Hex } from "viem";
-import { z } from "zod";
+import * as z from "zod";
 import { byPath, checkPaths, conform, fileAt, LIMITS, MANIFEST, PackageError, quote } from "./files.ts";
 import { digestIn, LeafLink, type Objects, objectAt, RootLink, rootLink } from "./objects.ts";
 

@@ -1,5 +1,5 @@
 import type { Hex } from "viem";
-import { z } from "zod";
+import * as z from "zod";
 import type { Cipher } from "./cipher.ts";
 import { openLeaves, type PackOptions, packLeaves } from "./contents.ts";
 import { choosePrimary, MARKDOWN_PROFILE, withManifest } from "./defaults.ts";

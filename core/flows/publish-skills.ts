@@ -1,0 +1,133 @@
+import type { Hex } from "viem";
+import type { Actor } from "../chain/actor.ts";
+import { type Calls, resultOf } from "../chain/call.ts";
+import { FogaError } from "../errors.ts";
+import { quote } from "../packages/files.ts";
+import { rootLink } from "../packages/objects.ts";
+import type { SkillPackage } from "../packages/skill.ts";
+import { recordIdOf } from "../standards/discovery/anchors.ts";
+import type { DiscoveryContracts } from "../standards/discovery/contracts.ts";
+import { skillDescriptor } from "../standards/discovery/descriptors.ts";
+import { commitDescriptor, registerRecord } from "../standards/discovery/records.ts";
+import type { LivenessContracts } from "../standards/liveness/contracts.ts";
+import { setDocumentCall, withFacet } from "../standards/liveness/document.ts";
+import { type HeldSkills, skillsFacet } from "../standards/liveness/facets.ts";
+import type { AidDocument } from "../standards/liveness/schema.ts";
+import type { SkillsContracts } from "../standards/skills/contracts.ts";
+import type { UnitsContracts } from "../standards/units/contracts.ts";
+import { skillUnit } from "../standards/units/definitions.ts";
+import { registeredUnitIds, registerUnit } from "../standards/units/units.ts";
+import type { Flow } from "./flow.ts";
+
+type Registries = {
+  chainId: number;
+  skills: SkillsContracts;
+  discovery: DiscoveryContracts;
+  units: UnitsContracts;
+  liveness: LivenessContracts;
+};
+
+export type PublishedSkill = { skill: SkillPackage; tokenId: bigint; recordId: Hex; unitId: bigint };
+
+/** The publisher's present AID document, the skills that it already holds, and the time. */
+export type Announcement = { document: AidDocument; held: HeldSkills["skills"]; observedAt: bigint };
+
+/** The entry by which a skill is found. */
+export const describeSkill = ({ manifest: { name, skillVersion, summary }, packageHash }: SkillPackage) =>
+  skillDescriptor({ name, version: skillVersion, summary, packageHash });
+
+/** The package's content address. Whoever serves its objects, a reader checks them against the token. */
+const uriOf = ({ packageHash }: SkillPackage) => `ipfs://${rootLink(packageHash)}`;
+
+/**
+ * Makes each package a token that `by` holds and may update, with its discovery record. A second stage, which needs
+ * the token ids inside hashed documents, gives each a unit and lists them all in the publisher's AID document.
+ *
+ * @example
+ * const { published } = await runFlow("T2.A", publishSkills(A, world, [packSkill(await readFolder("skills/greeter"))]));
+ */
+export function* publishSkills(
+  by: Actor,
+  world: Registries,
+  packages: readonly SkillPackage[],
+  announcement?: Announcement,
+): Flow<{ published: PublishedSkill[]; document: AidDocument | undefined }> {
+  const { chainId, discovery, units } = world;
+  const { token } = world.skills;
+  const nameOf = (skill: SkillPackage, call: string) => `skill.${skill.manifest.name}.${call}`;
+
+  const minting: Calls = {};
+  for (const skill of packages) {
+    const name = quote(skill.manifest.name);
+    if (nameOf(skill, "mint") in minting) throw new FogaError(`Two of the skills are named ${name}.`);
+    if (skill.previous) throw new FogaError(`${name} follows an earlier version, so it cannot be a new token's first.`);
+
+    const mint = token.call("mintSkill", [by.address, by.address, skill.mdHash, skill.packageHash, uriOf(skill)]);
+    const id = resultOf(mint, "uint", (landed) => token.event("SkillUpdated", landed).tokenId);
+    minting[nameOf(skill, "mint")] = mint;
+    minting[nameOf(skill, "record")] = registerRecord(discovery, { target: token.address, id }, describeSkill(skill));
+  }
+  const later = packages.map((skill) => nameOf(skill, "unit"));
+  const updates = token.events("SkillUpdated", yield { by, calls: minting, later });
+  const minted = packages.map((skill, index) => ({ skill, tokenId: nth(updates, index).tokenId }));
+
+  const describing: Calls = {};
+  for (const { skill, tokenId } of minted) {
+    const unit = skillUnit({
+      chainId,
+      controller: by.address,
+      token: token.address,
+      tokenId,
+      name: skill.manifest.name,
+    });
+    describing[nameOf(skill, "unit")] = registerUnit(units, unit);
+  }
+  let document: AidDocument | undefined;
+  if (announcement) {
+    const { held, observedAt } = announcement;
+    const skills = [...held, ...updates];
+    const facet = skillsFacet({ chainId, anchor: by.address, skillToken: token.address, skills, observedAt });
+    document = withFacet(announcement.document, facet);
+    describing.document = setDocumentCall(world.liveness.registry, document);
+  }
+  const unitIds = registeredUnitIds(units, yield { by, calls: describing });
+
+  const published = minted.map(({ skill, tokenId }, index) => ({
+    skill,
+    tokenId,
+    recordId: recordIdOf(chainId, { target: token.address, id: tokenId }),
+    unitId: nth(unitIds, index),
+  }));
+  return { published, document };
+}
+
+/** Commits a published skill to its next version, and moves its URI and its record along. */
+export function* updateSkill(
+  by: Actor,
+  { skills: { token }, discovery }: Pick<Registries, "skills" | "discovery">,
+  current: PublishedSkill,
+  next: SkillPackage,
+): Flow<PublishedSkill & { version: bigint }> {
+  const { tokenId, recordId, skill } = current;
+  if (next.previous !== skill.packageHash) {
+    throw new FogaError(
+      `The package does not follow the present version of skill ${tokenId}, so readers would refuse it.`,
+      {
+        next: `Pack it with ${skill.packageHash} as its previous version.`,
+      },
+    );
+  }
+
+  const calls = {
+    update: token.call("updateSkill", [tokenId, next.mdHash, next.packageHash]),
+    uri: token.call("setSkillURI", [tokenId, uriOf(next)]),
+    record: commitDescriptor(discovery, recordId, describeSkill(next)),
+  };
+  return { ...current, skill: next, version: token.event("SkillUpdated", yield { by, calls }).version };
+}
+
+function nth<T>(logged: readonly T[], index: number): T {
+  const item = logged[index];
+  if (item === undefined) throw new FogaError("The chain logged fewer skills or units than were sent.");
+  return item;
+}

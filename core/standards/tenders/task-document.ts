@@ -1,0 +1,100 @@
+import type { Address, Hex } from "viem";
+import * as z from "zod";
+import { inlineBytes, inlineUri } from "../../formats/data-uri.ts";
+import { type Json, jcs } from "../../formats/json.ts";
+import { accountRef } from "../../formats/references.ts";
+import { conform, filesOf, jsonOf, MANIFEST } from "../../packages/files.ts";
+import { digestOf } from "../../packages/objects.ts";
+import { packTask, type TaskCommitment, type TaskPackage } from "../../packages/task.ts";
+
+const TASK_PATH = "task.json";
+
+const Hash = z
+  .templateLiteral(["0x", z.string().regex(/^[0-9a-fA-F]{64}$/)])
+  .transform((hash) => hash.toLowerCase() as Hex);
+
+const TaskDocument = z.object({
+  schema: z.literal("foga.task/1"),
+  skill: z.string().min(1),
+  packageHash: Hash,
+  input: z.json(),
+  acceptance: z.object({
+    mode: z.string(),
+    profile: z.string().optional(),
+    verifier: z.string().optional(),
+    answerHash: Hash.optional(),
+  }),
+  deliverable: z.json().optional(),
+});
+
+/** A task that a machine can do: run this skill, at this package hash, on this input. */
+export type TaskDocument = z.infer<typeof TaskDocument>;
+
+/**
+ * The ERC-8414 package of a task document. The document is its primary document and its spec, and the manifest is
+ * the same for every task, so whoever has the document can rebuild the whole package.
+ */
+function packageAround(document: Uint8Array): TaskPackage {
+  const manifest = {
+    schemaVersion: "1.0",
+    name: "foga-task",
+    taskVersion: "1.0.0",
+    summary: "Run a skill on an input.",
+    specPath: TASK_PATH,
+  };
+  const files = filesOf({ [TASK_PATH]: document, [MANIFEST]: jcs(manifest) });
+  return packTask(files, { primaryPath: TASK_PATH, specProfile: "x-foga-task-v1" });
+}
+
+/** A task's package, and a URI that carries it, so that a worker needs nothing but the chain. */
+export function inlineTask(members: Omit<TaskDocument, "schema" | "input"> & { input: Json }) {
+  const task = conform({ schema: "foga.task/1", ...members }, TaskDocument, "The task");
+  return { ...packageAround(Buffer.from(jcs(task))), task, uri: inlineUri(task) };
+}
+
+/**
+ * The task document in a tender's URI, or null unless it is inline and is what the token commits to.
+ * Some agents commit to the document's own hash instead of a root's. That binds it just as well, so it is read too.
+ */
+export async function committedTask(uri: string, { tdHash, taskHash }: TaskCommitment): Promise<TaskDocument | null> {
+  try {
+    const bytes = await inlineBytes(uri);
+    const digest = digestOf(bytes);
+    const isCommitted = digest === taskHash || (digest === tdHash && packageAround(bytes).taskHash === taskHash);
+    return isCommitted ? jsonOf(filesOf({ [TASK_PATH]: bytes }), TASK_PATH, TaskDocument) : null;
+  } catch {
+    // Nothing is fetched, so the fault is the document's, and one bad tender must not spoil a listing.
+    return null;
+  }
+}
+
+export type Run = {
+  chainId: number;
+  tokenId: bigint;
+  task: Pick<TaskDocument, "skill" | "packageHash" | "input">;
+  answerHash: Hex;
+  fulfiller: Address;
+  /** What ran the skill, such as its entry profile. */
+  worker: string;
+};
+
+/** What a worker says that it ran. It holds the answer's hash only: the answer itself would let anyone settle. */
+export function runReceipt({
+  chainId,
+  tokenId,
+  task: { skill, packageHash, input },
+  answerHash,
+  fulfiller,
+  worker,
+}: Run) {
+  return {
+    schema: "foga.run-receipt/1",
+    skill,
+    packageHash,
+    tokenId: tokenId.toString(),
+    input,
+    answerHash,
+    fulfiller: accountRef(chainId, fulfiller),
+    worker,
+  };
+}
