@@ -2,6 +2,7 @@ import type { Address } from "viem";
 import { Contract, type Locate } from "../chain/contract.ts";
 import type { Reader } from "../chain/reader.ts";
 import { FogaError } from "../errors.ts";
+import { decisionsContracts } from "../standards/decisions/contracts.ts";
 import { discoveryContracts } from "../standards/discovery/contracts.ts";
 import { identityContracts } from "../standards/identity/contracts.ts";
 import { livenessContracts } from "../standards/liveness/contracts.ts";
@@ -41,6 +42,7 @@ export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: 
     tenders: tendersContracts(locate),
     standing: standingContracts(locate),
     liveness: livenessContracts(locate),
+    decisions: decisionsContracts(locate),
     discovery: discoveryContracts(locate),
     units: unitsContracts(locate),
   };

@@ -1,4 +1,5 @@
 import { buildModule } from "@nomicfoundation/ignition-core";
+import Decisions from "./Decisions.ts";
 import Discovery from "./Discovery.ts";
 import Identity from "./Identity.ts";
 import Liveness from "./Liveness.ts";
@@ -14,6 +15,7 @@ export default buildModule("World", (m) => ({
   ...m.useModule(Tenders),
   ...m.useModule(Standing),
   ...m.useModule(Liveness),
+  ...m.useModule(Decisions),
   ...m.useModule(Discovery),
   ...m.useModule(Units),
 }));
