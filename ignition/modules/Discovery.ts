@@ -1,6 +1,6 @@
-import { buildModule } from "@nomicfoundation/ignition-core";
+import { buildModule, type ContractCallFuture } from "@nomicfoundation/ignition-core";
 import { zeroAddress } from "viem";
-import { type Kind, kindId } from "../../core/standards/discovery/anchors.ts";
+import { KINDS, kindId } from "../../core/standards/discovery/anchors.ts";
 import { contract } from "./bundled.ts";
 import Liveness from "./Liveness.ts";
 
@@ -13,14 +13,14 @@ export default buildModule("Discovery", (m) => {
     registry: contract(m, "RegistryAdapter"),
   };
 
-  const registerKind = (kind: Kind) =>
-    m.call(registry, "registerKind", [kindId(kind), adapters[kind], m.getParameter(`${kind}KindUri`, "")], {
-      id: `register_${kind}`,
-    });
-  const kinds = [registerKind("skill"), registerKind("task"), registerKind("agent"), registerKind("registry")];
+  let after: ContractCallFuture<string, string>[] = [];
+  for (const kind of KINDS) {
+    const args = [kindId(kind), adapters[kind], m.getParameter(`${kind}KindUri`, "")];
+    after = [m.call(registry, "registerKind", args, { id: `register_${kind}`, after })];
+  }
 
   // An anchor has one record for ever, so an owner who could add a kind could take any free anchor. Nobody may.
-  m.call(registry, "transferOwnership", [zeroAddress], { id: "seal", after: kinds });
+  m.call(registry, "transferOwnership", [zeroAddress], { id: "seal", after });
 
   return {
     "8444/ARDOnchainRegistry": registry,

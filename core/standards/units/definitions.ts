@@ -12,19 +12,19 @@ export type Element = Members & { kind: string; ref: string };
 /** It runs from `from` to `to`, each "unit" or an element's id. A claim's identity may list `elements` instead. */
 export type Relation = Members & { type: string; from?: string; to?: string; elements?: readonly string[] };
 
+export type Port = Members & { id: string; direction: string; class: string };
+
 /** What a unit is made of, and through which ports things enter and leave it. */
 export type UnitDefinition = Members & {
   unit: Members & { name: string };
   elements: readonly Element[];
   relations: readonly Relation[];
-  ports: readonly Members[];
+  ports: readonly Port[];
   /** `definitionController` is a CAIP-10 account, or "none" for a unit that is frozen from the start. */
-  authorities: Members & { definitionController: string };
+  authorities: Members & { definitionController: string; settlementAccounts?: readonly string[] };
 };
 
 type Heading = { chainId: number; name: string; controller: Address };
-
-export const FUNDS_IN = "funds-in";
 
 /** A cell: the agent, the treasury in its account, and the work and money that cross its boundary. */
 export function cellUnit({ chainId, account, name }: Omit<Heading, "controller"> & { account: Address }) {
@@ -79,6 +79,13 @@ export function swarmUnit({ account, registry, members, ...heading }: SwarmDescr
 export function relatedElements({ elements, relations }: UnitDefinition, type: string): Element[] {
   const byId = new Map<string | undefined, Element>(elements.map((element) => [elementId(element), element]));
   return relations.filter((each) => each.type === type && each.from === "unit").flatMap(({ to }) => byId.get(to) ?? []);
+}
+
+/** The accounts whose money is the unit's own: those that it holds or settles in. A contained unit's are not. */
+export function accountsOf(definition: UnitDefinition): string[] {
+  const held = relatedElements(definition, "holds").filter(({ kind }) => kind === "financial-position");
+  const settling = definition.authorities.settlementAccounts ?? [];
+  return [...held.map(({ ref }) => ref), ...settling].map((account) => account.toLowerCase());
 }
 
 function definition(

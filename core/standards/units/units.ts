@@ -35,8 +35,8 @@ const definitionSchema = aufDocument("unit-definition", {
       elements: z.array(z.string()).optional(),
     }),
   ),
-  ports: z.array(members({})),
-  authorities: members({ definitionController: z.string() }),
+  ports: z.array(members({ id: z.string(), direction: z.string(), class: z.string() })),
+  authorities: members({ definitionController: z.string(), settlementAccounts: z.array(z.string()).optional() }),
 });
 
 /**

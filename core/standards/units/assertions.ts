@@ -1,0 +1,101 @@
+import { type Address, encodeAbiParameters, getAbiItem, type Hex, keccak256, zeroHash } from "viem";
+import { unlessReverted } from "../../chain/revert.ts";
+import { inlineUri } from "../../formats/data-uri.ts";
+import { enumeration } from "../../formats/enumeration.ts";
+import { type Json, keccakJcs, keccakText } from "../../formats/json.ts";
+import { AUFAssertionRegistryAbi as abi } from "../../generated/abis/AUFAssertionRegistry.ts";
+import type { UnitsContracts } from "./contracts.ts";
+import type { UnitVersion } from "./identifiers.ts";
+
+export const AssertionKind = enumeration("None", "Characterization", "Observation", "Valuation", "Extension");
+export const AssertionStatus = enumeration("None", "Active", "Revoked", "Superseded");
+
+export const OBSERVATION_PROFILE = keccakText("auf:observation:v1@1");
+export const METHOD_DESCRIPTOR = keccakText("auf:method");
+
+/** In seconds, both ends included. */
+export type Window = { start: bigint; end: bigint };
+
+export type AssertionInput = UnitVersion & {
+  kind: number;
+  profileId: Hex;
+  contentHash: Hex;
+  contentURI: string;
+  validFrom: bigint;
+  validUntil: bigint;
+  supersedes: Hex;
+  payload: Hex;
+};
+
+type Validity = Pick<AssertionInput, "validFrom" | "validUntil">;
+
+export type EvidenceStatus = "not-cited" | "withdrawn" | "superseded" | "unresolved" | "expired" | "supported";
+
+/** An observation as `assertStatement` takes it, with the document inline and the core derived from it. */
+export function observationInput({ unitId, version }: UnitVersion, window: Window, document: Json): AssertionInput {
+  const contentHash = keccakJcs(document);
+  const core = { snapshotHash: contentHash, windowStart: window.start, windowEnd: window.end };
+  return {
+    kind: AssertionKind.Observation,
+    unitId,
+    version,
+    profileId: OBSERVATION_PROFILE,
+    contentHash,
+    contentURI: inlineUri(document),
+    validFrom: 0n,
+    validUntil: 0n,
+    supersedes: zeroHash,
+    payload: encodeAbiParameters(getAbiItem({ abi, name: "observationCoreOf" }).outputs, [core]),
+  };
+}
+
+/** What an asserter signs for `assertStatementBySig`. A direct assertion uses up the same nonce, and voids it. */
+export function assertionTypedData(
+  chainId: number,
+  registry: Address,
+  { payload, ...input }: AssertionInput & { nonce: bigint; deadline: bigint },
+) {
+  return {
+    domain: { name: "AUFAssertionRegistry", version: "1", chainId, verifyingContract: registry },
+    types: {
+      Assertion: [
+        { name: "kind", type: "uint8" },
+        { name: "unitId", type: "uint256" },
+        { name: "version", type: "uint32" },
+        { name: "profileId", type: "bytes32" },
+        { name: "contentHash", type: "bytes32" },
+        { name: "contentURI", type: "string" },
+        { name: "validFrom", type: "uint64" },
+        { name: "validUntil", type: "uint64" },
+        { name: "supersedes", type: "bytes32" },
+        { name: "payloadHash", type: "bytes32" },
+        { name: "nonce", type: "uint256" },
+        { name: "deadline", type: "uint256" },
+      ],
+    },
+    primaryType: "Assertion",
+    message: { ...input, payloadHash: keccak256(payload) },
+  } as const;
+}
+
+/** Expiry never shows in the status, so both must be asked. */
+export const isCurrent = (assertion: Validity & { status: number }, time: bigint) =>
+  assertion.status === AssertionStatus.Active && isValidAt(assertion, time);
+
+/** How the observations that a valuation cites stand today. Their validity is judged at the valuation's own time. */
+export async function evidenceStatusOf(
+  { assertions }: UnitsContracts,
+  { observations, asOf }: { observations: readonly Hex[]; asOf: bigint },
+): Promise<EvidenceStatus> {
+  const read = await Promise.all(observations.map((id) => unlessReverted(assertions.read("assertionOf", [id]))));
+  const cited = read.filter((each) => each !== null).filter(({ kind }) => kind === AssertionKind.Observation);
+
+  if (cited.length === 0) return "not-cited";
+  if (cited.some(({ status }) => status === AssertionStatus.Revoked)) return "withdrawn";
+  if (cited.some(({ status }) => status === AssertionStatus.Superseded)) return "superseded";
+  if (cited.length < observations.length) return "unresolved";
+  return cited.every((each) => isValidAt(each, asOf)) ? "supported" : "expired";
+}
+
+const isValidAt = ({ validFrom, validUntil }: Validity, time: bigint) =>
+  validFrom <= time && (validUntil === 0n || time < validUntil);
