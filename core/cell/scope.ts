@@ -1,0 +1,106 @@
+import type { Address } from "viem";
+import { CellAccountAbi } from "../generated/abis/CellAccount.ts";
+import { artifactOf } from "../world/bundle.ts";
+import type { World } from "../world/world.ts";
+import { merged, type Permission, Permit, permit } from "./permissions.ts";
+
+/** Functions by the contract that has them. */
+type Functions = Partial<Record<keyof typeof WORLD_IDS, readonly string[]>>;
+
+const WORLD_IDS = {
+  IdentityRegistry: ["identity8004"],
+  SkillToken: ["8338/SkillToken"],
+  TaskToken: ["8414/TaskToken"],
+  HashlockVerifier: ["8414/HashlockVerifier"],
+  KYARegistry: ["8419/KYARegistry"],
+  // Some worlds back their agent records with a second registry, in which a cell must stay alive too.
+  AIDRegistry: ["8434/AIDRegistry", "8434/AIDRegistry(ard-fixture)"],
+  ACDFRegistry: ["8436/ACDFRegistry"],
+  ARDOnchainRegistry: ["8444/ARDOnchainRegistry"],
+  SwarmRegistry: ["8447/SwarmRegistry"],
+  ERC8004Eligibility: ["8447/ERC8004Eligibility"],
+  AUFUnitRegistry: ["8454/AUFUnitRegistry"],
+  AUFAssertionRegistry: ["8454/AUFAssertionRegistry"],
+  ADRFDisputeRegistry: ["8471/ADRFDisputeRegistry"],
+  ADRFServiceEscrow: ["8471/ADRFServiceEscrow"],
+};
+
+/** What the operator needs for each of a cell's roles. No group can end the identity or give it away. */
+const GROUPS = {
+  identity: {
+    IdentityRegistry: ["register", "setAgentURI"],
+    AIDRegistry: ["bind", "heartbeat", "setDocumentURI", "setLivenessWindow"],
+    ARDOnchainRegistry: ["register", "updateDescriptor"],
+    AUFUnitRegistry: ["registerUnit", "publishVersion"],
+    ERC8004Eligibility: ["declareAgent"],
+  },
+  standing: { KYARegistry: ["attestWithProof"] },
+  "skills-provider": { SkillToken: ["mintSkill", "updateSkill", "setSkillURI"] },
+  labour: { TaskToken: ["submitFulfillment", "settleFulfillment", "claimUnjudged", "withdrawCredit"] },
+  demander: {
+    TaskToken: [
+      "mintTask",
+      "fundTask",
+      "freezeTask",
+      "acceptFulfillment",
+      "rejectFulfillment",
+      "cancelTask",
+      "releaseExpired",
+      "reclaimEscrow",
+    ],
+    HashlockVerifier: ["commitAnswer"],
+  },
+  "organization-member": { SwarmRegistry: ["join", "applyToJoin", "leave"], ACDFRegistry: ["castBallot"] },
+  "organization-coordinator": { SwarmRegistry: ["form", "setAccount"] },
+  "service-provider": { ADRFServiceEscrow: ["deliver", "settle", "withdrawBalance"] },
+  "service-client": {
+    ADRFServiceEscrow: ["deposit", "openCall", "withdrawBalance", "enact"],
+    ADRFDisputeRegistry: ["file"],
+  },
+} satisfies Record<string, Functions>;
+
+const COMMITMENTS: Functions = {
+  TaskToken: ["submitFulfillment"],
+  SwarmRegistry: ["join", "applyToJoin"],
+  AUFAssertionRegistry: ["assertStatement"],
+  ACDFRegistry: ["castBallot"],
+};
+
+const DERISKING: Functions = {
+  // Silence pays the worker, so a stopped buyer must still be able to reject.
+  TaskToken: ["withdrawCredit", "reclaimEscrow", "rejectFulfillment", "cancelTask", "claimUnjudged"],
+  SwarmRegistry: ["leave"],
+  ADRFServiceEscrow: ["withdrawBalance"],
+};
+
+export type ScopeGroup = keyof typeof GROUPS;
+
+export const SCOPE_GROUPS = Object.keys(GROUPS) as ScopeGroup[];
+
+/** The pairs that these groups open. Those of a contract that the world lacks are left out. */
+export function groupPermissions(world: Pick<World, "addresses">, groups: readonly ScopeGroup[]): Permission[] {
+  return merged(groups.flatMap((group) => permissionsIn(world, GROUPS[group], Permit.open)));
+}
+
+/** What an account is born with: its groups, both classes, and the operator's top-up, which de-risking needs too. */
+export function birthPermissions(
+  world: Pick<World, "addresses">,
+  account: Address,
+  groups: readonly ScopeGroup[],
+): Permission[] {
+  return merged([
+    ...permissionsIn(world, COMMITMENTS, Permit.commitment),
+    ...groupPermissions(world, groups),
+    ...permissionsIn(world, DERISKING, Permit.derisk),
+    ...permit({ address: account, abi: CellAccountAbi }, ["topUpOperator"], Permit.open | Permit.derisk),
+  ]);
+}
+
+function permissionsIn({ addresses }: Pick<World, "addresses">, functions: Functions, flags: number): Permission[] {
+  return Object.entries(functions).flatMap(([contractName, functionNames]) =>
+    WORLD_IDS[contractName as keyof Functions].flatMap((id) => {
+      const address = addresses[id];
+      return address === undefined ? [] : permit({ address, abi: artifactOf(contractName).abi }, functionNames, flags);
+    }),
+  );
+}

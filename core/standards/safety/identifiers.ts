@@ -1,0 +1,35 @@
+import { type Address, encodeAbiParameters, getAbiItem, type Hex, keccak256, parseAbiParameters } from "viem";
+import { keccakJcs, keccakText } from "../../formats/json.ts";
+import { ASFBindingRegistryAbi } from "../../generated/abis/ASFBindingRegistry.ts";
+import type { BindingInput, Requirement } from "./types.ts";
+
+/** The key of a subject's reference, which for an account is its `accountRef`. */
+export const subjectKeyOf = keccakText;
+
+/** The key of a scope object, such as `{ ref }`. */
+export const scopeKeyOf = keccakJcs;
+
+/** The id of a profile's identifier, such as `asf:profile:governance/intervention@1`. */
+export const profileIdOf = keccakText;
+
+export function specIdOf(chainId: number, registry: Address, publisher: Address, salt: Hex): Hex {
+  const types = parseAbiParameters("uint256, address, address, bytes32");
+  return keccak256(encodeAbiParameters(types, [BigInt(chainId), registry, publisher, salt]));
+}
+
+type Identifying = Pick<BindingInput, "subjectKey" | "scopeKey" | "specRegistry" | "specId" | "version" | "salt">;
+
+export function bindingIdOf(chainId: number, registry: Address, adopter: Address, input: Identifying): Hex {
+  const { subjectKey, scopeKey, specRegistry, specId, version, salt } = input;
+  return keccak256(
+    encodeAbiParameters(
+      parseAbiParameters("uint256, address, address, bytes32, bytes32, address, bytes32, uint32, bytes32"),
+      [BigInt(chainId), registry, adopter, subjectKey, scopeKey, specRegistry, specId, version, salt],
+    ),
+  );
+}
+
+export function requirementIdOf(requirement: Requirement): Hex {
+  const { inputs } = getAbiItem({ abi: ASFBindingRegistryAbi, name: "requirementId" });
+  return keccak256(encodeAbiParameters(inputs, [requirement]));
+}
