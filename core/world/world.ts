@@ -1,4 +1,5 @@
 import type { Address } from "viem";
+import { cellContracts } from "../cell/contracts.ts";
 import { Contract, type Locate } from "../chain/contract.ts";
 import type { Reader } from "../chain/reader.ts";
 import { FogaError } from "../errors.ts";
@@ -6,6 +7,7 @@ import { decisionsContracts } from "../standards/decisions/contracts.ts";
 import { discoveryContracts } from "../standards/discovery/contracts.ts";
 import { identityContracts } from "../standards/identity/contracts.ts";
 import { livenessContracts } from "../standards/liveness/contracts.ts";
+import { safetyContracts } from "../standards/safety/contracts.ts";
 import { skillsContracts } from "../standards/skills/contracts.ts";
 import { standingContracts } from "../standards/standing/contracts.ts";
 import { tendersContracts } from "../standards/tenders/contracts.ts";
@@ -45,5 +47,7 @@ export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: 
     decisions: decisionsContracts(locate),
     discovery: discoveryContracts(locate),
     units: unitsContracts(locate),
+    safety: safetyContracts(locate),
+    cell: cellContracts(locate),
   };
 }

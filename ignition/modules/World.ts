@@ -1,8 +1,10 @@
 import { buildModule } from "@nomicfoundation/ignition-core";
+import Cell from "./Cell.ts";
 import Decisions from "./Decisions.ts";
 import Discovery from "./Discovery.ts";
 import Identity from "./Identity.ts";
 import Liveness from "./Liveness.ts";
+import Safety from "./Safety.ts";
 import Skills from "./Skills.ts";
 import Standing from "./Standing.ts";
 import Tenders from "./Tenders.ts";
@@ -18,4 +20,6 @@ export default buildModule("World", (m) => ({
   ...m.useModule(Decisions),
   ...m.useModule(Discovery),
   ...m.useModule(Units),
+  ...m.useModule(Safety),
+  ...m.useModule(Cell),
 }));
