@@ -1,0 +1,15 @@
+export const AttestorQuorumRuleAbi = [
+  {"inputs":[{"internalType":"contract IADRFDisputeRegistry","name":"adrf_","type":"address"}],"stateMutability":"nonpayable","type":"constructor"},
+  {"inputs":[],"name":"Rule_BadPanel","type":"error"},
+  {"inputs":[],"name":"Rule_BadValue","type":"error"},
+  {"inputs":[{"internalType":"address","name":"account","type":"address"}],"name":"Rule_NotAttestor","type":"error"},
+  {"inputs":[{"internalType":"bytes32","name":"caseId","type":"bytes32"},{"internalType":"uint32","name":"subQuestion","type":"uint32"}],"name":"Rule_VotingClosed","type":"error"},
+  {"anonymous":false,"inputs":[{"indexed":true,"internalType":"bytes32","name":"caseId","type":"bytes32"},{"indexed":true,"internalType":"uint32","name":"subQuestion","type":"uint32"},{"indexed":true,"internalType":"address","name":"attestor","type":"address"},{"indexed":false,"internalType":"enum Value","name":"value","type":"uint8"}],"name":"Attested","type":"event"},
+  {"anonymous":false,"inputs":[{"indexed":true,"internalType":"bytes32","name":"panelId","type":"bytes32"},{"indexed":false,"internalType":"uint32","name":"k","type":"uint32"},{"indexed":false,"internalType":"address[]","name":"attestors","type":"address[]"}],"name":"PanelRegistered","type":"event"},
+  {"inputs":[],"name":"adrf","outputs":[{"internalType":"contract IADRFDisputeRegistry","name":"","type":"address"}],"stateMutability":"view","type":"function"},
+  {"inputs":[{"internalType":"bytes32","name":"panelId","type":"bytes32"},{"internalType":"bytes32","name":"caseId","type":"bytes32"},{"internalType":"uint32","name":"subQuestion","type":"uint32"},{"internalType":"enum Value","name":"value","type":"uint8"}],"name":"attest","outputs":[],"stateMutability":"nonpayable","type":"function"},
+  {"inputs":[{"internalType":"bytes32","name":"caseId","type":"bytes32"},{"internalType":"uint32","name":"subQuestion","type":"uint32"},{"internalType":"bytes32","name":"","type":"bytes32"},{"internalType":"bytes32","name":"params","type":"bytes32"},{"internalType":"bytes","name":"","type":"bytes"}],"name":"evaluate","outputs":[{"internalType":"enum Value","name":"value","type":"uint8"},{"internalType":"bytes32","name":"resultHash","type":"bytes32"},{"internalType":"uint8","name":"supportKinds","type":"uint8"}],"stateMutability":"view","type":"function"},
+  {"inputs":[{"internalType":"bytes32","name":"panelId","type":"bytes32"}],"name":"panelOf","outputs":[{"internalType":"address[]","name":"attestors","type":"address[]"},{"internalType":"uint32","name":"k","type":"uint32"}],"stateMutability":"view","type":"function"},
+  {"inputs":[{"internalType":"address[]","name":"attestors","type":"address[]"},{"internalType":"uint32","name":"k","type":"uint32"}],"name":"registerPanel","outputs":[{"internalType":"bytes32","name":"panelId","type":"bytes32"}],"stateMutability":"nonpayable","type":"function"},
+  {"inputs":[{"internalType":"bytes4","name":"interfaceId","type":"bytes4"}],"name":"supportsInterface","outputs":[{"internalType":"bool","name":"","type":"bool"}],"stateMutability":"pure","type":"function"},
+] as const;

@@ -1,0 +1,4 @@
+export const IADRFEvidenceRuleAbi = [
+  {"inputs":[{"internalType":"bytes32","name":"caseId","type":"bytes32"},{"internalType":"uint32","name":"subQuestion","type":"uint32"},{"internalType":"bytes32","name":"proposition","type":"bytes32"},{"internalType":"bytes32","name":"params","type":"bytes32"},{"internalType":"bytes","name":"bundle","type":"bytes"}],"name":"evaluate","outputs":[{"internalType":"enum Value","name":"value","type":"uint8"},{"internalType":"bytes32","name":"resultHash","type":"bytes32"},{"internalType":"uint8","name":"supportKinds","type":"uint8"}],"stateMutability":"nonpayable","type":"function"},
+  {"inputs":[{"internalType":"bytes4","name":"interfaceId","type":"bytes4"}],"name":"supportsInterface","outputs":[{"internalType":"bool","name":"","type":"bool"}],"stateMutability":"view","type":"function"},
+] as const;
