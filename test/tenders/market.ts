@@ -1,8 +1,8 @@
-import { zeroAddress } from "viem";
+import { parseEventLogs, zeroAddress } from "viem";
 import { sha256Text } from "../../core/formats/json.ts";
 import { SubmissionStatus, tendersContracts } from "../../core/standards/tenders/contracts.ts";
 import Tenders from "../../ignition/modules/Tenders.ts";
-import { startChain } from "../support/chain.ts";
+import { rewindAfterEach, startChain } from "../support/chain.ts";
 
 export const REWARD = 100n;
 export const WINDOW = 3600n;
@@ -19,12 +19,17 @@ export const TERMS = {
 };
 export const Manner = { Silent: 0, Refuses: 1, BurnsGas: 2, ClaimsEverything: 3, Verifies: 4 };
 
-let shared;
+let opened;
 
-/** One chain with the task token on it, for all the tender tests. Each test rewinds what it did. */
-export function market() {
-  shared ??= openMarket();
-  return shared;
+/** One chain with the task token on it, for all the tender tests. It is filled in before the enclosing suite runs. */
+export function useMarket() {
+  const market = {};
+  before(async () => {
+    opened ??= await openMarket();
+    Object.assign(market, opened);
+  });
+  rewindAfterEach(() => market.chain);
+  return market;
 }
 
 async function openMarket() {
@@ -78,5 +83,26 @@ async function openMarket() {
     return (await chain.reader.balance(address)) - before;
   }
 
-  return { chain, token, hashlock, owner, publisher, judge, funder, worker, stranger, mintCall, tender, puppet, gain };
+  /** The task token's events in a transaction, each as its name and then its arguments. */
+  const logged = ({ logs }) =>
+    parseEventLogs({ abi: token.abi, logs: logs.filter(({ address }) => address === token.address.toLowerCase()) }).map(
+      ({ eventName, args }) => [eventName, ...Object.values(args)],
+    );
+
+  return {
+    logged,
+    chain,
+    token,
+    hashlock,
+    owner,
+    publisher,
+    judge,
+    funder,
+    worker,
+    stranger,
+    mintCall,
+    tender,
+    puppet,
+    gain,
+  };
 }
