@@ -5,6 +5,7 @@ import type { Reader } from "../chain/reader.ts";
 import { FogaError } from "../errors.ts";
 import { decisionsContracts } from "../standards/decisions/contracts.ts";
 import { discoveryContracts } from "../standards/discovery/contracts.ts";
+import { disputesContracts } from "../standards/disputes/contracts.ts";
 import { identityContracts } from "../standards/identity/contracts.ts";
 import { livenessContracts } from "../standards/liveness/contracts.ts";
 import { safetyContracts } from "../standards/safety/contracts.ts";
@@ -48,6 +49,7 @@ export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: 
     discovery: discoveryContracts(locate),
     units: unitsContracts(locate),
     safety: safetyContracts(locate),
+    disputes: disputesContracts(locate),
     cell: cellContracts(locate),
   };
 }

@@ -2,6 +2,7 @@ import { buildModule } from "@nomicfoundation/ignition-core";
 import Cell from "./Cell.ts";
 import Decisions from "./Decisions.ts";
 import Discovery from "./Discovery.ts";
+import Disputes from "./Disputes.ts";
 import Identity from "./Identity.ts";
 import Liveness from "./Liveness.ts";
 import Safety from "./Safety.ts";
@@ -21,5 +22,6 @@ export default buildModule("World", (m) => ({
   ...m.useModule(Discovery),
   ...m.useModule(Units),
   ...m.useModule(Safety),
+  ...m.useModule(Disputes),
   ...m.useModule(Cell),
 }));
