@@ -105,13 +105,15 @@ template Predicate(slots, depth) {
     var PURPOSE = 0x666f67612e6b79612e7461736b2d7265636f7264732f31;
 
     // The source signs the holder's commitment too: only that holder can prove, and it cannot pick another secret.
-    signal batch[4 + slots];
+    signal batch[6 + slots];
     batch[0] <== PURPOSE;
     batch[1] <== subjectKey[0];
     batch[2] <== subjectKey[1];
-    batch[3] <== Poseidon(1)([secret]);
-    for (var i = 0; i < slots; i++) batch[4 + i] <== PackRecord()(taskRefs[i], statuses[i], times[i]);
-    SignedByMember(depth)(sourceSetRoot, Poseidon(4 + slots)(batch), publicKey, signature, position, siblings);
+    batch[3] <== schemeId[0];
+    batch[4] <== schemeId[1];
+    batch[5] <== Poseidon(1)([secret]);
+    for (var i = 0; i < slots; i++) batch[6 + i] <== PackRecord()(taskRefs[i], statuses[i], times[i]);
+    SignedByMember(depth)(sourceSetRoot, Poseidon(6 + slots)(batch), publicKey, signature, position, siblings);
 
     result <== LessEqThan(16)([k, CountAccepted(slots)(taskRefs, statuses, times, t0, t1)]);
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { concatHex, type Hex, numberToHex } from "viem";
+import { FogaError } from "../errors.ts";
 import { CIRCUITS, CIRCUITS_DIR, type Circuit, filesOf, type ProvingKeys } from "./circuits.ts";
 
 type G1 = readonly string[];
@@ -44,4 +45,15 @@ export function isDevelopmentKey(verificationKey: Hex): boolean {
   return CIRCUITS.map((circuit) => readVerificationKey(COMMITTED_KEYS, circuit))
     .flatMap((key) => [encodeG1(key.vk_alpha_1), encodeG2(key.vk_delta_2)])
     .some((point) => verificationKey.toLowerCase().includes(point.slice(2)));
+}
+
+/** Call it before a key is deployed or relied on. */
+export function refuseDevelopmentKey(verificationKey: Hex, isDevelopmentChain: boolean): void {
+  if (isDevelopmentChain || !isDevelopmentKey(verificationKey)) return;
+  throw new FogaError(
+    "Anyone can forge proofs under the development verification key, and this is not a development chain.",
+    {
+      next: "Use a development chain, or keys from a setup of your own (docs/zero-knowledge.md).",
+    },
+  );
 }

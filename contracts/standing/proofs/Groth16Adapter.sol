@@ -17,6 +17,7 @@ abstract contract Groth16Adapter is IKYAVerifier {
     bytes32 internal immutable _keySetRoot;
 
     error EpochOutOfWindow(uint64 current, uint64 grace, uint64 actual);
+    error AdapterWrongLength(uint256 publicInputs, uint256 proof);
     error AdapterVerifierNotContract(address groth16);
     /// @notice With no pinned set, a prover could sign for itself.
     error AdapterRootRequired();
@@ -36,6 +37,12 @@ abstract contract Groth16Adapter is IKYAVerifier {
         return length == 0 ? 0 : uint64(block.timestamp / length);
     }
 
+    /// @dev The registry records the hash of the inputs, so whoever relays a proof must not be able to pad them.
+    function _checkLengths(bytes calldata publicInputs, uint256 expected, bytes calldata proof) internal pure {
+        if (publicInputs.length != expected || proof.length != PROOF_LENGTH)
+            revert AdapterWrongLength(publicInputs.length, proof.length);
+    }
+
     function _checkEpoch(uint64 epoch) internal view {
         (uint64 current, uint64 grace) = (currentEpoch(), epochGrace);
         if (epoch > current || uint256(current) - epoch > grace) revert EpochOutOfWindow(current, grace, epoch);
@@ -47,9 +54,7 @@ abstract contract Groth16Adapter is IKYAVerifier {
         bytes calldata proof,
         bytes memory encodedSignals
     ) internal view returns (bool) {
-        (bool answered, bytes memory answer) = groth16.staticcall(
-            bytes.concat(verifyProof, proof[:PROOF_LENGTH], encodedSignals)
-        );
+        (bool answered, bytes memory answer) = groth16.staticcall(bytes.concat(verifyProof, proof, encodedSignals));
         return answered && abi.decode(answer, (bool));
     }
 

@@ -18,6 +18,8 @@ contract Groth16KYAVerifierAdapter is Groth16Adapter {
         uint64 epoch;
     }
 
+    uint256 private constant INPUTS_LENGTH = 7 * 32;
+
     error IssuerSetRootMismatch(bytes32 expected, bytes32 actual);
 
     constructor(
@@ -34,6 +36,7 @@ contract Groth16KYAVerifierAdapter is Groth16Adapter {
         bytes calldata publicInputs,
         bytes calldata proof
     ) external view returns (bool, bytes32, bytes32, uint8, bytes32, uint64, bytes32) {
+        _checkLengths(publicInputs, INPUTS_LENGTH, proof);
         CredentialPub memory p = abi.decode(publicInputs, (CredentialPub));
         bytes32 root = _keySetRoot;
         if (p.issuerSetRoot != root) revert IssuerSetRootMismatch(root, p.issuerSetRoot);

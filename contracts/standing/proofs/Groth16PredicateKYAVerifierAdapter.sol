@@ -21,6 +21,7 @@ contract Groth16PredicateKYAVerifierAdapter is Groth16Adapter {
         uint8 result;
     }
 
+    uint256 private constant INPUTS_LENGTH = 9 * 32;
     uint16 private constant RECORD_SLOTS = 8;
 
     /// @notice The seconds for which an assertion lasts. Zero is for ever.
@@ -60,6 +61,7 @@ contract Groth16PredicateKYAVerifierAdapter is Groth16Adapter {
         bytes calldata publicInputs,
         bytes calldata proof
     ) external view returns (bool, bytes32, bytes32, uint8, bytes32, uint64, bytes32) {
+        _checkLengths(publicInputs, INPUTS_LENGTH, proof);
         PredicatePub memory p = decode(publicInputs);
         bytes32 root = _keySetRoot;
         if (p.sourceSetRoot != root) revert SourceSetRootMismatch(root, p.sourceSetRoot);

@@ -2,6 +2,7 @@ export const Groth16KYAVerifierAdapterAbi = [
   {"inputs":[{"internalType":"address","name":"groth16_","type":"address"},{"internalType":"bytes32","name":"issuerSetRoot","type":"bytes32"},{"internalType":"uint64","name":"epochLength_","type":"uint64"},{"internalType":"uint64","name":"epochGrace_","type":"uint64"}],"stateMutability":"nonpayable","type":"constructor"},
   {"inputs":[],"name":"AdapterRootRequired","type":"error"},
   {"inputs":[{"internalType":"address","name":"groth16","type":"address"}],"name":"AdapterVerifierNotContract","type":"error"},
+  {"inputs":[{"internalType":"uint256","name":"publicInputs","type":"uint256"},{"internalType":"uint256","name":"proof","type":"uint256"}],"name":"AdapterWrongLength","type":"error"},
   {"inputs":[{"internalType":"uint64","name":"current","type":"uint64"},{"internalType":"uint64","name":"grace","type":"uint64"},{"internalType":"uint64","name":"actual","type":"uint64"}],"name":"EpochOutOfWindow","type":"error"},
   {"inputs":[{"internalType":"bytes32","name":"expected","type":"bytes32"},{"internalType":"bytes32","name":"actual","type":"bytes32"}],"name":"IssuerSetRootMismatch","type":"error"},
   {"inputs":[],"name":"currentEpoch","outputs":[{"internalType":"uint64","name":"","type":"uint64"}],"stateMutability":"view","type":"function"},

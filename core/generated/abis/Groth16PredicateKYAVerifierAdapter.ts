@@ -2,6 +2,7 @@ export const Groth16PredicateKYAVerifierAdapterAbi = [
   {"inputs":[{"internalType":"address","name":"groth16_","type":"address"},{"internalType":"bytes32","name":"sourceSetRoot","type":"bytes32"},{"internalType":"uint64","name":"epochLength_","type":"uint64"},{"internalType":"uint64","name":"epochGrace_","type":"uint64"},{"internalType":"uint64","name":"validity_","type":"uint64"},{"internalType":"uint16","name":"minimumCount_","type":"uint16"},{"internalType":"uint64","name":"lookback_","type":"uint64"}],"stateMutability":"nonpayable","type":"constructor"},
   {"inputs":[],"name":"AdapterRootRequired","type":"error"},
   {"inputs":[{"internalType":"address","name":"groth16","type":"address"}],"name":"AdapterVerifierNotContract","type":"error"},
+  {"inputs":[{"internalType":"uint256","name":"publicInputs","type":"uint256"},{"internalType":"uint256","name":"proof","type":"uint256"}],"name":"AdapterWrongLength","type":"error"},
   {"inputs":[{"internalType":"uint64","name":"t0","type":"uint64"},{"internalType":"uint64","name":"t1","type":"uint64"}],"name":"EmptyWindow","type":"error"},
   {"inputs":[{"internalType":"uint64","name":"current","type":"uint64"},{"internalType":"uint64","name":"grace","type":"uint64"},{"internalType":"uint64","name":"actual","type":"uint64"}],"name":"EpochOutOfWindow","type":"error"},
   {"inputs":[{"internalType":"uint8","name":"result","type":"uint8"}],"name":"InvalidResult","type":"error"},
