@@ -7,13 +7,11 @@ import {ERC721Utils} from "@openzeppelin/contracts/token/ERC721/utils/ERC721Util
 import {EIP712} from "@openzeppelin/contracts/utils/cryptography/EIP712.sol";
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {CodePointer, CodeStore} from "../lib/CodeStore.sol";
+import {TypedSignatures} from "../lib/TypedSignatures.sol";
 import {IAgentAuthority, IIdentityRegistry, MetadataEntry} from "./IIdentityRegistry.sol";
-import {WalletSignatures} from "./WalletSignatures.sol";
 
 /// @notice A local ERC-8004 Identity Registry, for chains without the official one. It answers and logs as that does.
 contract IdentityRegistry is IIdentityRegistry, IAgentAuthority, IERC4906, ERC721, EIP712 {
-    using WalletSignatures for address;
-
     struct Agent {
         CodePointer uri;
         /// @dev Stands in for `wallet` until that first changes, which spares each registration a slot.
@@ -90,7 +88,7 @@ contract IdentityRegistry is IIdentityRegistry, IAgentAuthority, IERC4906, ERC72
         bytes32 digest = _hashTypedDataV4(
             keccak256(abi.encode(WALLET_SET_TYPEHASH, agentId, newWallet, _ownerOf(agentId), deadline))
         );
-        if (_usedConsents[digest] || !newWallet.hasSigned(digest, signature)) {
+        if (_usedConsents[digest] || !TypedSignatures.isValid(newWallet, digest, signature)) {
             revert IdentityInvalidWalletSignature(newWallet);
         }
 

@@ -4,8 +4,8 @@ pragma solidity ^0.8.28;
 import {MessageHashUtils} from "@openzeppelin/contracts/utils/cryptography/MessageHashUtils.sol";
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {EnumerableSet} from "@openzeppelin/contracts/utils/structs/EnumerableSet.sol";
-import {WalletSignatures} from "../identity/WalletSignatures.sol";
 import {CodePointer, CodeStore} from "../lib/CodeStore.sol";
+import {TypedSignatures} from "../lib/TypedSignatures.sol";
 import {AgentHolding} from "./AgentHolding.sol";
 import {AnchorState, Binding, Facet, IAIDRegistry} from "./IAIDRegistry.sol";
 
@@ -13,7 +13,6 @@ import {AnchorState, Binding, Facet, IAIDRegistry} from "./IAIDRegistry.sol";
 contract AIDRegistry is IAIDRegistry, IERC165 {
     using AgentHolding for address;
     using EnumerableSet for EnumerableSet.Bytes32Set;
-    using WalletSignatures for address;
 
     /// @dev A cell reads `state` and `bindingOf` before each commitment, so both are served from the first two slots.
     struct Anchor {
@@ -42,9 +41,6 @@ contract AIDRegistry is IAIDRegistry, IERC165 {
 
     bytes32 public constant BIND_TYPEHASH = keccak256(
         "Bind(address anchor,address registry,uint256 agentId,uint256 nonce,uint256 deadline)"
-    );
-    bytes32 private constant DOMAIN_TYPEHASH = keccak256(
-        "EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)"
     );
     uint8 private constant LAST_ACCESS_MODE = 2;
 
@@ -79,7 +75,7 @@ contract AIDRegistry is IAIDRegistry, IERC165 {
         if (block.timestamp > deadline) revert SignatureExpired(deadline);
 
         bytes32 message = keccak256(abi.encode(BIND_TYPEHASH, anchor, registry, agentId, record.nonce++, deadline));
-        if (!anchor.hasSigned(MessageHashUtils.toTypedDataHash(DOMAIN_SEPARATOR(), message), sig)) {
+        if (!TypedSignatures.isValid(anchor, MessageHashUtils.toTypedDataHash(DOMAIN_SEPARATOR(), message), sig)) {
             revert InvalidSignature();
         }
 
@@ -211,7 +207,7 @@ contract AIDRegistry is IAIDRegistry, IERC165 {
     }
 
     function DOMAIN_SEPARATOR() public view returns (bytes32) {
-        return keccak256(abi.encode(DOMAIN_TYPEHASH, keccak256("AIDRegistry"), keccak256("1"), block.chainid, this));
+        return TypedSignatures.domainSeparator(keccak256("AIDRegistry"), keccak256("1"));
     }
 
     function supportsInterface(bytes4 interfaceId) external pure returns (bool) {

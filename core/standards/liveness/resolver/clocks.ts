@@ -1,0 +1,38 @@
+import { type Hex, type PublicClient, TransactionNotFoundError } from "viem";
+import type { Commitment } from "../schema.ts";
+
+export type ClockName = Commitment["anchor"];
+
+/** A proven moment. `tolerance` is how many seconds its clock may be out by, where the proof itself says so. */
+export type ProvenTime = { at: number; clock: ClockName; tolerance?: number };
+
+/** Checks one kind of timestamp proof of a digest. Null means that the proof does not hold. */
+export type Clock = (proof: Commitment["proof"], digest: Hex) => Promise<Omit<ProvenTime, "clock"> | null>;
+
+const USUAL_TOLERANCE: Record<ClockName, number> = { block: 12, rfc3161: 60, ots: 7200 };
+
+export const toleranceOf = (proven: ProvenTime) => proven.tolerance ?? USUAL_TOLERANCE[proven.clock];
+
+/** Whether a moment precedes `time` even if its clock was as slow as it can be. */
+export const isSurelyBefore = (proven: ProvenTime, time: number) => proven.at + toleranceOf(proven) < time;
+
+type TransactionSource = Pick<PublicClient, "getChainId" | "getTransaction" | "getTransactionReceipt" | "getBlock">;
+
+/** Dates a digest by a mined transaction of this client's chain that carries it, in its calldata or in a log. */
+export function blockClock(client: TransactionSource): Clock {
+  return async ({ chainId, txHash: hash }, digest) => {
+    if (hash === undefined || chainId !== (await client.getChainId())) return null;
+
+    const transaction = await client.getTransaction({ hash }).catch((error: unknown) => {
+      if (error instanceof TransactionNotFoundError) return null;
+      throw error;
+    });
+    if (!transaction?.blockHash) return null;
+
+    const { logs } = await client.getTransactionReceipt({ hash });
+    const carriers = [transaction.input, ...logs.flatMap((log) => [log.data, ...log.topics])];
+    if (!carriers.some((bytes) => bytes.includes(digest.slice(2).toLowerCase()))) return null;
+
+    return { at: Number((await client.getBlock({ blockHash: transaction.blockHash })).timestamp) };
+  };
+}
