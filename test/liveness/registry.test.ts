@@ -149,7 +149,7 @@ describe("ERC-8434 registry", () => {
         },
       };
 
-      for (const [action, who, id] of fc.sample(step, { seed: 8434, numRuns: 60 })) {
+      for (const [action, who, id] of await fc.sample(step, { seed: 8434, numRuns: 60 })) {
         await act[action](wallets[who], id).catch((error) => assert.ok(error instanceof Revert));
 
         const byAnchor = [zeroAddress, zeroAddress];

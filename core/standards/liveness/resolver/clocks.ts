@@ -1,4 +1,5 @@
-import { type Hex, type PublicClient, TransactionNotFoundError } from "viem";
+import type { Hex } from "viem";
+import type { Reader, Request } from "../../../chain/reader.ts";
 import type { Commitment } from "../schema.ts";
 
 export type ClockName = Commitment["anchor"];
@@ -16,23 +17,16 @@ export const toleranceOf = (proven: ProvenTime) => proven.tolerance ?? USUAL_TOL
 /** Whether a moment precedes `time` even if its clock was as slow as it can be. */
 export const isSurelyBefore = (proven: ProvenTime, time: number) => proven.at + toleranceOf(proven) < time;
 
-type TransactionSource = Pick<PublicClient, "getChainId" | "getTransaction" | "getTransactionReceipt" | "getBlock">;
+/** Dates a digest by a mined transaction of this chain that carries it, in its calldata or in a log. */
+export function blockClock({ reader, request }: { reader: Reader; request: Request }): Clock {
+  return async ({ chainId, txHash }, digest) => {
+    const receipt = chainId === reader.chainId && txHash !== undefined ? await reader.receipt(txHash) : null;
+    if (receipt === null) return null;
 
-/** Dates a digest by a mined transaction of this client's chain that carries it, in its calldata or in a log. */
-export function blockClock(client: TransactionSource): Clock {
-  return async ({ chainId, txHash: hash }, digest) => {
-    if (hash === undefined || chainId !== (await client.getChainId())) return null;
-
-    const transaction = await client.getTransaction({ hash }).catch((error: unknown) => {
-      if (error instanceof TransactionNotFoundError) return null;
-      throw error;
-    });
-    if (!transaction?.blockHash) return null;
-
-    const { logs } = await client.getTransactionReceipt({ hash });
-    const carriers = [transaction.input, ...logs.flatMap((log) => [log.data, ...log.topics])];
+    const { input } = await request<{ input: Hex }>("eth_getTransactionByHash", txHash);
+    const carriers = [input, ...receipt.logs.flatMap((log) => [log.data, ...log.topics])];
     if (!carriers.some((bytes) => bytes.includes(digest.slice(2).toLowerCase()))) return null;
 
-    return { at: Number((await client.getBlock({ blockHash: transaction.blockHash })).timestamp) };
+    return { at: Number((await reader.at(receipt.blockNumber).block()).timestamp) };
   };
 }
