@@ -33,3 +33,6 @@ export function didService(chainId: number, anchor: Address): Service {
   const did = didOf(chainId, anchor);
   return { name: "DID", endpoint: did, type: "DID", value: did };
 }
+
+/** The ERC-8004 metadata by which an agent names its anchor to other contracts. */
+export const anchorMetadata = (anchor: Address) => ({ metadataKey: "aid", metadataValue: anchor });

@@ -1,5 +1,5 @@
 import { type Address, type Hex, isAddress, isHash } from "viem";
-import { z } from "zod";
+import * as z from "zod";
 
 const address = z.custom<Address>(
   (text) => typeof text === "string" && isAddress(text, { strict: false }),

@@ -1,0 +1,69 @@
+import type { Address, Hex } from "viem";
+import type { Actor } from "../chain/actor.ts";
+import type { Calls } from "../chain/call.ts";
+import { inlineUri } from "../formats/data-uri.ts";
+import { recordIdOf } from "../standards/discovery/anchors.ts";
+import { agentDescriptor } from "../standards/discovery/descriptors.ts";
+import { registerRecord } from "../standards/discovery/records.ts";
+import { type AgentProfile, registrationFile } from "../standards/identity/registration.ts";
+import { aidDocument, didService, setDocumentCall } from "../standards/liveness/document.ts";
+import { identityFacet, type Standing, standingFacet } from "../standards/liveness/facets.ts";
+import type { AidDocument } from "../standards/liveness/schema.ts";
+import { cellUnit } from "../standards/units/definitions.ts";
+import { registerUnit } from "../standards/units/units.ts";
+import type { World } from "../world/world.ts";
+import type { Flow } from "./flow.ts";
+
+type Registries = Pick<World, "chainId" | "identity" | "liveness" | "discovery" | "units">;
+
+/** What a cell's documents are made from. `observedAt` is a block time, no earlier than the cell's binding. */
+export type CellFacts = { agentId: bigint; profile: AgentProfile; standing?: Standing; observedAt: bigint };
+
+export type Introduced = { recordId: Hex; unitId: bigint; document: AidDocument };
+
+/** The four documents by which a cell is known: one each for ERC-8004, ERC-8434, ERC-8444 and ERC-8454. */
+export function cellDocuments(
+  { chainId, identity }: Pick<World, "chainId" | "identity">,
+  account: Address,
+  facts: CellFacts,
+) {
+  const { agentId, profile, standing, observedAt } = facts;
+  const { name, description, services = [] } = profile;
+  const agent = { chainId, registry: identity.registry.address, agentId };
+
+  const registration = registrationFile(agent, { ...profile, services: [...services, didService(chainId, account)] });
+  const facets = [identityFacet({ anchor: account, agent, registration, observedAt })];
+  if (standing) facets.push(standingFacet({ chainId, standing, observedAt }));
+
+  const endpoint = services.find((service) => service.name === "A2A")?.endpoint;
+  return {
+    registration,
+    aid: aidDocument(account, agent, facets),
+    descriptor: agentDescriptor({ chainId, account, name, description, endpoint }),
+    unit: cellUnit({ chainId, account, name }),
+  };
+}
+
+/** The calls that `introduceCell` makes, for a flow that only previews them. */
+export const INTRODUCTION = ["registration", "document", "record", "unit"] as const;
+
+/** A newly bound cell publishes its documents, inline, and so gains a discovery record and a unit. */
+export function* introduceCell(
+  by: Actor,
+  world: Registries,
+  facts: CellFacts,
+  alongside: Calls = {},
+): Flow<Introduced> {
+  const { registration, aid, descriptor, unit } = cellDocuments(world, by.address, facts);
+  const anchor = { target: by.address, id: 0n };
+
+  const calls = {
+    registration: world.identity.registry.call("setAgentURI", [facts.agentId, inlineUri(registration)]),
+    document: setDocumentCall(world.liveness.registry, aid),
+    record: registerRecord(world.discovery, anchor, descriptor),
+    unit: registerUnit(world.units, unit),
+    ...alongside,
+  };
+  const { unitId } = world.units.registry.event("UnitRegistered", yield { by, calls });
+  return { recordId: recordIdOf(world.chainId, anchor), unitId, document: aid };
+}
