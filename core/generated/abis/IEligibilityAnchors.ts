@@ -1,0 +1,3 @@
+export const IEligibilityAnchorsAbi = [
+  {"inputs":[{"internalType":"address","name":"anchor","type":"address"}],"name":"state","outputs":[{"internalType":"uint8","name":"","type":"uint8"}],"stateMutability":"view","type":"function"},
+] as const;

@@ -1,0 +1,15 @@
+export const SwarmTenderAdapterAbi = [
+  {"inputs":[{"internalType":"address","name":"swarms_","type":"address"},{"internalType":"contract ISwarmTenders","name":"task_","type":"address"}],"stateMutability":"nonpayable","type":"constructor"},
+  {"inputs":[{"internalType":"bytes32","name":"swarmId","type":"bytes32"}],"name":"SAITenderNoSwarmAccount","type":"error"},
+  {"inputs":[{"internalType":"bytes32","name":"swarmId","type":"bytes32"}],"name":"SAITenderNotAcceptanceAuthority","type":"error"},
+  {"inputs":[{"internalType":"bytes32","name":"swarmId","type":"bytes32"}],"name":"SAITenderNotBound","type":"error"},
+  {"inputs":[{"internalType":"uint256","name":"tokenId","type":"uint256"}],"name":"SAITenderNotSettled","type":"error"},
+  {"inputs":[{"internalType":"uint256","name":"tokenId","type":"uint256"},{"internalType":"uint256","name":"submissionId","type":"uint256"}],"name":"SAITenderNotSwarmSubmission","type":"error"},
+  {"inputs":[],"name":"SAITenderZeroAddress","type":"error"},
+  {"anonymous":false,"inputs":[{"indexed":true,"internalType":"bytes32","name":"swarmId","type":"bytes32"},{"indexed":true,"internalType":"uint256","name":"tokenId","type":"uint256"},{"indexed":false,"internalType":"enum OutcomeType","name":"outcome","type":"uint8"},{"indexed":false,"internalType":"uint256","name":"submissionId","type":"uint256"},{"indexed":false,"internalType":"bytes32","name":"resultHash","type":"bytes32"}],"name":"Settled","type":"event"},
+  {"inputs":[],"name":"NO_SUBMISSION","outputs":[{"internalType":"uint256","name":"","type":"uint256"}],"stateMutability":"view","type":"function"},
+  {"inputs":[{"internalType":"bytes32","name":"swarmId","type":"bytes32"},{"internalType":"uint256","name":"submissionId","type":"uint256"}],"name":"settle","outputs":[],"stateMutability":"nonpayable","type":"function"},
+  {"inputs":[{"internalType":"bytes4","name":"interfaceId","type":"bytes4"}],"name":"supportsInterface","outputs":[{"internalType":"bool","name":"","type":"bool"}],"stateMutability":"pure","type":"function"},
+  {"inputs":[],"name":"swarms","outputs":[{"internalType":"address","name":"","type":"address"}],"stateMutability":"view","type":"function"},
+  {"inputs":[],"name":"task","outputs":[{"internalType":"contract ISwarmTenders","name":"","type":"address"}],"stateMutability":"view","type":"function"},
+] as const;

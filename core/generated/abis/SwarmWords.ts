@@ -1,0 +1,2 @@
+export const SwarmWordsAbi = [
+] as const;
