@@ -11,6 +11,7 @@ import { livenessContracts } from "../standards/liveness/contracts.ts";
 import { safetyContracts } from "../standards/safety/contracts.ts";
 import { skillsContracts } from "../standards/skills/contracts.ts";
 import { standingContracts } from "../standards/standing/contracts.ts";
+import { swarmsContracts } from "../standards/swarms/contracts.ts";
 import { tendersContracts } from "../standards/tenders/contracts.ts";
 import { unitsContracts } from "../standards/units/contracts.ts";
 import type { Book } from "./book.ts";
@@ -47,6 +48,7 @@ export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: 
     liveness: livenessContracts(locate),
     decisions: decisionsContracts(locate),
     discovery: discoveryContracts(locate),
+    swarms: swarmsContracts(locate),
     units: unitsContracts(locate),
     safety: safetyContracts(locate),
     disputes: disputesContracts(locate),

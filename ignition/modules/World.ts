@@ -8,6 +8,7 @@ import Liveness from "./Liveness.ts";
 import Safety from "./Safety.ts";
 import Skills from "./Skills.ts";
 import Standing from "./Standing.ts";
+import Swarms from "./Swarms.ts";
 import Tenders from "./Tenders.ts";
 import Units from "./Units.ts";
 
@@ -20,6 +21,7 @@ export default buildModule("World", (m) => ({
   ...m.useModule(Liveness),
   ...m.useModule(Decisions),
   ...m.useModule(Discovery),
+  ...m.useModule(Swarms),
   ...m.useModule(Units),
   ...m.useModule(Safety),
   ...m.useModule(Disputes),
