@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
-import hardhatIgnition from "@nomicfoundation/hardhat-ignition";
 import hardhatMocha from "@nomicfoundation/hardhat-mocha";
 import { defineConfig } from "hardhat/config";
+import foga from "./tasks/plugin.ts";
 
 // Both profiles are one build, so that Ignition (which asks for `production`) reuses what `build` compiled.
 const build = {
@@ -13,7 +13,7 @@ const build = {
 };
 
 export default defineConfig({
-  plugins: [hardhatIgnition, hardhatMocha],
+  plugins: [foga, hardhatMocha],
   solidity: { profiles: { default: build, production: build } },
   test: { mocha: { timeout: 120_000 } },
 });

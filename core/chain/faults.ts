@@ -28,6 +28,8 @@ const WORDINGS = {
 const REVERTED =
   /execution reverted|VM execution error|VM Exception|Transaction reverted|out of gas|invalid opcode|gas required exceeds allowance/i;
 
+const MAX_WORDING = 400;
+
 type Layer = { message?: unknown; details?: unknown; data?: unknown; cause?: unknown };
 
 /** An error and what it wraps: client libraries nest the node's answer under `cause`, and some nodes under `data`. */
@@ -40,21 +42,27 @@ function layersOf(error: unknown, depth = 0): Layer[] {
 export function faultOf(error: unknown): Fault {
   const layers = layersOf(error);
   // viem's `message` repeats the URL and the request; its `details` is what the node said.
-  const texts = layers.map(({ details, message }) => details ?? message).filter((text) => typeof text === "string");
-  const wording = withoutUrls([...new Set(texts)].join(": ") || String(error));
+  const messages = layers.map(({ details, message }) => details ?? message).filter(isText);
+  const notes = layers.map(({ data }) => data).filter(isText);
+  const wording = withoutUrls(messages.at(-1) ?? String(error))
+    .replace(/\s+/g, " ")
+    .slice(0, MAX_WORDING);
 
-  const notes = layers.map(({ data }) => data).filter((data) => typeof data === "string");
-  // Nethermind writes its return data as "Reverted 0x..." or "revert: 0x...".
+  // Return data decides first, because a contract's revert string may imitate any of the node's own complaints.
+  // Nethermind puts a word before it.
   const data = notes.map((note) => note.replace(/^revert(ed)?:? /i, "")).find((note) => isHex(note));
   if (data !== undefined && data !== "0x") return { kind: "revert", data, wording };
 
-  // A contract chooses its revert string, so that must not be mistaken for one of the node's own complaints.
-  const everything = [wording, ...notes].join(" ");
-  const nodeFailed = WORDINGS.missingState.test(notes.join(" "));
-  if (REVERTED.test(wording) && !nodeFailed) return { kind: "revert", data: "0x", wording };
+  // Nethermind also says "VM execution error" of its own failures, and explains them in a note.
+  if (REVERTED.test(messages.join(" ")) && kindOf(notes) === "other") return { kind: "revert", data: "0x", wording };
+  return { kind: kindOf([...messages, ...notes]), wording };
+}
 
+const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
+
+function kindOf(texts: string[]) {
   const kinds = Object.keys(WORDINGS) as (keyof typeof WORDINGS)[];
-  return { kind: kinds.find((kind) => WORDINGS[kind].test(everything)) ?? "other", wording };
+  return kinds.find((kind) => texts.some((text) => WORDINGS[kind].test(text.slice(0, MAX_WORDING)))) ?? "other";
 }
 
 /** A provider's key sits in the user, path or query of its URL, so only the host may be shown. */

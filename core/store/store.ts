@@ -22,7 +22,7 @@ export type CellStore = ReturnType<Store["cell"]>;
 export class StoreMismatch extends FogaError {
   constructor(path: string, name: string, stored: string, found: string) {
     super(`The store ${path} was made for ${name} ${stored}, but this run has ${name} ${found}.`, {
-      next: "Go back to the chain and world it was made for or, if that chain was reset, name a new file with --store.",
+      next: "Go back to what it was made for. If that chain was reset, delete the store or name a new one with --store.",
     });
   }
 }

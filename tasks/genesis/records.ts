@@ -1,0 +1,11 @@
+import { join } from "node:path";
+import { IN_MEMORY } from "../../core/store/sqlite.ts";
+import { shown } from "../terminal.ts";
+import type { Network } from "../world/network.ts";
+
+/** The genesis keeps its records in a store as one cell would. */
+export const GENESIS_CELL = "genesis";
+
+/** The in-process chain gets a throwaway store, so that its run can be repeated. */
+export const storePathOf = ({ isEphemeral, workDir }: Network) =>
+  isEphemeral ? IN_MEMORY : shown(join(workDir, "genesis.sqlite"));

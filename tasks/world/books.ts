@@ -1,0 +1,72 @@
+import { join } from "node:path";
+import { listTransactions } from "@nomicfoundation/ignition-core";
+import { type Address, getAddress, type Hex, isAddressEqual } from "viem";
+import type { Chain } from "../../core/chain/chain.ts";
+import { stringify } from "../../core/formats/json.ts";
+import type { Book } from "../../core/world/book.ts";
+import { artifactOf, bundleHash } from "../../core/world/bundle.ts";
+import { saveJson } from "../files.ts";
+import { bundleResolver } from "./ignite.ts";
+
+type Contracts = Book["contracts"];
+
+/** Describes a deployed world. Its id is made from the time of its first block, so a repeat gives the same book. */
+export async function bookOf(chain: Chain, network: string, contracts: Contracts): Promise<Book> {
+  const blocks = Object.values(contracts).flatMap(({ deployment }) => deployment?.block ?? []);
+  const began = await chain.reader.at(BigInt(blocks.length > 0 ? Math.min(...blocks) : 0)).block();
+  const stamp = new Date(Number(began.timestamp) * 1000).toISOString().replace(/[-:]|\.\d+/g, "");
+  return {
+    schema: "foga.world/1",
+    worldId: `${network}-${chain.id}-${stamp}`,
+    network,
+    chainId: chain.id,
+    firstBlockHash: (await chain.reader.at(0n).block()).hash,
+    bundleHash: bundleHash(),
+    contracts,
+  };
+}
+
+/** Adds how each contract was deployed, from Ignition's journal. */
+export async function withDeployments(chain: Chain, contracts: Contracts, deploymentDir: string): Promise<Contracts> {
+  const sent = await listTransactions(deploymentDir, bundleResolver);
+  const entries = Object.entries(contracts).map(async ([id, entry]) => {
+    const made = sent.find(({ address }) => address && isAddressEqual(address as Address, entry.address));
+    const receipt = made && (await chain.receipt(made.txHash as Hex));
+    if (!receipt) return [id, entry];
+
+    const args = JSON.parse(stringify(made.params ?? []));
+    const { transactionHash, blockNumber, from } = receipt;
+    return [
+      id,
+      { ...entry, deployment: { transactionHash, block: Number(blockNumber), deployer: getAddress(from), args } },
+    ];
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+/** Writes our book and, in the folder of the same name, the same addresses as hardhat-deploy keeps them. */
+export async function saveBooks(book: Book, bookPath: string): Promise<void> {
+  const folder = bookPath.replace(/\.json$/, "");
+  const entries = Object.values(book.contracts);
+  await saveJson(join(folder, ".chain"), { chainId: String(book.chainId), genesisHash: book.firstBlockHash });
+
+  for (const { contract, address, deployment } of entries) {
+    const { abi, bytecode, deployedBytecode, linkReferences, sourceName } = artifactOf(contract);
+    const linked = Object.values(linkReferences).flatMap(Object.keys);
+    const libraries = entries.filter((other) => linked.includes(other.contract));
+    await saveJson(join(folder, `${contract}.json`), {
+      address,
+      abi,
+      contractName: contract,
+      sourceName,
+      args: deployment?.args,
+      libraries: Object.fromEntries(libraries.map((library) => [library.contract, library.address])),
+      transaction: deployment && { hash: deployment.transactionHash, origin: deployment.deployer },
+      bytecode,
+      deployedBytecode,
+      linkReferences,
+    });
+  }
+  // Last, because tasks take this file to mean that the world is whole.
+  await saveJson(bookPath, book);
+}

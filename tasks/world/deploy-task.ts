@@ -1,0 +1,54 @@
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { type DeploymentResult, DeploymentResultType } from "@nomicfoundation/ignition-core";
+import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
+import type { TaskArguments, TaskOverrideActionFunction } from "hardhat/types/tasks";
+import { openChain } from "../../core/chain/chain.ts";
+import World from "../../ignition/modules/World.ts";
+import { command, shown } from "../terminal.ts";
+import { bookOf, saveBooks, withDeployments } from "./books.ts";
+import { contractsOf } from "./ignite.ts";
+import { endpointOf, networkOf } from "./network.ts";
+
+const WORLD_MODULE = fileURLToPath(new URL("../../ignition/modules/World.ts", import.meta.url));
+
+type Stock = (args: TaskArguments) => Promise<DeploymentResult | null>;
+
+/** Ignition's own task, which for the World module also leaves the address books. */
+const deployTask: TaskOverrideActionFunction = async (args, hre, stock: Stock) => {
+  if (resolve(args.modulePath) !== WORLD_MODULE) return stock(args);
+
+  return command(false, async (terminal) => {
+    const network = networkOf(hre);
+    if (network.isEphemeral) return withoutCompiling(hre, () => stock(args));
+
+    const connection = await hre.network.create();
+    const chain = await openChain({ endpoints: [endpointOf(connection)] });
+
+    const result = await withoutCompiling(hre, () => stock(args));
+    if (result?.type !== DeploymentResultType.SUCCESSFUL_DEPLOYMENT) return result;
+
+    const deploymentDir = join(hre.config.paths.ignition, "deployments", args.deploymentId || `chain-${chain.id}`);
+    const contracts = await withDeployments(chain, contractsOf(World, result), deploymentDir);
+    const book = await bookOf(chain, network.name, contracts);
+    await saveBooks(book, network.bookPath);
+
+    terminal.line();
+    terminal.line(`The world ${book.worldId} is in ${shown(network.bookPath)}.`);
+    terminal.line(`Next: npx hardhat genesis --network ${network.name}`);
+    return result;
+  });
+};
+
+/** The task compiles every contract first, which takes minutes and serves nothing: the world comes from the bundle. */
+async function withoutCompiling<T>(hre: HardhatRuntimeEnvironment, run: () => Promise<T>): Promise<T> {
+  const handlers = { build: async () => new Map() };
+  hre.hooks.registerHandlers("solidity", handlers);
+  try {
+    return await run();
+  } finally {
+    hre.hooks.unregisterHandlers("solidity", handlers);
+  }
+}
+
+export default deployTask;
