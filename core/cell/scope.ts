@@ -21,7 +21,7 @@ const WORLD_IDS = {
   ERC8004Eligibility: ["8447/ERC8004Eligibility"],
   AUFUnitRegistry: ["8454/AUFUnitRegistry"],
   AUFAssertionRegistry: ["8454/AUFAssertionRegistry"],
-  ADRFDisputeRegistry: ["8471/ADRFDisputeRegistry"],
+  IADRFDisputeRegistry: ["8471/ADRFDisputeRegistry"],
   ADRFServiceEscrow: ["8471/ADRFServiceEscrow"],
 };
 
@@ -52,10 +52,10 @@ const GROUPS = {
   },
   "organization-member": { SwarmRegistry: ["join", "applyToJoin", "leave"], ACDFRegistry: ["castBallot"] },
   "organization-coordinator": { SwarmRegistry: ["form", "setAccount"] },
-  "service-provider": { ADRFServiceEscrow: ["deliver", "settle", "withdrawBalance"] },
+  "service-provider": { ADRFServiceEscrow: ["deliver", "settle", "release", "withdrawBalance"] },
   "service-client": {
-    ADRFServiceEscrow: ["deposit", "openCall", "withdrawBalance", "enact"],
-    ADRFDisputeRegistry: ["file"],
+    ADRFServiceEscrow: ["deposit", "openCall", "release", "withdrawBalance", "enact"],
+    IADRFDisputeRegistry: ["file", "resolveFormal", "openJudgment"],
   },
 } satisfies Record<string, Functions>;
 
@@ -70,7 +70,7 @@ const DERISKING: Functions = {
   // Silence pays the worker, so a stopped buyer must still be able to reject.
   TaskToken: ["withdrawCredit", "reclaimEscrow", "rejectFulfillment", "cancelTask", "claimUnjudged"],
   SwarmRegistry: ["leave"],
-  ADRFServiceEscrow: ["withdrawBalance"],
+  ADRFServiceEscrow: ["release", "withdrawBalance"],
 };
 
 export type ScopeGroup = keyof typeof GROUPS;
