@@ -2,6 +2,8 @@
 pragma solidity ^0.8.28;
 
 import {Address} from "@openzeppelin/contracts/utils/Address.sol";
+import {Bytes} from "@openzeppelin/contracts/utils/Bytes.sol";
+import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
 import {CodePointer, CodeStore} from "../lib/CodeStore.sol";
 import {ASFGateErrors} from "../safety/ASFErrors.sol";
 import {
@@ -25,7 +27,7 @@ import {ICellLiveness} from "./ICellLiveness.sol";
 abstract contract CellGate is CellRoles, ASFGateErrors {
     /// @dev One slot, which is all that a call reads of the gate's storage.
     struct Gate {
-        /// @dev The requirement and the presented bindings, encoded as the arguments of the registry's `check`.
+        /// @dev The requirement and the presented bindings, as a call of the registry's `check` that is ready to send.
         CodePointer query;
         bool isPresented;
         bool hasOwnLivenessRegistry;
@@ -134,8 +136,8 @@ abstract contract CellGate is CellRoles, ASFGateErrors {
         (required, ) = _load();
     }
 
-    function requirementId() public view returns (bytes32) {
-        return safetyRegistry.requirementId(requirement());
+    function requirementId() external view returns (bytes32) {
+        return _idOf(requirement());
     }
 
     /// @return bindingIds One for each clause: zero where none is presented.
@@ -149,18 +151,22 @@ abstract contract CellGate is CellRoles, ASFGateErrors {
         view
         returns (Verdict verdict, Reason[] memory reasons, uint8[] memory restrictions)
     {
-        return abi.decode(_ask(), (Verdict, Reason[], uint8[]));
+        return
+            abi.decode(
+                Address.functionStaticCall(address(safetyRegistry), _gate.query.read()),
+                (Verdict, Reason[], uint8[])
+            );
     }
 
     // Internals
 
     function _setUpGate(
         address firstGuardian,
-        RequirementSet memory required,
+        bytes memory encodedRequirement,
         BindingInput[] calldata bindings
     ) internal {
-        // The registry refuses a malformed requirement.
-        safetyRegistry.requirementId(required);
+        RequirementSet memory required = abi.decode(encodedRequirement, (RequirementSet));
+        _idOf(required);
         _setGuardian(firstGuardian);
         _requireGuarded(required);
 
@@ -184,7 +190,12 @@ abstract contract CellGate is CellRoles, ASFGateErrors {
     }
 
     function _isSatisfied() internal view returns (bool) {
-        return _gate.isPresented && abi.decode(_ask(), (Verdict)) == Verdict.Satisfied;
+        if (!_gate.isPresented) return false;
+        (bool answered, bytes32 verdict, ) = LowLevelCall.staticcallReturn64Bytes(
+            address(safetyRegistry),
+            _gate.query.read()
+        );
+        return answered && LowLevelCall.returnDataSize() != 0 && uint256(verdict) == uint8(Verdict.Satisfied);
     }
 
     function _requireActive() private view {
@@ -276,6 +287,11 @@ abstract contract CellGate is CellRoles, ASFGateErrors {
         emit GuardianChanged(newGuardian);
     }
 
+    /// @dev The registry refuses a malformed requirement.
+    function _idOf(RequirementSet memory required) private view returns (bytes32) {
+        return safetyRegistry.requirementId(required);
+    }
+
     function _adopt(BindingInput calldata input) private returns (bytes32) {
         return safetyRegistry.adopt(input);
     }
@@ -284,14 +300,8 @@ abstract contract CellGate is CellRoles, ASFGateErrors {
         return safetyRegistry.checkBinding(bindingId, clause);
     }
 
-    /// @dev Calls `check` with its stored arguments, which saves decoding and encoding them again on every call.
-    function _ask() private view returns (bytes memory) {
-        bytes memory query = bytes.concat(IASFBindingRegistry.check.selector, _gate.query.read());
-        return Address.functionStaticCall(address(safetyRegistry), query);
-    }
-
     function _load() private view returns (RequirementSet memory, bytes32[] memory) {
-        return abi.decode(_gate.query.read(), (RequirementSet, bytes32[]));
+        return abi.decode(Bytes.splice(_gate.query.read(), 4), (RequirementSet, bytes32[]));
     }
 
     function _store(RequirementSet memory required, bytes32[] memory bindingIds) private {
@@ -299,6 +309,7 @@ abstract contract CellGate is CellRoles, ASFGateErrors {
         for (uint256 i = 0; i < bindingIds.length; ++i) {
             if (bindingIds[i] == 0) isPresented = false;
         }
-        (_gate.query, _gate.isPresented) = (CodeStore.write(abi.encode(required, bindingIds)), isPresented);
+        _gate.query = CodeStore.write(abi.encodeCall(IASFBindingRegistry.check, (required, bindingIds)));
+        _gate.isPresented = isPresented;
     }
 }

@@ -2,11 +2,11 @@
 pragma solidity ^0.8.28;
 
 import {IERC1271} from "@openzeppelin/contracts/interfaces/IERC1271.sol";
+import {IERC5267} from "@openzeppelin/contracts/interfaces/IERC5267.sol";
 import {ERC7739Utils} from "@openzeppelin/contracts/utils/cryptography/draft-ERC7739Utils.sol";
-import {ECDSA} from "@openzeppelin/contracts/utils/cryptography/ECDSA.sol";
-import {EIP712} from "@openzeppelin/contracts/utils/cryptography/EIP712.sol";
+
 import {MessageHashUtils} from "@openzeppelin/contracts/utils/cryptography/MessageHashUtils.sol";
-import {SignatureChecker} from "@openzeppelin/contracts/utils/cryptography/SignatureChecker.sol";
+import {TypedSignatures} from "../lib/TypedSignatures.sol";
 import {CellGate} from "./CellGate.sol";
 import {CellScope} from "./CellScope.sol";
 
@@ -14,7 +14,7 @@ import {CellScope} from "./CellScope.sol";
 /// @dev ERC-7739 carries only the hash of the signed struct, so the type that it names is the signer's word. The
 /// operator therefore appends the struct's EIP-712 encoding (its type hash, then its fields) to its 65 bytes, and is
 /// held to the type found there. It cannot sign a plain message, for any digest could be passed off as one.
-abstract contract CellSignatures is IERC1271, EIP712, CellScope, CellGate {
+abstract contract CellSignatures is IERC1271, IERC5267, CellScope, CellGate {
     /// @param token The token that such a message moves, or zero.
     /// @param amountField Which of the struct's fields is the amount moved, counting from one.
     struct SigningRule {
@@ -29,6 +29,10 @@ abstract contract CellSignatures is IERC1271, EIP712, CellScope, CellGate {
     bytes4 private constant ERC7739_VERSION = 0x77390001;
     string private constant DOMAIN_NAME = "FOGA Cell";
     string private constant DOMAIN_VERSION = "1";
+    bytes32 private constant NAME_HASH = keccak256(bytes(DOMAIN_NAME));
+    bytes32 private constant VERSION_HASH = keccak256(bytes(DOMAIN_VERSION));
+    /// @dev Name, version, chain id and verifying contract.
+    bytes1 private constant DOMAIN_FIELDS = 0x0f;
 
     mapping(bytes32 domainSeparator => mapping(bytes32 typeHash => SigningRule)) private _signingRules;
     mapping(bytes32 digest => bool) private _isCharged;
@@ -38,8 +42,6 @@ abstract contract CellSignatures is IERC1271, EIP712, CellScope, CellGate {
 
     error SignedSpendNotOpen(bytes32 domainSeparator, bytes32 typeHash);
     error SignedSpendTooShort(uint8 amountField);
-
-    constructor() EIP712(DOMAIN_NAME, DOMAIN_VERSION) {}
 
     /// @notice Opens one EIP-712 type in one domain to the operator's signature, or closes it.
     function setSigningRule(bytes32 domainSeparator, bytes32 typeHash, SigningRule memory rule) external onlyOwner {
@@ -71,10 +73,22 @@ abstract contract CellSignatures is IERC1271, EIP712, CellScope, CellGate {
     function isValidSignature(bytes32 hash, bytes calldata signature) external view returns (bytes4) {
         if (hash == ERC7739_PROBE && signature.length == 0) return ERC7739_VERSION;
 
-        bool isValid =
-            _signsTypedData(hash, signature) ||
-                _isOwners(_hashTypedDataV4(ERC7739Utils.personalSignStructHash(hash)), signature);
+        bool isValid = _signsTypedData(hash, signature) || _signsMessage(hash, signature);
         return isValid ? IERC1271.isValidSignature.selector : INVALID;
+    }
+
+    function eip712Domain()
+        external
+        view
+        returns (bytes1, string memory, string memory, uint256, address, bytes32, uint256[] memory)
+    {
+        return (DOMAIN_FIELDS, DOMAIN_NAME, DOMAIN_VERSION, block.chainid, address(this), 0, new uint256[](0));
+    }
+
+    function _signsMessage(bytes32 hash, bytes calldata signature) private view returns (bool) {
+        bytes32 domainSeparator = TypedSignatures.domainSeparator(NAME_HASH, VERSION_HASH);
+        bytes32 signed = MessageHashUtils.toTypedDataHash(domainSeparator, ERC7739Utils.personalSignStructHash(hash));
+        return TypedSignatures.isValid(owner(), signed, signature);
     }
 
     function _signsTypedData(bytes32 digest, bytes calldata nestedSignature) private view returns (bool) {
@@ -86,44 +100,24 @@ abstract contract CellSignatures is IERC1271, EIP712, CellScope, CellGate {
         ) = ERC7739Utils.decodeTypedDataSig(nestedSignature);
         if (digest != MessageHashUtils.toTypedDataHash(domainSeparator, contentsHash)) return false;
 
-        bytes32 structHash = ERC7739Utils.typedDataSignStructHash(description, contentsHash, _encodedDomain());
+        bytes memory ownDomain = abi.encode(NAME_HASH, VERSION_HASH, block.chainid, address(this), bytes32(0));
+        bytes32 structHash = ERC7739Utils.typedDataSignStructHash(description, contentsHash, ownDomain);
         if (structHash == 0) return false;
 
         bytes32 signed = MessageHashUtils.toTypedDataHash(domainSeparator, structHash);
-        if (_isOwners(signed, signature)) return true;
-        if (signature.length <= ECDSA_BYTES || !_isSignedBy(operator(), signed, signature[:ECDSA_BYTES])) return false;
+        if (TypedSignatures.isValid(owner(), signed, signature)) return true;
+        if (signature.length <= ECDSA_BYTES) return false;
 
         bytes calldata contents = signature[ECDSA_BYTES:];
-        return keccak256(contents) == contentsHash && _operatorMaySign(digest, domainSeparator, bytes32(contents));
+        return
+            TypedSignatures.isValid(operator(), signed, signature[:ECDSA_BYTES]) &&
+            keccak256(contents) == contentsHash &&
+            _operatorMaySign(digest, domainSeparator, bytes32(contents));
     }
 
     function _operatorMaySign(bytes32 digest, bytes32 domainSeparator, bytes32 typeHash) private view returns (bool) {
         SigningRule storage rule = _signingRules[domainSeparator][typeHash];
         if (!rule.isOpen || (rule.token != address(0) && !_isCharged[digest])) return false;
         return operatorMaySign() && !_isOperatorExpired() && _isSatisfied();
-    }
-
-    /// @dev The owner may be a key, a contract, or a key that has delegated to one.
-    function _isOwners(bytes32 hash, bytes calldata signature) private view returns (bool) {
-        address signer = owner();
-        return
-            _isSignedBy(signer, hash, signature) ||
-            SignatureChecker.isValidERC1271SignatureNowCalldata(signer, hash, signature);
-    }
-
-    function _isSignedBy(address signer, bytes32 hash, bytes calldata signature) private pure returns (bool) {
-        (address recovered, ECDSA.RecoverError failure, ) = ECDSA.tryRecoverCalldata(hash, signature);
-        return failure == ECDSA.RecoverError.NoError && recovered == signer;
-    }
-
-    function _encodedDomain() private view returns (bytes memory) {
-        return
-            abi.encode(
-                keccak256(bytes(DOMAIN_NAME)),
-                keccak256(bytes(DOMAIN_VERSION)),
-                block.chainid,
-                address(this),
-                bytes32(0)
-            );
     }
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 pragma solidity ^0.8.28;
 
-import {BindingInput, RequirementSet} from "../safety/ASFTypes.sol";
+import {BindingInput} from "../safety/ASFTypes.sol";
 
 // The flags of a (target, selector) pair.
 /// @dev The operator may make the call.
@@ -60,7 +60,8 @@ struct Birth {
     address recovery;
     Cap[] caps;
     Permission[] permissions;
-    RequirementSet requirement;
+    /// @dev The ABI encoding of a `RequirementSet`. Its hash is the requirement's id.
+    bytes requirement;
     /// @dev Adopted and presented for the first clauses, in order.
     BindingInput[] bindings;
     /// @dev A first batch, run as the owner's.

@@ -6,8 +6,9 @@ import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {CodeStore} from "../lib/CodeStore.sol";
 import {ASFClauses} from "./ASFClauses.sol";
 import {ASFErrors} from "./ASFErrors.sol";
-import {Ledger, Record, StandingStop, Terms} from "./ASFLedger.sol";
+import {Ledger, Record, StandingStop} from "./ASFLedger.sol";
 import {ASFLifecycle} from "./ASFLifecycle.sol";
+import {ASFTerms, Terms} from "./ASFTerms.sol";
 import {
     Binding,
     BindingInput,
@@ -46,7 +47,7 @@ contract ASFBindingRegistry is IASFBindingRegistry, ASFErrors, ERC165 {
         uint8 depth = input.parentBindingId == 0 ? 0 : _depthUnderParent(input);
         _checkInterveners(input.interveners);
 
-        record.writeTerms(input, depth);
+        record.terms = CodeStore.write(ASFTerms.pack(input, depth));
         record.state = BindingState.Active;
         record.stateChangedAt = uint64(block.timestamp);
         record.paramsLocator = CodeStore.write(bytes(input.paramsLocator));
@@ -69,7 +70,7 @@ contract ASFBindingRegistry is IASFBindingRegistry, ASFErrors, ERC165 {
 
     function setParamsLocator(bytes32 bindingId, string calldata locator) external {
         Record storage record = _ledger.existing(bindingId);
-        require(msg.sender == record.readTerms().adopter, NotAdopter());
+        require(msg.sender == record.readTerms().adopter(), NotAdopter());
         require(record.state != BindingState.Terminated, InvalidState());
 
         record.paramsLocator = CodeStore.write(bytes(locator));
@@ -174,22 +175,22 @@ contract ASFBindingRegistry is IASFBindingRegistry, ASFErrors, ERC165 {
     function bindingOf(bytes32 bindingId) external view returns (Binding memory binding) {
         Record storage record = _ledger.existing(bindingId);
         Terms memory terms = record.readTerms();
-        binding.adopter = terms.adopter;
-        binding.subjectKey = terms.subjectKey;
-        binding.scopeKey = terms.scopeKey;
-        binding.specRegistry = terms.specRegistry;
-        binding.specId = terms.specId;
-        binding.version = terms.version;
-        binding.contentHash = terms.contentHash;
-        binding.paramsHash = terms.paramsHash;
+        binding.adopter = terms.adopter();
+        binding.subjectKey = terms.subjectKey();
+        binding.scopeKey = terms.scopeKey();
+        binding.specRegistry = terms.specRegistry();
+        binding.specId = terms.specId();
+        binding.version = terms.version();
+        binding.contentHash = terms.contentHash();
+        binding.paramsHash = terms.paramsHash();
         binding.paramsLocator = record.paramsLocator.text();
-        binding.authorityRef = terms.authorityRef;
-        binding.enforcement = terms.enforcement;
-        binding.validFrom = terms.validFrom;
-        binding.validUntil = terms.validUntil;
-        binding.parentBindingId = terms.parentBindingId;
-        binding.depth = terms.depth;
-        binding.createdAt = terms.createdAt;
+        binding.authorityRef = terms.authorityRef();
+        binding.enforcement = terms.enforcement();
+        binding.validFrom = terms.validFrom();
+        binding.validUntil = terms.validUntil();
+        binding.parentBindingId = terms.parentBindingId();
+        binding.depth = terms.depth();
+        binding.createdAt = terms.createdAt();
         binding.stateChangedAt = record.stateChangedAt;
         binding.state = record.state;
         binding.restrictions = record.restrictions;
@@ -197,8 +198,11 @@ contract ASFBindingRegistry is IASFBindingRegistry, ASFErrors, ERC165 {
         binding.suspendedBy = record.suspendedBy;
     }
 
-    function intervenersOf(bytes32 bindingId) external view returns (Intervener[] memory) {
-        return _ledger.existing(bindingId).readTerms().interveners;
+    function intervenersOf(bytes32 bindingId) external view returns (Intervener[] memory interveners) {
+        Terms memory terms = _ledger.existing(bindingId).readTerms();
+        interveners = new Intervener[](terms.intervenerCount());
+        for (uint256 i = 0; i < interveners.length; ++i)
+            (interveners[i].account, interveners[i].rights) = terms.intervenerAt(i);
     }
 
     function rightsOf(bytes32 bindingId, address account) external view returns (uint8) {
@@ -271,17 +275,17 @@ contract ASFBindingRegistry is IASFBindingRegistry, ASFErrors, ERC165 {
 
         Terms memory parent = record.readTerms();
         require(
-            parent.specRegistry == input.specRegistry &&
-                parent.specId == input.specId &&
-                parent.version == input.version,
+            parent.specRegistry() == input.specRegistry &&
+                parent.specId() == input.specId &&
+                parent.version() == input.version,
             ParentMismatch()
         );
         require(
-            parent.validUntil == 0 || (input.validUntil != 0 && input.validUntil <= parent.validUntil),
+            parent.validUntil() == 0 || (input.validUntil != 0 && input.validUntil <= parent.validUntil()),
             ParentWindowExceeded()
         );
-        require(parent.depth < MAX_DEPTH, DepthExceeded());
-        return parent.depth + 1;
+        require(parent.depth() < MAX_DEPTH, DepthExceeded());
+        return parent.depth() + 1;
     }
 
     function _checkInterveners(Intervener[] calldata interveners) private view {

@@ -4,7 +4,8 @@ pragma solidity ^0.8.28;
 import {ERC165Checker} from "@openzeppelin/contracts/utils/introspection/ERC165Checker.sol";
 import {ASFErrors} from "./ASFErrors.sol";
 import {ASFEvaluation} from "./ASFEvaluation.sol";
-import {Ledger, Record, StandingStop, Terms} from "./ASFLedger.sol";
+import {Ledger, Record, StandingStop} from "./ASFLedger.sol";
+import {Terms} from "./ASFTerms.sol";
 import {
     ALL_RIGHTS,
     BindingState,
@@ -23,9 +24,13 @@ import {IASFSpecificationRegistry} from "./IASFSpecificationRegistry.sol";
 library ASFClauses {
     /// @notice How many clauses must be Satisfied. A combination that makes no sense is refused.
     function threshold(RequirementSet calldata requirement) internal pure returns (uint256 needed) {
-        uint256 count = requirement.clauses.length;
-        if (requirement.combinator == Combinator.KOf) needed = requirement.k;
-        else if (requirement.k == 0) needed = requirement.combinator == Combinator.All ? count : 1;
+        (Combinator combinator, uint16 k, uint256 count) = (
+            requirement.combinator,
+            requirement.k,
+            requirement.clauses.length
+        );
+        if (combinator == Combinator.KOf) needed = k;
+        else if (k == 0) needed = combinator == Combinator.All ? count : 1;
         require(needed != 0 && needed <= count, ASFErrors.InvalidRequirement());
     }
 
@@ -56,14 +61,14 @@ library ASFClauses {
         }
 
         uint8 stopped = _stopped(ledger, terms, named);
-        if (state == BindingState.Suspended || stopped != 0 || terms.parentBindingId != 0) {
+        if (state == BindingState.Suspended || stopped != 0 || terms.parentBindingId() != 0) {
             bool isClear;
             (isClear, restrictions) = ASFEvaluation.lineage(ledger, bindingId, stopped);
             if (state == BindingState.Suspended) return (Reason.Suspended, restrictions);
             if (stopped != 0) return (Reason.StoppedByIntervener, restrictions);
             if (!isClear) return (Reason.ParentNotSatisfied, restrictions);
         }
-        return (isSpecRegistry(terms.specRegistry) ? Reason.None : Reason.SpecRegistryUnavailable, 0);
+        return (isSpecRegistry(terms.specRegistry()) ? Reason.None : Reason.SpecRegistryUnavailable, 0);
     }
 
     function verdictOf(Reason reason) internal pure returns (Verdict) {
@@ -87,12 +92,12 @@ library ASFClauses {
     ) private view returns (Reason) {
         if (terms.isEarly()) return Reason.NotYetValid;
         if (terms.isExpired()) return Reason.Expired;
-        if (terms.specRegistry != clause.specRegistry || terms.specId != clause.specId) return Reason.SpecMismatch;
-        if (!_admits(clause.versions, terms.version)) return Reason.VersionMismatch;
-        if (clause.adopter != terms.adopter && clause.adopter != address(0)) return Reason.AdopterMismatch;
-        if (clause.subjectKey != terms.subjectKey && clause.subjectKey != 0) return Reason.SubjectMismatch;
-        if (clause.scopeKey != terms.scopeKey && clause.scopeKey != 0) return Reason.ScopeMismatch;
-        if (clause.enforcement & ~terms.enforcement != 0) return Reason.EnforcementMismatch;
+        if (terms.specRegistry() != clause.specRegistry || terms.specId() != clause.specId) return Reason.SpecMismatch;
+        if (!_admits(clause.versions, terms.version())) return Reason.VersionMismatch;
+        if (clause.adopter != terms.adopter() && clause.adopter != address(0)) return Reason.AdopterMismatch;
+        if (clause.subjectKey != terms.subjectKey() && clause.subjectKey != 0) return Reason.SubjectMismatch;
+        if (clause.scopeKey != terms.scopeKey() && clause.scopeKey != 0) return Reason.ScopeMismatch;
+        if (clause.enforcement & ~terms.enforcement() != 0) return Reason.EnforcementMismatch;
         if (named.length != 0 && !_empowers(terms, named)) return Reason.IntervenerMismatch;
         return Reason.None;
     }
@@ -109,9 +114,10 @@ library ASFClauses {
         for (uint256 i = 0; i < named.length; ++i) {
             if (named[i].rights & ~terms.grantedTo(named[i].account) != 0) return false;
         }
-        for (uint256 i = 0; i < terms.interveners.length; ++i) {
-            Intervener memory intervener = terms.interveners[i];
-            if (intervener.rights & RESUME != 0 && !_names(named, intervener.account)) return false;
+        uint256 count = terms.intervenerCount();
+        for (uint256 i = 0; i < count; ++i) {
+            (address account, uint8 rights) = terms.intervenerAt(i);
+            if (rights & RESUME != 0 && !_names(named, account)) return false;
         }
         return true;
     }

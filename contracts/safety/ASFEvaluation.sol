@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0
 pragma solidity ^0.8.28;
 
-import {Ledger, Record, Terms} from "./ASFLedger.sol";
+import {Ledger, Record} from "./ASFLedger.sol";
+import {Terms} from "./ASFTerms.sol";
 import {BindingState} from "./ASFTypes.sol";
 
 /// @notice Evaluates a binding together with its ancestors. The registry needs it only for a binding that is derived,
@@ -26,7 +27,7 @@ library ASFEvaluation {
                 isClear = false;
                 restrictions |= record.restrictions;
             }
-            bindingId = terms.parentBindingId;
+            bindingId = terms.parentBindingId();
         }
     }
 }

@@ -2,7 +2,8 @@
 pragma solidity ^0.8.28;
 
 import {ASFErrors} from "./ASFErrors.sol";
-import {Ledger, Record, StandingStop, Terms} from "./ASFLedger.sol";
+import {Ledger, Record, StandingStop} from "./ASFLedger.sol";
+import {Terms} from "./ASFTerms.sol";
 import {ALL_RESTRICTIONS, BindingState, RESUME, SUSPEND, TERMINATE} from "./ASFTypes.sol";
 import {IASFBindingRegistry} from "./IASFBindingRegistry.sol";
 
@@ -19,7 +20,7 @@ library ASFLifecycle {
         Record storage record = ledger.existing(bindingId);
         Terms memory terms = record.readTerms();
         BindingState previous = record.state;
-        bool byAdopter = msg.sender == terms.adopter;
+        bool byAdopter = msg.sender == terms.adopter();
         require(previous == BindingState.Active || !byAdopter, ASFErrors.InvalidState());
         require(restrictions != 0 && restrictions <= ALL_RESTRICTIONS, ASFErrors.InvalidRestriction());
         _requireRight(terms, SUSPEND);
@@ -28,7 +29,7 @@ library ASFLifecycle {
 
         if (previous != BindingState.Terminated) {
             // An intervener takes over the adopter's suspension, but never another intervener's.
-            if (previous == BindingState.Active || record.suspendedBy == terms.adopter) {
+            if (previous == BindingState.Active || record.suspendedBy == terms.adopter()) {
                 record.suspendedBy = msg.sender;
                 record.responseRef = responseRef;
             } else if (record.suspendedBy == msg.sender && responseRef != 0) {
@@ -56,10 +57,18 @@ library ASFLifecycle {
         address suspender = record.suspendedBy;
         require(record.state == BindingState.Suspended, ASFErrors.InvalidState());
         _requireRight(terms, RESUME);
-        require(msg.sender != terms.adopter || suspender == terms.adopter, ASFErrors.NotAuthorized());
+        require(msg.sender != terms.adopter() || suspender == terms.adopter(), ASFErrors.NotAuthorized());
 
         if (ledger.stopsOn(terms)[suspender].restrictions != 0 && _mayLift(ledger, suspender)) {
-            liftStop(ledger, terms.adopter, terms.subjectKey, terms.specRegistry, terms.specId, suspender, reasonRef);
+            liftStop(
+                ledger,
+                terms.adopter(),
+                terms.subjectKey(),
+                terms.specRegistry(),
+                terms.specId(),
+                suspender,
+                reasonRef
+            );
         }
 
         record.restrictions = 0;
@@ -115,10 +124,10 @@ library ASFLifecycle {
         if (responseRef != 0) stop.responseRef = responseRef;
 
         emit IASFBindingRegistry.StopRecorded(
-            terms.adopter,
-            terms.subjectKey,
-            terms.specRegistry,
-            terms.specId,
+            terms.adopter(),
+            terms.subjectKey(),
+            terms.specRegistry(),
+            terms.specId(),
             msg.sender,
             bindingId,
             stop.restrictions,

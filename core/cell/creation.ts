@@ -10,7 +10,7 @@ import {
 } from "viem";
 import type { Call, Calls } from "../chain/call.ts";
 import { FogaError } from "../errors.ts";
-import { bindingIdOf } from "../standards/safety/identifiers.ts";
+import { bindingIdOf, encodeRequirement } from "../standards/safety/identifiers.ts";
 import type { SpecificationPin } from "../standards/safety/types.ts";
 import type { World } from "../world/world.ts";
 import { batchOf } from "./batch.ts";
@@ -90,7 +90,7 @@ export function planCell(world: Pick<World, "chainId" | "addresses" | "cell" | "
       recovery: settings.recovery ?? zeroAddress,
       caps: caps.filter(({ daily }) => daily !== 0n),
       permissions: birthPermissions(world, address, settings.groups),
-      requirement,
+      requirement: encodeRequirement(requirement),
       bindings: adopt ? [binding] : [],
       calls: batchOf(calls),
     };

@@ -29,7 +29,9 @@ export function bindingIdOf(chainId: number, registry: Address, adopter: Address
   );
 }
 
-export function requirementIdOf(requirement: Requirement): Hex {
+export function encodeRequirement(requirement: Requirement): Hex {
   const { inputs } = getAbiItem({ abi: ASFBindingRegistryAbi, name: "requirementId" });
-  return keccak256(encodeAbiParameters(inputs, [requirement]));
+  return encodeAbiParameters(inputs, [requirement]);
 }
+
+export const requirementIdOf = (requirement: Requirement) => keccak256(encodeRequirement(requirement));
