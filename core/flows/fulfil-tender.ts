@@ -14,6 +14,8 @@ type Market = { chainId: number; tenders: TendersContracts };
 /** A finished run of a tender's task. `worker` says what ran it, such as the skill's entry profile. */
 export type Work = { tokenId: bigint; task: TaskDocument; answer: string; worker: string };
 
+export type Settlement = { submissionId: bigint; reward: bigint; blockNumber: bigint };
+
 /**
  * Earns a hashlock tender's reward: submits, and settles by revealing the answer. Through a cell the two are one
  * transaction, so a submission is never left pending. A reward that could not be pushed is withdrawn afterwards.
@@ -21,7 +23,7 @@ export type Work = { tokenId: bigint; task: TaskDocument; answer: string; worker
  * @example
  * const { submissionId } = await runFlow("T3.A", fulfilTender(A, world, { tokenId, task, answer, worker }));
  */
-export function* fulfilTender(by: Actor, world: Market, work: Work): Flow<{ submissionId: bigint; reward: bigint }> {
+export function* fulfilTender(by: Actor, world: Market, work: Work): Flow<Settlement> {
   const { token } = world.tenders;
   const { profile, answerHash } = work.task.acceptance;
   if (profile !== HASHLOCK_PROFILE) {
@@ -39,7 +41,7 @@ export function* fulfilTender(by: Actor, world: Market, work: Work): Flow<{ subm
   if (token.events("PayoutCredited", landed).length > 0) {
     yield { by, calls: { withdraw: token.call("withdrawCredit", [work.tokenId, by.address]) } };
   }
-  return { submissionId, reward };
+  return { submissionId, reward, blockNumber: landed.blockNumber };
 }
 
 /** Hands work to a tender's judge. The result hash is the answer's SHA-256, and the result URI the run's receipt. */

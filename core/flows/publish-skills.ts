@@ -2,7 +2,6 @@ import type { Hex } from "viem";
 import type { Actor } from "../chain/actor.ts";
 import { type Calls, resultOf } from "../chain/call.ts";
 import { FogaError } from "../errors.ts";
-import { quote } from "../packages/files.ts";
 import { rootLink } from "../packages/objects.ts";
 import type { SkillPackage } from "../packages/skill.ts";
 import { recordIdOf } from "../standards/discovery/anchors.ts";
@@ -44,61 +43,49 @@ const uriOf = ({ packageHash }: SkillPackage) => `ipfs://${rootLink(packageHash)
  * the token ids inside hashed documents, gives each a unit and lists them all in the publisher's AID document.
  *
  * @example
- * const { published } = await runFlow("T2.A", publishSkills(A, world, [packSkill(await readFolder("skills/greeter"))]));
+ * const greeter = packSkill(await readFolder("skills/greeter"));
+ * const { published } = await runFlow("skills", publishSkills(cell, world, { greeter }, { document, held: [], observedAt }));
+ * published.greeter.tokenId;
  */
-export function* publishSkills(
+export function* publishSkills<Label extends string>(
   by: Actor,
-  world: Registries,
-  packages: readonly SkillPackage[],
-  announcement?: Announcement,
-): Flow<{ published: PublishedSkill[]; document: AidDocument | undefined }> {
-  const { chainId, discovery, units } = world;
-  const { token } = world.skills;
-  const nameOf = (skill: SkillPackage, call: string) => `skill.${skill.manifest.name}.${call}`;
+  { chainId, skills: { token }, discovery, units, liveness }: Registries,
+  packages: Record<Label, SkillPackage>,
+  { held, observedAt, ...announcement }: Announcement,
+): Flow<{ published: Record<Label, PublishedSkill>; document: AidDocument }> {
+  const entries = Object.entries<SkillPackage>(packages);
 
   const minting: Calls = {};
-  for (const skill of packages) {
-    const name = quote(skill.manifest.name);
-    if (nameOf(skill, "mint") in minting) throw new FogaError(`Two of the skills are named ${name}.`);
-    if (skill.previous) throw new FogaError(`${name} follows an earlier version, so it cannot be a new token's first.`);
+  for (const [label, skill] of entries) {
+    if (skill.previous)
+      throw new FogaError(`The skill ${label} follows an earlier version, so it cannot be a new token.`);
 
     const mint = token.call("mintSkill", [by.address, by.address, skill.mdHash, skill.packageHash, uriOf(skill)]);
     const id = resultOf(mint, "uint", (landed) => token.event("SkillUpdated", landed).tokenId);
-    minting[nameOf(skill, "mint")] = mint;
-    minting[nameOf(skill, "record")] = registerRecord(discovery, { target: token.address, id }, describeSkill(skill));
+    minting[`${label}.mint`] = mint;
+    minting[`${label}.record`] = registerRecord(discovery, { target: token.address, id }, describeSkill(skill));
   }
-  const later = packages.map((skill) => nameOf(skill, "unit"));
-  const updates = token.events("SkillUpdated", yield { by, calls: minting, later });
-  const minted = packages.map((skill, index) => ({ skill, tokenId: nth(updates, index).tokenId }));
+  const later = [...entries.map(([label]) => `${label}.unit`), "document"];
+  const minted = token.events("SkillUpdated", yield { by, calls: minting, later });
 
   const describing: Calls = {};
-  for (const { skill, tokenId } of minted) {
-    const unit = skillUnit({
-      chainId,
-      controller: by.address,
-      token: token.address,
-      tokenId,
-      name: skill.manifest.name,
-    });
-    describing[nameOf(skill, "unit")] = registerUnit(units, unit);
+  for (const [index, [label, { manifest }]] of entries.entries()) {
+    const { tokenId } = nth(minted, index);
+    const unit = skillUnit({ chainId, controller: by.address, token: token.address, tokenId, name: manifest.name });
+    describing[`${label}.unit`] = registerUnit(units, unit);
   }
-  let document: AidDocument | undefined;
-  if (announcement) {
-    const { held, observedAt } = announcement;
-    const skills = [...held, ...updates];
-    const facet = skillsFacet({ chainId, anchor: by.address, skillToken: token.address, skills, observedAt });
-    document = withFacet(announcement.document, facet);
-    describing.document = setDocumentCall(world.liveness.registry, document);
-  }
+  const skills = [...held, ...minted];
+  const facet = skillsFacet({ chainId, anchor: by.address, skillToken: token.address, skills, observedAt });
+  const document = withFacet(announcement.document, facet);
+  describing.document = setDocumentCall(liveness.registry, document);
   const unitIds = registeredUnitIds(units, yield { by, calls: describing });
 
-  const published = minted.map(({ skill, tokenId }, index) => ({
-    skill,
-    tokenId,
-    recordId: recordIdOf(chainId, { target: token.address, id: tokenId }),
-    unitId: nth(unitIds, index),
-  }));
-  return { published, document };
+  const published = entries.map(([label, skill], index) => {
+    const { tokenId } = nth(minted, index);
+    const recordId = recordIdOf(chainId, { target: token.address, id: tokenId });
+    return [label, { skill, tokenId, recordId, unitId: nth(unitIds, index) }];
+  });
+  return { published: Object.fromEntries(published), document };
 }
 
 /** Commits a published skill to its next version, and moves its URI and its record along. */
