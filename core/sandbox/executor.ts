@@ -1,0 +1,55 @@
+import type { Address, Hex } from "viem";
+import type { Reader } from "../chain/reader.ts";
+import { FogaError } from "../errors.ts";
+import type { Json } from "../formats/json.ts";
+import type { Files } from "../packages/files.ts";
+
+/** The very bytes that were hashed, the manifest among them. Compare `packageHash` with the token before a run. */
+export type RunnableSkill = { packageHash: Hex; files: Files };
+
+/** What the operator lets a run reach. A skill gets a grant only if its manifest also asks for it. */
+export type Grants = {
+  /** A world to read, at the block that the input's `block` names, or else at the newest. */
+  chain?: { id: string; reader: Reader; addresses: Readonly<Record<string, Address | undefined>> };
+  /** A folder whose files the skill may read by name. */
+  inputDir?: string;
+};
+
+export type SkillJob = {
+  input: Json;
+  grants?: Grants;
+  /** By default `TIMEOUT_MS.local`. Waiting for the chain counts. */
+  timeoutMs?: number;
+};
+
+/** `answer` is the canonical text of `report`: the bytes to hash and to reveal. */
+export type SkillAnswer = { answer: string; report: Json };
+
+/** Runs skills apart from the node's keys, files and network. It commits nothing: that is for its caller to decide. */
+export interface SkillExecutor {
+  /** Raises a `SkillError` for the skill's own failure. An endpoint's failure is raised as it is. */
+  run(skill: RunnableSkill, job: SkillJob): Promise<SkillAnswer>;
+  /** Gets ready for a run, in the background. */
+  warm(): void;
+}
+
+export const TIMEOUT_MS = { local: 60_000, public: 180_000 };
+
+export type SkillFault =
+  /** The package or the input is not something that this executor runs. */
+  | "unsupported"
+  /** The skill threw, or gave no usable answer. */
+  | "failed"
+  /** It asked the host for something that it may not have, or that is not there. */
+  | "refused"
+  /** It was stopped at a limit of time, memory or size. */
+  | "limit";
+
+export class SkillError extends FogaError {
+  readonly fault: SkillFault;
+
+  constructor(fault: SkillFault, cause: string, options?: { next?: string; cause?: unknown }) {
+    super(cause, options);
+    this.fault = fault;
+  }
+}

@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { type Hex, hexToBytes, keccak256, stringToBytes } from "viem";
+import * as z from "zod";
+import { type Files, quote, textOf } from "../packages/files.ts";
+import { encodeValues } from "./abi.ts";
+import { chainAccess } from "./chain.ts";
+import { SkillError, type SkillJob } from "./executor.ts";
+import { type HostFunctions, hostFunction } from "./host-function.ts";
+import { readInput } from "./input-files.ts";
+import { inMiB, RUN_LIMITS } from "./limits.ts";
+import type { Permission } from "./manifest.ts";
+import { takingTurns } from "./turns.ts";
+
+const CALLS_AT_ONCE = 8;
+
+const Calls = z.array(z.object({ name: z.string(), args: z.array(z.unknown()) }));
+const OneText = z.tuple([z.string()]);
+const Preimage = z.tuple([
+  z.union([
+    z.strictObject({ text: z.string() }).transform(({ text }) => stringToBytes(text)),
+    z
+      .strictObject({
+        hex: z
+          .string()
+          .regex(/^0x[0-9a-f]*$/i)
+          .refine((hex) => hex.length % 2 === 0),
+      })
+      .transform(({ hex }) => hexToBytes(hex as Hex)),
+  ]),
+]);
+
+/** These only compute, so every skill has them. */
+const PURE: HostFunctions = {
+  keccak256: hostFunction(Preimage, (bytes) => keccak256(bytes)),
+  sha256: hostFunction(Preimage, (bytes) => `0x${createHash("sha256").update(bytes).digest("hex")}`),
+  encode: hostFunction(z.tuple([z.string(), z.array(z.unknown())]), encodeValues),
+};
+
+type HostOptions = SkillJob & { files: Files; permissions: readonly Permission[]; signal: AbortSignal };
+
+export type Host = ReturnType<typeof createHost>;
+
+/** The outside of one run. Whatever goes wrong here ends the run: the skill is never told, so it cannot carry on. */
+export function createHost({ input, grants = {}, files, permissions, signal }: HostOptions) {
+  const chain = chainAccess(grants.chain, input, signal);
+  const byPermission: Record<Permission, HostFunctions> = {
+    chain: chain.functions,
+    "input-files": { readInput: hostFunction(OneText, (source) => readInput(source, grants.inputDir)) },
+    "package-files": { readPackageFile: hostFunction(OneText, (path) => textOf(files, path)) },
+  };
+  const offered = new Map([PURE, ...permissions.map((name) => byPermission[name])].flatMap(Object.entries));
+
+  const inTurn = takingTurns(CALLS_AT_ONCE);
+  let callCount = 0;
+
+  async function serve({ name, args }: z.infer<typeof Calls>[number]): Promise<string> {
+    signal.throwIfAborted();
+    const serve = offered.get(name);
+    if (serve === undefined) throw new SkillError("refused", `The skill has no host function ${quote(name)}.`);
+    return JSON.stringify(await serve(args));
+  }
+
+  return {
+    functions: [...offered.keys()],
+
+    /** The replies to a list of calls. Both are JSON. */
+    async answer(callsJson: string): Promise<string> {
+      const calls = parseCalls(callsJson);
+      callCount += calls.length;
+      if (callCount > RUN_LIMITS.hostCalls) {
+        throw new SkillError("limit", `A skill may call the host ${RUN_LIMITS.hostCalls} times at most.`);
+      }
+
+      let length = 0;
+      const replies = calls.map((call) =>
+        inTurn(async () => {
+          const reply = await serve(call);
+          length += reply.length;
+          if (length <= RUN_LIMITS.messageBytes) return reply;
+          throw new SkillError("limit", `A skill may ask for ${inMiB(RUN_LIMITS.messageBytes)} at once, at most.`);
+        }),
+      );
+      return `[${(await Promise.all(replies)).join()}]`;
+    },
+
+    /** Raises if the answer cannot be relied on after all. */
+    finish: chain.confirm,
+  };
+}
+
+function parseCalls(callsJson: string) {
+  let calls: z.infer<typeof Calls>;
+  try {
+    calls = Calls.parse(JSON.parse(callsJson));
+  } catch (cause) {
+    throw new SkillError("failed", "The skill garbled its calls to the host.", { cause });
+  }
+  if (calls.length === 0) throw new SkillError("failed", "The skill is waiting for something that will never happen.");
+  return calls;
+}

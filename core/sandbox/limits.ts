@@ -1,0 +1,16 @@
+const MiB = 2 ** 20;
+
+/** What one run may use. */
+export const RUN_LIMITS = {
+  memoryBytes: 512 * MiB,
+  stackBytes: MiB / 2,
+  answerBytes: MiB,
+  /** A file of the input, and the input itself. */
+  inputBytes: 8 * MiB,
+  /** All the host calls, or all the replies, that cross the sandbox's wall at one time. */
+  messageBytes: 64 * MiB,
+  hostCalls: 10_000,
+  logsPerScan: 100_000,
+};
+
+export const inMiB = (bytes: number) => `${bytes / MiB} MiB`;

@@ -1,0 +1,103 @@
+// The thread that skills run in, one at a time. It imports little, so that it starts quickly.
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { posix } from "node:path";
+import { parentPort } from "node:worker_threads";
+import { DefaultIntrinsics, newQuickJSWASMModule, newVariant, RELEASE_SYNC } from "quickjs-emscripten";
+import { guest } from "./guest.ts";
+import { RUN_LIMITS } from "./limits.ts";
+
+export type Start = { launchJson: string; entrypoint: string; modules: ReadonlyMap<string, string> };
+
+/** A run begins with a `Start`; each later message is the JSON of the replies to its calls. */
+export type ToWorker = Start | string;
+
+/** `kind` is that of the guest's `Standing`, or a limit that was hit. `grown` says that the run took much memory. */
+export type FromWorker = { kind: string; text: string; grown: boolean };
+
+// Node's types leave WebAssembly out, and the browser's would bring much that is not here.
+declare const WebAssembly: {
+  compile(bytes: Uint8Array): Promise<object>;
+  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer; grow(pages: number): number };
+};
+
+const PAGE_BYTES = 65_536;
+const INITIAL_PAGES = 256;
+
+/** QuickJS's own memory limit can be overrun, so the cap is on the WebAssembly memory itself. */
+class CappedMemory extends WebAssembly.Memory {
+  exhausted = false;
+
+  constructor() {
+    super({ initial: INITIAL_PAGES, maximum: RUN_LIMITS.memoryBytes / PAGE_BYTES });
+  }
+
+  /** The allocator asks for less after a refusal, so only its last attempt tells. */
+  override grow(pages: number): number {
+    this.exhausted = true;
+    const before = super.grow(pages);
+    this.exhausted = false;
+    return before;
+  }
+
+  get grown(): boolean {
+    return this.buffer.byteLength > 4 * INITIAL_PAGES * PAGE_BYTES;
+  }
+}
+
+const enginePath = createRequire(import.meta.resolve("quickjs-emscripten")).resolve(
+  "@jitl/quickjs-wasmfile-release-sync/wasm",
+);
+const wasmModule = await WebAssembly.compile(await readFile(enginePath));
+
+/** Each run has an engine and a memory of its own. They are dropped whole, so no handle needs disposing. */
+async function newEngine() {
+  const wasmMemory = new CappedMemory();
+  const runtime = (await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmModule, wasmMemory }))).newRuntime();
+  runtime.setMaxStackSize(RUN_LIMITS.stackBytes);
+  runtime.setInterruptHandler(() => wasmMemory.exhausted);
+  const context = runtime.newContext({ intrinsics: { ...DefaultIntrinsics, Date: false } });
+  return { wasmMemory, runtime, context };
+}
+
+/** Gives the function that takes the run one step on: as far as the skill gets without the host. */
+function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoint, modules }: Start) {
+  runtime.setModuleLoader(
+    (path) => modules.get(path) ?? { error: new Error(`the package has no module ${path}`) },
+    (importer, path) => posix.join(posix.dirname(importer), path),
+  );
+  const load = `() => import(${JSON.stringify(entrypoint)})`;
+  const inside = context.evalCode(`(${guest})(${JSON.stringify(launchJson)}, ${load})`, "sandbox").unwrap();
+
+  function advance(replies?: string): Omit<FromWorker, "grown"> {
+    if (replies !== undefined) context.callMethod(inside, "reply", [context.newString(replies)]).unwrap();
+    runtime.executePendingJobs().unwrap();
+
+    const standing = context.callMethod(inside, "standing").unwrap();
+    const [kind, text] = [context.getProp(standing, 0), context.getProp(standing, 1)];
+    if (context.getNumber(context.getProp(text, "length")) > RUN_LIMITS.messageBytes) return { kind: "size", text: "" };
+    return { kind: context.getString(kind), text: context.getString(text) };
+  }
+
+  return (replies?: string): FromWorker => {
+    let step: Omit<FromWorker, "grown">;
+    try {
+      step = advance(replies);
+    } catch (error) {
+      step = { kind: "error", text: String(error) };
+    }
+    return { ...step, ...(wasmMemory.exhausted && { kind: "memory" }), grown: wasmMemory.grown };
+  };
+}
+
+type Engine = Awaited<ReturnType<typeof newEngine>>;
+
+let nextEngine = newEngine();
+let step: ReturnType<typeof begin>;
+
+parentPort?.on("message", async (message: ToWorker) => {
+  if (typeof message !== "string") step = begin(await nextEngine, message);
+  const result = step(typeof message === "string" ? message : undefined);
+  parentPort?.postMessage(result);
+  if (result.kind !== "calls") nextEngine = newEngine();
+});
