@@ -1,7 +1,9 @@
 import type { Address, Hex } from "viem";
 import type { Actor } from "../chain/actor.ts";
 import type { Calls } from "../chain/call.ts";
+import { FogaError } from "../errors.ts";
 import { inlineUri } from "../formats/data-uri.ts";
+import { jcs } from "../formats/json.ts";
 import { recordIdOf } from "../standards/discovery/anchors.ts";
 import { agentDescriptor } from "../standards/discovery/descriptors.ts";
 import { registerRecord } from "../standards/discovery/records.ts";
@@ -21,6 +23,9 @@ export type CellFacts = { agentId: bigint; profile: AgentProfile; standing?: Sta
 
 export type Introduced = { recordId: Hex; unitId: bigint; document: AidDocument };
 
+/** In base64, any one document of this size still fits the contract that holds it, and all fit one transaction. */
+const MAX_DOCUMENT_BYTES = 18_000;
+
 /** The four documents by which a cell is known: one each for ERC-8004, ERC-8434, ERC-8444 and ERC-8454. */
 export function cellDocuments(
   { chainId, identity }: Pick<World, "chainId" | "identity">,
@@ -36,12 +41,18 @@ export function cellDocuments(
   if (standing) facets.push(standingFacet({ chainId, standing, observedAt }));
 
   const endpoint = services.find((service) => service.name === "A2A")?.endpoint;
-  return {
+  const documents = {
     registration,
     aid: aidDocument(account, agent, facets),
     descriptor: agentDescriptor({ chainId, account, name, description, endpoint }),
     unit: cellUnit({ chainId, account, name }),
   };
+
+  const bytes = Buffer.byteLength(jcs(documents));
+  if (bytes <= MAX_DOCUMENT_BYTES) return documents;
+  throw new FogaError(`The cell's documents come to ${bytes} bytes, and at most ${MAX_DOCUMENT_BYTES} fit on chain.`, {
+    next: "Shorten its description, or give its image by URL.",
+  });
 }
 
 /** The calls that `introduceCell` makes, for a flow that only previews them. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { jcs, keccakJcs, keccakText, sha256Jcs } from "../../core/formats/json.ts";
 import { inlineUri } from "../../core/formats/data-uri.ts";
+import { jcs, keccakJcs, keccakText, sha256Jcs } from "../../core/formats/json.ts";
 import { AnchorState } from "../../core/standards/liveness/anchor.ts";
 import { logTag } from "../../core/standards/liveness/resolver/issuer-log.ts";
 import { acknowledges, resolveSnapshot } from "../../core/standards/liveness/resolver/resolve.ts";
@@ -47,11 +47,16 @@ const facet = (changes) => ({
 
 /** The proof is the moment itself, which the test's clocks take on trust. */
 const committed = (at, { anchor = "block", log, ...changes } = {}) =>
-  facet({ subjectWindow: { from: 0, until: OUTCOME }, committedAt: { anchor, proof: { token: `${at}` }, log }, ...changes });
+  facet({
+    subjectWindow: { from: 0, until: OUTCOME },
+    committedAt: { anchor, proof: { token: `${at}` }, log },
+    ...changes,
+  });
 const trusting = async ({ token }) => (token === "forged" ? null : { at: Number(token) });
 const clocks = { block: trusting, ots: trusting, rfc3161: trusting };
 
-const resolve = (facets, sources, changes) => resolveSnapshot(snapshotOf(documentOf(facets), changes), { clocks, ...sources });
+const resolve = (facets, sources, changes) =>
+  resolveSnapshot(snapshotOf(documentOf(facets), changes), { clocks, ...sources });
 
 /** Where the first facet was sorted to, with its marks. */
 async function judged(facets, sources, changes) {
@@ -80,22 +85,35 @@ describe("ERC-8434 resolver's judgement", () => {
     });
 
     it("may lower ACTIVE to STALE, and raises nothing (8434-R45, 8434-R46)", async () => {
-      const stateWith = async (state, active) => (await resolve([], {}, { state, registration: content({ active }) })).resolvedState;
-      assert.deepEqual([await stateWith("ACTIVE", true), await stateWith("ACTIVE", false), await stateWith("STALE", true)], ["ACTIVE", "STALE", "STALE"]);
+      const stateWith = async (state, active) =>
+        (await resolve([], {}, { state, registration: content({ active }) })).resolvedState;
+      assert.deepEqual(
+        [await stateWith("ACTIVE", true), await stateWith("ACTIVE", false), await stateWith("STALE", true)],
+        ["ACTIVE", "STALE", "STALE"],
+      );
     });
 
     it("confirms a link only when it is returned (8434-R79)", async () => {
       const others = { [issuer]: { alsoKnownAs: [subject] }, [rival]: {} };
       const snapshot = snapshotOf(documentOf([], { alsoKnownAs: [issuer, rival, "did:web:far.example"] }));
       const { links } = await resolveSnapshot(snapshot, { documentOf: async (link) => others[link] ?? null });
-      assert.deepEqual(links.map(({ status }) => status), ["confirmed", "unconfirmed", "unchecked"]);
+      assert.deepEqual(
+        links.map(({ status }) => status),
+        ["confirmed", "unconfirmed", "unchecked"],
+      );
     });
 
     it("owns a discovery entry only if the anchor points to it (8434-R80)", async () => {
       const registration = content({ services: [{ name: "web", endpoint: "https://ada.example" }] });
-      const resolution = await resolveSnapshot(snapshotOf(documentOf([], { alsoKnownAs: ["urn:air:ada"] }), { registration }), {});
+      const resolution = await resolveSnapshot(
+        snapshotOf(documentOf([], { alsoKnownAs: ["urn:air:ada"] }), { registration }),
+        {},
+      );
       const entries = ["https://ada.example", "urn:air:ada", "https://impostor.example"];
-      assert.deepEqual(entries.map((entry) => acknowledges(resolution, entry)), [true, true, false]);
+      assert.deepEqual(
+        entries.map((entry) => acknowledges(resolution, entry)),
+        [true, true, false],
+      );
     });
   });
 
@@ -109,7 +127,10 @@ describe("ERC-8434 resolver's judgement", () => {
 
     it("rejects a SELF facet that the registry contradicts (8434-R54)", async () => {
       const against = (digest) => judged([facet({ provenance: "SELF" })], {}, { recordedDigest: async () => digest });
-      await assertMarks(against(correction), { bucket: "invalid", reason: "the registry records another digest for its type" });
+      await assertMarks(against(correction), {
+        bucket: "invalid",
+        reason: "the registry records another digest for its type",
+      });
       await assertMarks(against(claim), { bucket: "current" });
     });
 
@@ -117,12 +138,18 @@ describe("ERC-8434 resolver's judgement", () => {
       const uri = inlineUri({ rain: true });
       const digest = sha256Jcs({ rain: true });
       await assertMarks(judged([facet({ uri, digest, digestAlg: "sha256" })]), { bucket: "current" });
-      await assertMarks(judged([facet({ uri, digest })]), { bucket: "invalid", reason: "its content has another digest" });
+      await assertMarks(judged([facet({ uri, digest })]), {
+        bucket: "invalid",
+        reason: "its content has another digest",
+      });
       await assertMarks(judged([facet({ uri, digest, access: { mode: "ZK" } })]), { bucket: "current" });
     });
 
     it("makes history of a facet from its last second on, and dates every answer (8434-R55, 8434-R78)", async () => {
-      await assertMarks(judged([facet({ validUntil: NOW, observedAt: undefined })]), { bucket: "history", observedAt: NOW });
+      await assertMarks(judged([facet({ validUntil: NOW, observedAt: undefined })]), {
+        bucket: "history",
+        observedAt: NOW,
+      });
       await assertMarks(resolve([]), { observedAt: NOW });
     });
 
@@ -130,20 +157,29 @@ describe("ERC-8434 resolver's judgement", () => {
       const provisional = (finalizeBy) => judged([facet({ finality: "provisional", finalizeBy })]);
       await assertMarks(provisional(NOW + 1), { bucket: "current", finality: "provisional", finalization: "open" });
       await assertMarks(provisional(NOW), { finalization: "overdue" });
-      await assertMarks(judged([facet({ finalizeBy: NOW })]), { bucket: "current", finality: "final", finalization: undefined });
+      await assertMarks(judged([facet({ finalizeBy: NOW })]), {
+        bucket: "current",
+        finality: "final",
+        finalization: undefined,
+      });
     });
 
     it("takes SELF facets and unpinned observations as the subject's word (8434-R73, 8434-R74)", async () => {
-      for (const provenance of ["SELF", "OBSERVED"]) await assertMarks(judged([facet({ provenance })]), { verification: { status: "self-asserted" } });
+      for (const provenance of ["SELF", "OBSERVED"])
+        await assertMarks(judged([facet({ provenance })]), { verification: { status: "self-asserted" } });
       await assertMarks(judged([facet()]), { verification: { status: "unverified" } });
     });
   });
 
   describe("of attribution", () => {
-    const review = (changes, ofAgent) => facet({ resolver: { kind: "erc8004-reputation", chainId: 1, agentId: 7, ...ofAgent }, ...changes });
+    const review = (changes, ofAgent) =>
+      facet({ resolver: { kind: "erc8004-reputation", chainId: 1, agentId: 7, ...ofAgent }, ...changes });
 
     it("counts an agent's evidence only from a time when the anchor held that agent (8434-R62)", async () => {
-      await assertMarks(judged([review({ observedAt: undefined, validFrom: 10 })]), { bucket: "current", attribution: "in-interval" });
+      await assertMarks(judged([review({ observedAt: undefined, validFrom: 10 })]), {
+        bucket: "current",
+        attribution: "in-interval",
+      });
 
       const strays = [
         review({ observedAt: 9 }),
@@ -156,7 +192,10 @@ describe("ERC-8434 resolver's judgement", () => {
     });
 
     it("keeps an address's evidence from a gap, marked (8434-R63)", () =>
-      assertMarks(judged([facet({ observedAt: 9, resolver: { kind: "erc8414" } })]), { bucket: "current", attribution: "outside-interval" }));
+      assertMarks(judged([facet({ observedAt: 9, resolver: { kind: "erc8414" } })]), {
+        bucket: "current",
+        attribution: "outside-interval",
+      }));
 
     it("attributes nothing of an agent's when the intervals are void (8434-R51)", async () => {
       const { facets, reasons } = await resolve([review()], {}, { intervals: null });
@@ -168,7 +207,10 @@ describe("ERC-8434 resolver's judgement", () => {
   describe("of timing", () => {
     it("is pre-outcome only beyond each clock's tolerance, and leaves provenance alone (8434-R65, 8434-R66, 8434-R67, 8434-R69)", async () => {
       for (const [anchor, tolerance] of Object.entries({ block: 12, rfc3161: 60, ots: 7200 })) {
-        await assertMarks(judged([committed(OUTCOME - tolerance - 1, { anchor })]), { timing: "pre-outcome", provenance: "ATTESTED" });
+        await assertMarks(judged([committed(OUTCOME - tolerance - 1, { anchor })]), {
+          timing: "pre-outcome",
+          provenance: "ATTESTED",
+        });
         const close = await judged([committed(OUTCOME - tolerance, { anchor })]);
         assert.equal(close.timing, "integrity-only");
         assert.match(close.timingReason, new RegExp(`tolerance \\(${tolerance} s\\)`));
@@ -202,13 +244,18 @@ describe("ERC-8434 resolver's judgement", () => {
         [logWith([entry(claim)], { uri: "https://other.example" }), "undeclared", "integrity-only"],
         [{}, "undeclared", "integrity-only"],
       ];
-      for (const [sources, exclusivity, timing] of cases) await assertMarks(judged([logged], sources), { exclusivity, timing });
+      for (const [sources, exclusivity, timing] of cases)
+        await assertMarks(judged([logged], sources), { exclusivity, timing });
     });
 
     it("finds a replacement that the subject leaves out, even with the log uncited (8434-R57)", async () => {
       const sources = logWith([entry(claim), entry(correction, { supersedes: claim })]);
       for (const shown of [logged, committed(1)]) {
-        await assertMarks(judged([shown], sources), { bucket: "history", supersededBy: correction, supersessionTiming: "unknown" });
+        await assertMarks(judged([shown], sources), {
+          bucket: "history",
+          supersededBy: correction,
+          supersessionTiming: "unknown",
+        });
       }
     });
   });
@@ -224,7 +271,13 @@ describe("ERC-8434 resolver's judgement", () => {
         [committed(1, { finality: "provisional" }), replacedAt(OUTCOME), "not-before-outcome", false],
       ];
       for (const [first, second, supersessionTiming, reversedAfterOutcome] of cases) {
-        await assertMarks(judged([first, second]), { bucket: "history", supersededBy: correction, timing: "pre-outcome", supersessionTiming, reversedAfterOutcome });
+        await assertMarks(judged([first, second]), {
+          bucket: "history",
+          supersededBy: correction,
+          timing: "pre-outcome",
+          supersessionTiming,
+          reversedAfterOutcome,
+        });
       }
     });
 
@@ -252,8 +305,12 @@ describePublished("ERC-8434 resolver fixtures", () => {
 
     const typeOf = (digest) => document.facets.find((each) => each.digest === digest).facetType;
     const ots = async (_, digest) => ({ at: trustedTimestamps[digest] ?? trustedTimestamps[typeOf(digest)] });
-    const entryOf = ({ provenAt, anchor, ...entry }) => ({ ...entry, proven: provenAt && { at: provenAt, clock: anchor } });
-    const logOf = async (name) => (name in issuerLogs ? { ...issuerLogs[name], entries: logEntries[issuerLogs[name].uri].map(entryOf) } : null);
+    const entryOf = ({ provenAt, anchor, ...entry }) => ({
+      ...entry,
+      proven: provenAt && { at: provenAt, clock: anchor },
+    });
+    const logOf = async (name) =>
+      name in issuerLogs ? { ...issuerLogs[name], entries: logEntries[issuerLogs[name].uri].map(entryOf) } : null;
     return resolveSnapshot(snapshot, { clocks: { ots }, logOf });
   }
 

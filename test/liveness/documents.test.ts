@@ -19,8 +19,21 @@ const hash = keccakText("anything");
 
 const profile = { name: "Ada", description: "Reads filings." };
 const registration = registrationFile(agent, profile);
-const standing = { registry, schemeId: hash, issuer: registry, assertionId: hash, level: 2, expiresAt: observedAt + 9n };
-const held = { chainId, anchor, skillToken: registry, observedAt, skills: [10n, 9n].map((tokenId) => ({ tokenId, packageHash: hash })) };
+const standing = {
+  registry,
+  schemeId: hash,
+  issuer: registry,
+  assertionId: hash,
+  level: 2,
+  expiresAt: observedAt + 9n,
+};
+const held = {
+  chainId,
+  anchor,
+  skillToken: registry,
+  observedAt,
+  skills: [10n, 9n].map((tokenId) => ({ tokenId, packageHash: hash })),
+};
 const document = aidDocument(anchor, agent, [
   identityFacet({ anchor, agent, registration, observedAt }),
   standingFacet({ chainId, standing, observedAt }),
@@ -65,7 +78,10 @@ describe("ERC-8434 documents", () => {
   });
 
   it("commit to the same skills in whatever order they are given (8434-R37)", () => {
-    assert.deepEqual(skillsContent(held).records.map(({ tokenId }) => tokenId), ["9", "10"]);
+    assert.deepEqual(
+      skillsContent(held).records.map(({ tokenId }) => tokenId),
+      ["9", "10"],
+    );
     assert.equal(skillsFacet({ ...held, skills: held.skills.toReversed() }).digest, keccakJcs(skillsContent(held)));
   });
 
@@ -87,7 +103,9 @@ describePublished("ERC-8434 published vectors and schemas", () => {
 
   it("accept the documents that we build", () => {
     assert.ok(isValid(written(document)), ajv.errorsText(isValid.errors));
-    assert.ok(ajv.validate(published(8434, "vectors/schemas/facets/skills-erc8338-v1.schema.json"), skillsContent(held)));
+    assert.ok(
+      ajv.validate(published(8434, "vectors/schemas/facets/skills-erc8338-v1.schema.json"), skillsContent(held)),
+    );
   });
 
   it("agree on names, keys and the document's digest (8434-R30, 8434-R31, 8434-R43)", () => {
