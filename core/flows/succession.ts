@@ -21,7 +21,10 @@ export type Estate = {
   skills: readonly { tokenId: bigint; recordId: Hex; descriptor: Descriptor }[];
 };
 
-/** The old cell gives the estate away, which leaves it STALE. Only its owner may move assets, so `by` is the owner's. */
+/**
+ * The old cell gives the estate away, which leaves it STALE. Only its owner may move assets, so `by` is the owner's.
+ * A token goes to an address without code unasked, so the successor's account must be seen to exist first.
+ */
 export function* handOver(by: Actor, world: World, { agentId, skills }: Estate, successor: Address): Flow<void> {
   const agents = world.identity.registry;
   const { token } = world.skills;

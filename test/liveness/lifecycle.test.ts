@@ -93,9 +93,11 @@ describe("A cell's birth and succession, in a world with a backing registry", ()
 
   it("moves the agent and a skill to a successor, by the owner's word alone (ACC-21, GEN-15)", async () => {
     const [old, heir] = [cellOf(0n), cellOf(1n)];
-    const { agentId } = await runFlow("birth", birthOf(old));
+    const { agentId, document } = await runFlow("birth", birthOf(old));
     const skill = packSkill(await readFolder(`${SHIPPED_SKILLS_DIR}/foga-probe`));
-    const [{ tokenId, recordId }] = (await runFlow("skills", publishSkills(old.byOperator, world, [skill]))).published;
+    const announcement = { document, held: [], observedAt: await chain.now() };
+    const { published } = await runFlow("skills", publishSkills(old.byOperator, world, { skill }, announcement));
+    const { tokenId, recordId } = published.skill;
     const estate = { agentId, skills: [{ tokenId, recordId, descriptor: describeSkill(skill) }] };
     await owner.do(heir.plan.create());
 
