@@ -83,9 +83,9 @@ export function* postTender(
 }
 
 /** The calls that pay `amount` into a tender. Tokens like USDT change an allowance only by way of zero. */
-export function fundingCalls(
+function fundingCalls(
   { token }: Pick<TendersContracts, "token">,
-  tokenId: bigint | Result<bigint>,
+  tokenId: Result<bigint>,
   amount: bigint,
   asset?: { address: Address; allowance?: bigint },
 ): Calls {

@@ -4,7 +4,18 @@ import * as z from "zod";
 import { jcs } from "../formats/json.ts";
 import type { Cipher } from "./cipher.ts";
 import { asciiOnly } from "./defaults.ts";
-import { byPath, checkPaths, type Files, fileAt, jsonOf, MANIFEST, PackageError, quote, textOf } from "./files.ts";
+import {
+  byPath,
+  checkPaths,
+  checkSize,
+  type Files,
+  fileAt,
+  jsonOf,
+  MANIFEST,
+  PackageError,
+  quote,
+  textOf,
+} from "./files.ts";
 import { digestIn, digestOf, leafLink, type Objects, objectAt } from "./objects.ts";
 import type { Layout } from "./root.ts";
 
@@ -54,6 +65,7 @@ export function packLeaves(
     refuseHidden(encrypt.paths, alwaysPublic);
     for (const path of encrypt.paths) published.set(path, encrypt.cipher.encrypt(fileAt(files, path)));
   }
+  checkSize(published.size, lengthOf([...published.values()]));
   const links = new Map([...published].map(([path, bytes]) => [path, store(bytes)]));
   const confidentiality = encrypt && store(describeEncrypted(files, links, encrypt));
 
@@ -78,6 +90,8 @@ export function openLeaves(
   { objects, documentHash, cipher }: { objects: Objects; documentHash: Hex; cipher: Cipher | undefined },
   alwaysPublic: readonly string[] = [],
 ): Files {
+  // A small root can name one large object under thousands of paths.
+  checkSize(links.size, lengthOf([...links.values()].map((link) => objects.get(digestIn(link)))));
   const files = new Map([...links].map(([path, link]) => [path, objectAt(objects, digestIn(link), quote(path))]));
 
   if (confidentiality !== undefined) {
@@ -106,6 +120,8 @@ export function openLeaves(
   textOf(files, primaryPath);
   return files;
 }
+
+const lengthOf = (leaves: (Uint8Array | undefined)[]) => leaves.reduce((total, leaf) => total + (leaf?.length ?? 0), 0);
 
 const descriptorAt = (objects: Objects, link: CID) =>
   jsonOf(new Map([[DESCRIPTOR, objectAt(objects, digestIn(link), DESCRIPTOR)]]), DESCRIPTOR, Descriptor);

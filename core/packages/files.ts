@@ -5,7 +5,7 @@ import { FogaError } from "../errors.ts";
 export type Files = ReadonlyMap<string, Uint8Array>;
 
 export const MANIFEST = "manifest.json";
-export const LIMITS = { files: 20_000, bytes: 256 * 2 ** 20, pathLength: 1024, rootBytes: 8 * 2 ** 20 };
+export const LIMITS = { files: 20_000, bytes: 256 * 2 ** 20, pathLength: 1024, depth: 32, rootBytes: 8 * 2 ** 20 };
 
 /** A package that breaks its standard's rules, or is not the one that was committed to. */
 export class PackageError extends FogaError {}
@@ -54,14 +54,18 @@ export function conform<T>(value: unknown, schema: z.ZodType<T>, what: string): 
 /** An object keyed by paths, as a map: a file may well be called `constructor` or `__proto__`. */
 export const byPath = <T>(value: z.ZodType<T>) =>
   z
-    .custom<object>((given) => given?.constructor !== Array && given instanceof Object, "expected a map")
+    .custom<object>((given) => given != null && Object.getPrototypeOf(given) === Object.prototype, "expected a map")
+    .refine((given) => Object.keys(given).length <= LIMITS.files, `expected at most ${LIMITS.files} files`)
     .transform((given) => new Map(Object.entries(given)))
     .pipe(z.map(z.string(), value));
 
+export function checkSize(files: number, bytes: number): void {
+  if (files <= LIMITS.files && bytes <= LIMITS.bytes) return;
+  throw new PackageError(`A package may have at most ${LIMITS.files} files and ${LIMITS.bytes / 2 ** 20} MiB.`);
+}
+
 /** The standards' path rules, and beyond them whatever would make two paths one file, or no file, on some disk. */
 export function checkPaths(paths: readonly string[]): void {
-  if (paths.length > LIMITS.files) throw new PackageError(`A package may have at most ${LIMITS.files} files.`);
-
   const byFolded = new Map<string, string>();
   const refuseClash = (folded: string, path: string) => {
     const other = byFolded.get(folded);
@@ -85,6 +89,7 @@ export function checkPaths(paths: readonly string[]): void {
 
 function pathFault(path: string): string | undefined {
   if (path.length > LIMITS.pathLength) return `is longer than ${LIMITS.pathLength} characters`;
+  if (path.split("/").length > LIMITS.depth) return `is more than ${LIMITS.depth} levels deep`;
   if (/^(\/|[a-z]:)/i.test(path)) return "is not relative";
   if (path.includes("\\")) return "has a backslash";
   if (/[\p{Cc}\p{Cs}]/u.test(path)) return "has a control or broken character";

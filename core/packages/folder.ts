@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type Files, LIMITS, PackageError, quote } from "./files.ts";
+import { checkSize, type Files, PackageError, quote } from "./files.ts";
 
 const PRIVATE = /^(\.git|\.env(\.(?!example$|sample$|template$).*)?)$/i;
 
@@ -25,9 +25,7 @@ export async function readFolder(folder: string): Promise<Files> {
 
   async function add(path: string) {
     totalBytes += (await stat(join(folder, path))).size;
-    if (files.size >= LIMITS.files || totalBytes > LIMITS.bytes) {
-      throw unfit(path, `takes the package past ${LIMITS.files} files or ${LIMITS.bytes / 2 ** 20} MiB`);
-    }
+    checkSize(files.size + 1, totalBytes);
     files.set(path, await readFile(join(folder, path)));
   }
 

@@ -77,7 +77,14 @@ describe("a skill package", () => {
   });
 
   it("refuses paths that are legal but unsafe on a disk", () => {
-    for (const path of ["a\0b", "a\nb", "C:/a", "\ud800", "a".repeat(LIMITS.pathLength + 1)]) {
+    for (const path of [
+      "a\0b",
+      "a\nb",
+      "C:/a",
+      "\ud800",
+      "a".repeat(LIMITS.pathLength + 1),
+      `${"a/".repeat(LIMITS.depth)}a`,
+    ]) {
       assert.throws(() => pack({ [path]: "" }), refusal(/^The path /));
     }
     for (const paths of [{ "RUN.js": "" }, { "run.js/a": "" }, { "\u00e9": "", "e\u0301": "" }]) {
@@ -112,6 +119,21 @@ describe("a skill package", () => {
       [(root) => (root.files = [root.md.cid]), /expected a map/],
     ];
     for (const [edit, fault] of edits) assert.throws(() => openEdited(pack(), edit), refusal(fault));
+  });
+
+  it("is refused past its limits, before its files are hashed", () => {
+    const linking = (count, bytes) => (root, store) => {
+      const link = leafLink(store(bytes));
+      for (let index = 0; index < count; index++) root.files[`copy${index}`] = link;
+    };
+    assert.throws(
+      () => openEdited(pack(), linking(257, Buffer.alloc(2 ** 20))),
+      refusal(/at most 20000 files and 256 MiB/),
+    );
+    assert.throws(
+      () => openEdited(pack(), linking(LIMITS.files, Buffer.alloc(1))),
+      refusal(/expected at most 20000 files/),
+    );
   });
 
   it("is accepted with an empty list of files, as some packers write it", () => {

@@ -49,7 +49,7 @@ export async function precheck(
 }
 
 /** The conditions that hold or fail for every worker alike. */
-export function examineTender(tender: Tender, timeNeeded: bigint): Finding[] {
+function examineTender(tender: Tender, timeNeeded: bigint): Finding[] {
   const { terms, pending, escrow, cancelled, task } = tender;
   const taken = tender.completions + pending;
   const needed = (pending + 1n) * terms.rewardPerCompletion;
