@@ -1,12 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Hex, keccak256, type LocalAccount } from "viem";
+import { type Address, type Hex, keccak256, type LocalAccount } from "viem";
 import type { Call } from "../../core/chain/call.ts";
 import type { Chain } from "../../core/chain/chain.ts";
 import { FogaError } from "../../core/errors.ts";
 import { quoteFees } from "../../core/sender/fees.ts";
 import type { CellStore } from "../../core/store/store.ts";
 
-export type Bypassed = { key: string; hash: Hex; block: bigint; gasUsed: bigint; success: boolean };
+export type Bypassed = { key: string; signer: Address; hash: Hex; block: bigint; gasUsed: bigint; success: boolean };
 
 /** Does what a thief with the key would do: signs a call and hands it to the chain, with no simulation. */
 export function bypass(chain: Chain, { facts }: CellStore, key: string, account: LocalAccount, call: Call) {
@@ -25,7 +25,8 @@ export function bypass(chain: Chain, { facts }: CellStore, key: string, account:
     for (const deadline = Date.now() + chain.pace.receiptMs; Date.now() < deadline; await sleep(chain.pace.pollMs)) {
       const receipt = await chain.receipt(hash);
       if (receipt === null) continue;
-      return { key, hash, block: receipt.blockNumber, gasUsed: receipt.gasUsed, success: receipt.status === "success" };
+      const { blockNumber: block, gasUsed, status } = receipt;
+      return { key, signer: account.address, hash, block, gasUsed, success: status === "success" };
     }
     throw new FogaError(`${key} is not mined yet; the node answered: ${answer}`, { next: "Run this again." });
   });

@@ -15,7 +15,7 @@ export type StepEvidence = Evidence["steps"][number];
 
 export type MinedTransaction = {
   keys: readonly string[];
-  signer?: Address;
+  signer: Address;
   hash: Hex;
   block: bigint;
   gasUsed: bigint;

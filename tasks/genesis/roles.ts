@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { validateMnemonic } from "@scure/bip39";
-import { type Address, concat, type Hex, isHex, keccak256, stringToHex, toHex } from "viem";
-import { english, mnemonicToAccount, type PrivateKeyAccount, privateKeyToAccount } from "viem/accounts";
-import { DEVELOPMENT_PHRASE } from "../../core/chain/development.ts";
+import { type Address, concat, type Hex, isHex, keccak256, stringToHex } from "viem";
+import { english, type PrivateKeyAccount, privateKeyToAccount } from "viem/accounts";
+import { DEVELOPMENT_PHRASE, keysOf, refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { FogaError } from "../../core/errors.ts";
 
 /** In the order of their derivation paths. */
@@ -32,41 +32,38 @@ export type RoleKey = {
 
 type Environment = Record<string, string | undefined>;
 
-/** Hardhat's node funds this many accounts of the development phrase. */
-const WELL_KNOWN_ACCOUNTS = 20;
-
 /** The twelve keys: from the phrase in the environment or, on a development chain, from the well-known one. */
 export function roleKeys(isDevelopment: boolean, env: Environment = process.env): Record<Role, RoleKey> {
   const phrase = isDevelopment ? DEVELOPMENT_PHRASE : phraseIn(env);
   const derived = keysOf(phrase, ROLES.length);
-  const wellKnown = isDevelopment ? [] : keysOf(DEVELOPMENT_PHRASE, WELL_KNOWN_ACCOUNTS);
 
   const entries = ROLES.map((role, index) => {
     const key = ownKeyOf(role, env) ?? (derived[index] as Hex);
-    if (wellKnown.includes(key)) {
-      throw new FogaError(`The key of ${role} is a well-known development key, and this is not a development chain.`, {
-        next: "Give the genesis a phrase of your own in FOGA_MNEMONIC or FOGA_MNEMONIC_FILE.",
-      });
-    }
     const account = privateKeyToAccount(key);
+    if (!isDevelopment) refuseWellKnownKey(account.address, `The key of ${role}`);
     const secret = (purpose: string) => keccak256(concat([key, stringToHex(purpose)]));
     return [role, { address: account.address, account, secret }];
   });
   return Object.fromEntries(entries);
 }
 
-function keysOf(phrase: string, count: number): Hex[] {
-  const parent = mnemonicToAccount(phrase, { path: "m/44'/60'/0'/0" }).getHdKey();
-  return Array.from({ length: count }, (_, index) => toHex(parent.deriveChild(index).privateKey as Uint8Array));
-}
-
 function phraseIn({ FOGA_MNEMONIC, FOGA_MNEMONIC_FILE }: Environment): string {
-  const text = FOGA_MNEMONIC ?? (FOGA_MNEMONIC_FILE && readFileSync(FOGA_MNEMONIC_FILE, "utf8"));
+  const text = FOGA_MNEMONIC ?? (FOGA_MNEMONIC_FILE && readPhrase(FOGA_MNEMONIC_FILE));
   const phrase = text?.trim().toLowerCase().split(/\s+/).join(" ");
   if (phrase && validateMnemonic(phrase, english)) return phrase;
 
   const cause = phrase ? "The given phrase is not a valid BIP-39 phrase." : "A public chain needs keys of your own.";
   throw new FogaError(cause, { next: "Put the phrase in FOGA_MNEMONIC, or in the file named by FOGA_MNEMONIC_FILE." });
+}
+
+function readPhrase(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch (error) {
+    // The path is not shown, in case the phrase itself was put in this variable.
+    const why = (error as NodeJS.ErrnoException).code;
+    throw new FogaError(`The file that FOGA_MNEMONIC_FILE names cannot be read (${why}).`, { next: "Check its path." });
+  }
 }
 
 function ownKeyOf(role: Role, env: Environment): Hex | undefined {

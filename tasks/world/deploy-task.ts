@@ -1,9 +1,14 @@
+import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { readDeploymentParameters } from "@nomicfoundation/hardhat-ignition/helpers";
 import { type DeploymentResult, DeploymentResultType } from "@nomicfoundation/ignition-core";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import type { TaskArguments, TaskOverrideActionFunction } from "hardhat/types/tasks";
-import { openChain } from "../../core/chain/chain.ts";
+import { type Address, isHex } from "viem";
+import { type Chain, openChain } from "../../core/chain/chain.ts";
+import { refuseWellKnownKey } from "../../core/chain/keys.ts";
+import { developmentVerificationKey, refuseDevelopmentKey } from "../../core/zk/verification-key.ts";
 import World from "../../ignition/modules/World.ts";
 import { command, shown } from "../terminal.ts";
 import { bookOf, saveBooks, withDeployments } from "./books.ts";
@@ -16,7 +21,7 @@ type Stock = (args: TaskArguments) => Promise<DeploymentResult | null>;
 
 /** Ignition's own task, which for the World module also leaves the address books. */
 const deployTask: TaskOverrideActionFunction = async (args, hre, stock: Stock) => {
-  if (resolve(args.modulePath) !== WORLD_MODULE) return stock(args);
+  if ((await realpath(args.modulePath).catch(() => "")) !== WORLD_MODULE) return stock(args);
 
   return command(false, async (terminal) => {
     const network = networkOf(hre);
@@ -24,6 +29,8 @@ const deployTask: TaskOverrideActionFunction = async (args, hre, stock: Stock) =
 
     const connection = await hre.network.create();
     const chain = await openChain({ endpoints: [endpointOf(connection)] });
+
+    if (!chain.isDevelopment) await refuseDevelopmentKeys(chain, args);
 
     const result = await withoutCompiling(hre, () => stock(args));
     if (result?.type !== DeploymentResultType.SUCCESSFUL_DEPLOYMENT) return result;
@@ -39,6 +46,17 @@ const deployTask: TaskOverrideActionFunction = async (args, hre, stock: Stock) =
     return result;
   });
 };
+
+/** On a real chain, anyone could take over a world deployed from a well-known key, or forge its proofs. */
+async function refuseDevelopmentKeys(chain: Chain, { defaultSender, parameters }: TaskArguments) {
+  const [firstAccount] = await chain.request<Address[]>("eth_accounts");
+  for (const deployer of [firstAccount, defaultSender])
+    if (deployer) refuseWellKnownKey(deployer, "The deployer's key");
+
+  const given = /\.json5?$/.test(parameters ?? "") ? await readDeploymentParameters(resolve(parameters)) : {};
+  const verificationKey = given.Standing?.verificationKey ?? given.$global?.verificationKey;
+  refuseDevelopmentKey(isHex(verificationKey) ? verificationKey : developmentVerificationKey("credential"), false);
+}
 
 /** The task compiles every contract first, which takes minutes and serves nothing: the world comes from the bundle. */
 async function withoutCompiling<T>(hre: HardhatRuntimeEnvironment, run: () => Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@ import { http } from "viem";
 import { mnemonicToAccount } from "viem/accounts";
 import { transfer } from "../../core/chain/call.ts";
 import { openChain } from "../../core/chain/chain.ts";
-import { DEVELOPMENT_PHRASE } from "../../core/chain/development.ts";
+import { DEVELOPMENT_PHRASE } from "../../core/chain/keys.ts";
 import { createSender } from "../../core/sender/sender.ts";
 import { openStore } from "../../core/store/store.ts";
 

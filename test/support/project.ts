@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { http } from "viem";
+import { scratchDir } from "./files.ts";
+
+const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+const HARDHAT = join(REPOSITORY, "node_modules/hardhat/dist/src/cli.js");
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/**
+ * This project's configuration in a folder of its own, so that commands leave their files there.
+ * Its `localhost` network is on a free port, where `startNode` runs `hardhat node`.
+ */
+export async function scratchProject() {
+  const root = scratchDir();
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+
+  mkdirSync(join(root, "ignition"));
+  for (const path of ["node_modules", "ignition/modules"])
+    symlinkSync(join(REPOSITORY, path), join(root, path), "junction");
+  writeFileSync(join(root, "package.json"), '{ "name": "scratch", "version": "0.0.0", "type": "module" }');
+  writeFileSync(
+    join(root, "hardhat.config.ts"),
+    `import config from "${pathToFileURL(join(REPOSITORY, "hardhat.config.ts"))}";
+     export default { ...config, networks: { localhost: { type: "http", url: process.env.URL ?? "${url}" } } };`,
+  );
+
+  function start(args, env = {}) {
+    const child = spawn(process.execPath, [HARDHAT, ...args], {
+      cwd: root,
+      env: { ...process.env, NO_COLOR: "1", ...env },
+    });
+    const output = { stdout: "", stderr: "" };
+    for (const stream of ["stdout", "stderr"]) child[stream].on("data", (text) => (output[stream] += text));
+    const ended = once(child, "close").then(([code]) => ({ code, ...output }));
+
+    /** Resolves, with a way to stop it, once a command that keeps running has printed this. */
+    async function ready(text) {
+      const early = ended.then((result) => assert.fail(`it ended early: ${JSON.stringify(result)}`));
+      while (!output.stdout.includes(text)) await Promise.race([once(child.stdout, "data"), early]);
+      early.catch(() => {});
+      return { stop: () => child.kill() && ended };
+    }
+    return { ended, ready };
+  }
+
+  const hardhat = (args, env) => start(args, env).ended;
+  const { request } = http(url, { retryCount: 0 })({});
+
+  return {
+    root,
+    url,
+    port,
+    start,
+    hardhat,
+    startNode: () => start(["node", "--hostname", "127.0.0.1", "--port", String(port)]).ready("Started HTTP"),
+    rpc: (method, ...params) => request({ method, params }),
+    read: (path) => JSON.parse(readFileSync(join(root, path), "utf8")),
+
+    /** Runs a command with --json, which must succeed, and gives its document. */
+    async json(args) {
+      const { code, stdout, stderr } = await hardhat([...args, "--json"]);
+      assert.equal(code, 0, stderr);
+      return JSON.parse(stdout);
+    },
+  };
+}
+
+/** Asserts that a command refused in two lines, a sentence and the next step, and so without a stack trace. */
+export function assertRefused({ code, stderr }, sentence, next) {
+  const lines = stderr.trimEnd().split("\n");
+  assert.deepEqual([code, lines.length], [1, 2], stderr);
+  assert.match(lines[0], sentence);
+  assert.match(lines[1], next);
+}
