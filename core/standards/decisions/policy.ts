@@ -9,6 +9,7 @@ import {
   zeroAddress,
   zeroHash,
 } from "viem";
+import { Contract } from "../../chain/contract.ts";
 import { keccakJcs, keccakText } from "../../formats/json.ts";
 import { ACDFPolicyRegistryAbi } from "../../generated/abis/ACDFPolicyRegistry.ts";
 import type { DecisionsContracts } from "./contracts.ts";
@@ -86,13 +87,15 @@ export function councilPolicy({ authority, judges, k, window, appealWindow, line
 
 /**
  * Where `authority` can register its next policy under a name. A family belongs to whoever took it first, so if a
- * stranger holds `name`, this moves on to `name/2`, `name/3` and so on.
+ * stranger holds `name`, this moves on to `name/2`, `name/3` and so on. ERC-8471's policy registry keeps its
+ * families in the same way, so it can be asked too.
  */
 export async function nextLineage(
-  { policies }: DecisionsContracts,
+  { reader, address }: Pick<Contract, "reader" | "address">,
   name: string,
   authority: Address,
 ): Promise<Lineage> {
+  const policies = new Contract(reader, ACDFPolicyRegistryAbi, address);
   for (let attempt = 1; ; attempt++) {
     const family = keccakText(attempt === 1 ? name : `${name}/${attempt}`);
     const holder = await policies.read("familyAuthority", [family]);

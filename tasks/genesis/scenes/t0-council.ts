@@ -23,7 +23,9 @@ export const council = scene({
       k: 2,
       window: run.terms.councilRound,
       appealWindow: run.terms.appeal,
-      lineage: await run.remember("T0.council.lineage", () => nextLineage(decisions, COUNCIL_FAMILY, W.address)),
+      lineage: await run.remember("T0.council.lineage", () =>
+        nextLineage(decisions.policies, COUNCIL_FAMILY, W.address),
+      ),
     });
     const policyId = await runFlow("T0.acdf.policy", registerPolicy(W, decisions, spec));
     const adapter = await runFlow(
