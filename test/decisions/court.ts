@@ -1,4 +1,4 @@
-import { parseEventLogs, zeroHash } from "viem";
+import { encodeAbiParameters, keccak256, parseAbiParameters, parseEventLogs, zeroHash } from "viem";
 import { keccakText } from "../../core/formats/json.ts";
 import { decisionsContracts } from "../../core/standards/decisions/contracts.ts";
 import { Acceptance, BodyKind, Combinator, NodeStatus, Reason } from "../../core/standards/decisions/enums.ts";
@@ -17,6 +17,9 @@ export const TERMS = {
   obligationId: keccakText("invoice 1"),
 };
 export const ONE_APPEAL = { maxAppeals: 1, appealWindow: APPEAL_WINDOW, appealable: 1 };
+export const PENDING = ["Pending", "NONE", 0n];
+
+export const hashOf = (types, values) => keccak256(encodeAbiParameters(parseAbiParameters(types), values));
 
 const addressOf = (member) => member.address ?? member;
 const node = (op, fields) => ({ op, body: 0, k: 0, target: 0, vetoBody: 0, silence: 0, children: [], ...fields });
@@ -47,8 +50,8 @@ export function court() {
   return shared;
 }
 
-async function openCourt() {
-  const chain = await startChain();
+export async function openCourt(network) {
+  const chain = await startChain(network);
   const decisions = decisionsContracts(await chain.deployModule(Decisions));
   const { policies, registry } = decisions;
   const [, authority, consumer, filer, stranger, ...voters] = chain.wallets;
@@ -78,20 +81,21 @@ async function openCourt() {
   const register = async (fields, by = authority) =>
     policies.event("PolicyRegistered", await by.do(policies.call("registerPolicy", [policy(fields)]))).policyId;
 
+  const filing = (policyId, fields) => ({
+    policyId,
+    mode: 0,
+    acceptanceId: zeroHash,
+    consumer: consumer.address,
+    subject: SUBJECT,
+    question: QUESTION,
+    ...TERMS,
+    consumerDeadline: 0n,
+    ...fields,
+  });
+
   /** Files under a policy, and gives handles on the issue. */
   async function file(policyId, fields, by = consumer) {
-    const input = {
-      policyId,
-      mode: 0,
-      acceptanceId: zeroHash,
-      consumer: consumer.address,
-      subject: SUBJECT,
-      question: QUESTION,
-      ...TERMS,
-      consumerDeadline: 0n,
-      ...fields,
-    };
-    const landed = await by.do(registry.call("file", [input]));
+    const landed = await by.do(registry.call("file", [filing(policyId, fields)]));
     const id = registry.event("IssueFiled", landed).issueId;
     const call = (name, ...args) => registry.call(name, [id, ...args]);
     const read = (name, ...args) => registry.read(name, [id, ...args]);
@@ -135,6 +139,7 @@ async function openCourt() {
     judges,
     policy,
     register,
+    filing,
     file,
     issue,
     eventNames,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { encodeAbiParameters, keccak256, pad, parseAbiParameters, zeroAddress, zeroHash } from "viem";
+import { pad, zeroAddress, zeroHash } from "viem";
 import {
   deployTenderAdapter,
   executeCase,
@@ -16,24 +16,24 @@ import { EnactmentStatus } from "../../core/standards/decisions/enums.ts";
 import { readIssue } from "../../core/standards/decisions/issues.ts";
 import { councilPolicy } from "../../core/standards/decisions/policy.ts";
 import Decisions from "../../ignition/modules/Decisions.ts";
-import { assertReverts, rewindAfterEach } from "../support/chain.ts";
+import { assertReverts } from "../support/chain.ts";
 import { describePublished, published } from "../support/vectors.ts";
-import { market, RESULT, REWARD, WINDOW } from "../tenders/market.ts";
+import { RESULT, REWARD, useMarket, WINDOW } from "../tenders/market.ts";
+import { hashOf } from "./court.ts";
 
 const ROUND = 600n;
 const APPEAL = 60n;
 const MARGIN = 100n;
 const PROCEDURE = 2n * ROUND + APPEAL;
 
-const hashOf = (types, values) => keccak256(encodeAbiParameters(parseAbiParameters(types), values));
 const obligationOf = (...values) => hashOf("address, uint256, uint256", values);
 const run = (flow) => runFlow("test", flow);
 
 describe("a council as the judge of tenders", () => {
-  let m, chain, decisions, policyId, adapter, anyone, judges;
+  const m = useMarket();
+  let chain, decisions, policyId, adapter, anyone, judges;
 
   before(async () => {
-    m = await market();
     ({ chain } = m);
     anyone = m.stranger.actor;
     judges = chain.wallets.slice(10, 13).map(({ actor }) => actor);
@@ -44,7 +44,6 @@ describe("a council as the judge of tenders", () => {
     );
     adapter = await run(deployTenderAdapter(anyone, decisions, { task: m.token.address, policyId, margin: MARGIN }));
   });
-  rewindAfterEach(() => chain);
 
   async function submitted(terms) {
     const tender = await m.tender({ authority: adapter.address, funds: REWARD, ...terms });
