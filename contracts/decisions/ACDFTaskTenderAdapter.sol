@@ -8,10 +8,10 @@ import {ITaskTender, Submission, SubmissionStatus, TenderTerms} from "../tenders
 import {
     AcceptanceMode,
     EnactmentStatus,
+    Issue,
     IssueInput,
     OutcomeType,
     ProcedureState,
-    Result,
     Subject
 } from "./ACDFTypes.sol";
 import {IACDFRegistry} from "./IACDFRegistry.sol";
@@ -21,11 +21,9 @@ import {IACDFRegistry} from "./IACDFRegistry.sol";
 /// @dev If the council decides nothing, the adapter does nothing, and the tender's own clock pays the fulfiller.
 /// It declares no interface but ERC-165, because a tender treats an `ITaskVerifier` as a machine judge.
 contract ACDFTaskTenderAdapter is ERC165 {
-    /// @dev The result hash and task version stay in the tender. `issueOf` holds the case to them.
+    /// @dev One slot. The rest of a case is in its issue and in the tender's submission.
     struct Case {
-        uint256 tokenId;
-        uint128 submissionId;
-        uint64 consumerDeadline;
+        uint240 submissionId;
         bool exists;
         bool enacted;
     }
@@ -90,7 +88,7 @@ contract ACDFTaskTenderAdapter is ERC165 {
         bytes32 key = caseKey(tokenId, submissionId, submission.resultHash, submission.taskVersion);
         bytes32 earlier = _issues[key];
         require(
-            earlier == 0 || _result(earlier).outcomeType == OutcomeType.NoDecision,
+            earlier == 0 || _issue(earlier).outcomeType == OutcomeType.NoDecision,
             ACDFTenderCaseOpenOrDecided(earlier)
         );
 
@@ -110,7 +108,7 @@ contract ACDFTaskTenderAdapter is ERC165 {
                 consumerDeadline: deadline
             })
         );
-        _cases[issueId] = Case(tokenId, SafeCast.toUint128(submissionId), deadline, true, false);
+        _cases[issueId] = Case(SafeCast.toUint240(submissionId), true, false);
         _issues[key] = issueId;
 
         emit CaseOpened(issueId, tokenId, submissionId, submission.resultHash, submission.taskVersion, deadline);
@@ -123,19 +121,19 @@ contract ACDFTaskTenderAdapter is ERC165 {
         require(stored.exists, ACDFTenderUnknownIssue(issueId));
         require(!stored.enacted, ACDFTenderAlreadyEnacted(issueId));
 
-        Result memory result = _result(issueId);
-        require(result.state == ProcedureState.Final, ACDFTenderNotFinal(issueId));
-        require(result.outcomeType == OutcomeType.Decided, ACDFTenderNoDecision(issueId));
+        Issue memory issue = _issue(issueId);
+        require(issue.state == ProcedureState.Final, ACDFTenderNotFinal(issueId));
+        require(issue.outcomeType == OutcomeType.Decided, ACDFTenderNoDecision(issueId));
 
-        (uint256 tokenId, uint256 submissionId) = (stored.tokenId, stored.submissionId);
+        (uint256 tokenId, uint256 submissionId) = (issue.subject.id, stored.submissionId);
         Submission memory submission = _submission(tokenId, submissionId);
         bytes32 key = caseKey(tokenId, submissionId, submission.resultHash, submission.taskVersion);
         require(_issues[key] == issueId, ACDFTenderSubmissionMismatch(issueId));
 
         // Set before the call, because accepting pays the fulfiller, who may call back.
         stored.enacted = true;
-        bytes32 effectId = result.outcomeYes ? EFFECT_ACCEPT : EFFECT_REJECT;
-        function(uint256, uint256) external judge = result.outcomeYes ? task.acceptFulfillment : task.rejectFulfillment;
+        bytes32 effectId = issue.outcomeYes ? EFFECT_ACCEPT : EFFECT_REJECT;
+        function(uint256, uint256) external judge = issue.outcomeYes ? task.acceptFulfillment : task.rejectFulfillment;
         try judge(tokenId, submissionId) {
             _report(issueId, effectId, EnactmentStatus.Enacted, bytes32(uint256(uint160(msg.sender))));
             emit CaseEnacted(issueId, effectId);
@@ -163,19 +161,14 @@ contract ACDFTaskTenderAdapter is ERC165 {
         )
     {
         Case storage stored = _cases[issueId];
-        if (stored.exists) {
-            Submission memory submission = _submission(stored.tokenId, stored.submissionId);
+        (exists, enacted, submissionId) = (stored.exists, stored.enacted, stored.submissionId);
+        if (exists) {
+            Issue memory issue = _issue(issueId);
+            (tokenId, consumerDeadline) = (issue.subject.id, issue.consumerDeadline);
+
+            Submission memory submission = _submission(tokenId, submissionId);
             (resultHash, taskVersion) = (submission.resultHash, submission.taskVersion);
         }
-        return (
-            stored.exists,
-            stored.enacted,
-            stored.tokenId,
-            stored.submissionId,
-            resultHash,
-            taskVersion,
-            stored.consumerDeadline
-        );
     }
 
     /// @notice The latest issue opened for a `caseKey`.
@@ -206,8 +199,8 @@ contract ACDFTaskTenderAdapter is ERC165 {
         return task.submissionOf(tokenId, submissionId);
     }
 
-    function _result(bytes32 issueId) private view returns (Result memory) {
-        return registry.getResult(issueId);
+    function _issue(bytes32 issueId) private view returns (Issue memory) {
+        return registry.getIssue(issueId);
     }
 
     function _report(bytes32 issueId, bytes32 effectId, EnactmentStatus status, bytes32 ref) private {
