@@ -20,7 +20,10 @@ export interface Signer {
   simulate(call: Call): Promise<void>;
 }
 
-export const keysOf = (scope: string, calls: Calls) => Object.keys(calls).map((name) => `${scope}.${name}`);
+/** A job's scope ends in its own separator. */
+const keyOf = (scope: string, name: string) => (scope.endsWith(":") ? scope + name : `${scope}.${name}`);
+
+export const keysOf = (scope: string, calls: Calls) => Object.keys(calls).map((name) => keyOf(scope, name));
 
 /** A key acting in its own name. It has no batches, so each call is a transaction. */
 export function bareActor(signer: Signer): Actor {
@@ -36,7 +39,7 @@ export function bareActor(signer: Signer): Actor {
         return found;
       };
       for (const [name, call] of Object.entries(calls)) {
-        landed.set(call, landedFrom([await signer.send([`${scope}.${name}`], resolveLinks(call, landedOf))]));
+        landed.set(call, landedFrom([await signer.send([keyOf(scope, name)], resolveLinks(call, landedOf))]));
       }
       return landedFrom([...landed.values()].flatMap(({ receipts }) => receipts));
     },

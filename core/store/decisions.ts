@@ -12,18 +12,43 @@ export type Decision = {
   [more: string]: Storable;
 };
 
+export type DecisionQuery = Partial<Pick<Decision, "caller" | "capability" | "verdict">> & { limit?: number };
+
 export function decisionsOf(db: Database, cell: string) {
   return {
-    /** Gives the decision's id. */
+    /** Gives the decision's number. */
     async record(decision: Decision): Promise<number> {
-      const row = { cell, seq: nextSeq(db, "decisions", cell), at: Date.now(), detail: encode(decision) };
-      const { seq } = await db.insertInto("decisions").values(row).returning("seq").executeTakeFirstOrThrow();
+      const { caller, capability, verdict } = decision;
+      const row = { cell, caller, capability, verdict, at: Date.now(), detail: encode(decision) };
+      const { seq } = await db
+        .insertInto("decisions")
+        .values({ ...row, seq: nextSeq(db, "decisions", cell) })
+        .returning("seq")
+        .executeTakeFirstOrThrow();
       return seq;
     },
 
-    async list(): Promise<(Decision & { id: number; at: number })[]> {
-      const rows = await db.selectFrom("decisions").selectAll().where("cell", "=", cell).orderBy("seq").execute();
-      return rows.map(({ seq, at, detail }) => ({ ...decode<Decision>(detail), id: seq, at }));
+    /** The latest that match, oldest first. */
+    async list({ limit, ...match }: DecisionQuery = {}): Promise<(Decision & { seq: number; at: number })[]> {
+      const query = db
+        .selectFrom("decisions")
+        .selectAll()
+        .where((row) => row.and({ ...match, cell }))
+        .orderBy("seq", "desc");
+      const rows = await (limit === undefined ? query : query.limit(limit)).execute();
+      return rows.reverse().map(({ seq, at, detail }) => ({ ...decode<Decision>(detail), seq, at }));
+    },
+
+    /** How many were ever recorded. */
+    count: async () => (await nextSeq(db, "decisions", cell).executeTakeFirstOrThrow()).seq - 1,
+
+    /** For a record that must stay small: drops all before a number, and all made before a time. */
+    async prune(before: { seq: number; at: number }): Promise<void> {
+      await db
+        .deleteFrom("decisions")
+        .where("cell", "=", cell)
+        .where((row) => row.or([row("seq", "<", before.seq), row("at", "<", before.at)]))
+        .execute();
     },
   };
 }

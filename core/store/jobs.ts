@@ -1,7 +1,7 @@
 import type { Hex } from "viem";
 import { decode, encode, type Storable } from "./encoding.ts";
 import { Conflict } from "./operations.ts";
-import type { Database } from "./schema.ts";
+import { type Database, nextSeq } from "./schema.ts";
 
 export type JobStatus = "accepted" | "running" | "done" | "failed" | "rejected" | "cancelled";
 
@@ -14,12 +14,16 @@ export type Job = {
   inputHash: Hex;
   status: JobStatus;
   /** What it may still spend, counting what its operations have taken over. */
-  reserve: { value: bigint; fees: bigint };
+  reserve: { value: bigint; fees: bigint; commitments?: number };
+  /** What was settled when it was accepted, so that a resume does the same work. */
+  terms?: Storable;
   result?: Storable;
   error?: string;
   createdAt: number;
   updatedAt: number;
 };
+
+export type NewJob = Pick<Job, "id" | "kind" | "caller" | "input" | "inputHash" | "reserve" | "terms">;
 
 export type Jobs = ReturnType<typeof jobsOf>;
 
@@ -29,13 +33,8 @@ export const isOpen = (job: Job) => OPEN.includes(job.status);
 
 export function jobsOf(db: Database, cell: string) {
   const rows = db.selectFrom("jobs").select("detail").where("cell", "=", cell);
-  const toRow = (job: Job) => ({
-    cell,
-    id: job.id,
-    status: job.status,
-    updated_at: job.updatedAt,
-    detail: encode(job),
-  });
+  const toRow = (job: Job) => ({ cell, id: job.id, caller: job.caller, status: job.status, detail: encode(job) });
+  const all = async (query: typeof rows) => (await query.execute()).map(({ detail }) => decode<Job>(detail));
 
   async function find(id: string): Promise<Job | undefined> {
     const row = await rows.where("id", "=", id).executeTakeFirst();
@@ -46,11 +45,11 @@ export function jobsOf(db: Database, cell: string) {
     find,
 
     /** Stores a new job, or gives the one that has its id and input. */
-    async accept(request: Pick<Job, "id" | "kind" | "caller" | "input" | "inputHash" | "reserve">): Promise<Job> {
+    async accept(request: NewJob): Promise<Job> {
       const job: Job = { ...request, status: "accepted", createdAt: Date.now(), updatedAt: Date.now() };
       await db
         .insertInto("jobs")
-        .values(toRow(job))
+        .values({ ...toRow(job), seq: nextSeq(db, "jobs", cell) })
         .onConflict((conflict) => conflict.doNothing())
         .execute();
 
@@ -70,6 +69,10 @@ export function jobsOf(db: Database, cell: string) {
       return (await find(job.id)) ?? job;
     },
 
-    open: async () => (await rows.where("status", "in", OPEN).execute()).map(({ detail }) => decode<Job>(detail)),
+    open: () => all(rows.where("status", "in", OPEN).orderBy("seq")),
+
+    /** Newest first. */
+    latest: ({ caller, limit }: { caller?: string; limit: number }) =>
+      all((caller === undefined ? rows : rows.where("caller", "=", caller)).orderBy("seq", "desc").limit(limit)),
   };
 }

@@ -21,8 +21,16 @@ export type Tables = {
     detail: string;
   };
   operation_keys: { cell: string; key: string; seq: number };
-  jobs: { cell: string; id: string; status: string; updated_at: number; detail: string };
-  decisions: { cell: string; seq: number; at: number; detail: string };
+  jobs: { cell: string; id: string; seq: number; caller: string; status: string; detail: string };
+  decisions: {
+    cell: string;
+    seq: number;
+    at: number;
+    caller: string;
+    capability: string;
+    verdict: string;
+    detail: string;
+  };
   facts: { cell: string; name: string; derived_from: string | null; detail: string };
   journal: { cell: string; seq: number; at: number; event: string; detail: string };
 };
@@ -37,8 +45,10 @@ function createCellTable(db: Kysely<unknown>, name: string, key: string, type: "
     .addPrimaryKeyConstraint(`${name}_key`, ["cell", key]);
 }
 
-/** In order of name. A released migration never changes; a change to the schema is a new one. */
-export const migrations: Record<string, Migration> = {
+/** They run in order of name. A released migration never changes; a change to the schema is a new one. */
+export type Migrations = Record<string, Migration>;
+
+export const migrations: Migrations = {
   "0001-kernel": {
     async up(db: Kysely<unknown>) {
       const statements = [
@@ -63,11 +73,22 @@ export const migrations: Record<string, Migration> = {
         db.schema.createIndex("operations_by_time").on("operations").columns(["cell", "updated_at"]),
         createCellTable(db, "operation_keys", "key", "text").addColumn("seq", "integer"),
         createCellTable(db, "jobs", "id", "text")
+          .addColumn("seq", "integer")
+          .addColumn("caller", "text")
           .addColumn("status", "text")
-          .addColumn("updated_at", "bigint")
           .addColumn("detail", "text"),
         db.schema.createIndex("jobs_by_status").on("jobs").columns(["cell", "status"]),
-        createCellTable(db, "decisions", "seq", "integer").addColumn("at", "bigint").addColumn("detail", "text"),
+        db.schema.createIndex("jobs_in_order").on("jobs").columns(["cell", "seq"]),
+        db.schema.createIndex("jobs_by_caller").on("jobs").columns(["cell", "caller", "seq"]),
+        createCellTable(db, "decisions", "seq", "integer")
+          .addColumn("at", "bigint")
+          .addColumn("caller", "text")
+          .addColumn("capability", "text")
+          .addColumn("verdict", "text")
+          .addColumn("detail", "text"),
+        ...["caller", "capability", "verdict"].map((column) =>
+          db.schema.createIndex(`decisions_by_${column}`).on("decisions").columns(["cell", column, "seq"]),
+        ),
         createCellTable(db, "facts", "name", "text").addColumn("derived_from", "text").addColumn("detail", "text"),
         createCellTable(db, "journal", "seq", "integer")
           .addColumn("at", "bigint")
@@ -80,7 +101,7 @@ export const migrations: Record<string, Migration> = {
 };
 
 /** The next `seq` of a cell, as part of the insert that takes it. */
-export const nextSeq = (db: Database, table: "operations" | "decisions" | "journal", cell: string) =>
+export const nextSeq = (db: Database, table: "operations" | "jobs" | "decisions" | "journal", cell: string) =>
   db
     .selectFrom(table)
     .select((row) => row(row.fn.coalesce(row.fn.max("seq"), row.lit(0)), "+", 1).as("seq"))

@@ -7,7 +7,7 @@ import { factsOf } from "./facts.ts";
 import { jobsOf } from "./jobs.ts";
 import { journalOf } from "./journal.ts";
 import { operationsOf } from "./operations.ts";
-import { type Database, migrations, type Tables } from "./schema.ts";
+import { type Database, type Migrations, migrations, type Tables } from "./schema.ts";
 import { sqliteDialect } from "./sqlite.ts";
 
 /** Where a store's records come from, such as `{ "chain id": "1", world: "..." }`. The names appear in messages. */
@@ -17,7 +17,7 @@ export type Origin = Record<string, string>;
 export type Store = Awaited<ReturnType<typeof openStore>>;
 
 /** One cell's part of a store. */
-export type CellStore = ReturnType<Store["cell"]>;
+export type CellStore = ReturnType<typeof cellStoreOf>;
 
 export class StoreMismatch extends FogaError {
   constructor(path: string, name: string, stored: string, found: string) {
@@ -27,9 +27,9 @@ export class StoreMismatch extends FogaError {
   }
 }
 
-/** Opens a store, making it or bringing it up to this release's schema first. */
-export async function openStore(path: string) {
-  const db = await connect(path).catch((cause: Error) => {
+/** Opens a store, making it or bringing it up to this release's schema first. `more` adds tables to the kernel's. */
+export async function openStore(path: string, more: Migrations = {}) {
+  const db = await connect(path, { ...migrations, ...more }).catch((cause: Error) => {
     throw new FogaError(`${path} cannot be opened as a store (${cause.message}).`, {
       next: "Name a store of this release or an older one, or a new file in a folder that you can write to.",
       cause,
@@ -67,26 +67,37 @@ export async function openStore(path: string) {
       return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
     },
 
-    cell(name: string) {
-      const operations = operationsOf(db, name);
-      const jobs = jobsOf(db, name);
-      return {
-        operations,
-        jobs,
-        decisions: decisionsOf(db, name),
-        facts: factsOf(db, name),
-        journal: journalOf(db, name),
-        spending: (from: Date, to: Date) => spending(operations, jobs, from, to),
-      };
-    },
+    cell: (name: string) => cellStoreOf(db, name),
 
     close: () => db.destroy(),
   };
 }
 
-async function connect(path: string): Promise<Database> {
+function cellStoreOf(db: Database, name: string) {
+  const operations = operationsOf(db, name);
+  const jobs = jobsOf(db, name);
+  return {
+    name,
+    /** For tables beyond the kernel's: `db.withTables<Mine>()`. Each of their rows names its cell. */
+    db,
+    operations,
+    jobs,
+    decisions: decisionsOf(db, name),
+    facts: factsOf(db, name),
+    journal: journalOf(db, name),
+    spending: (from: Date, to: Date) => spending(operations, jobs, from, to),
+  };
+}
+
+/** Does `work` as one step, apart from every other process. It must use the store it is given, and no network. */
+export function atomically<T>({ db, name }: CellStore, work: (store: CellStore) => Promise<T>): Promise<T> {
+  return db.transaction().execute((transaction) => work(cellStoreOf(transaction, name)));
+}
+
+async function connect(path: string, all: Migrations): Promise<Database> {
   const db = new Kysely<Tables>({ dialect: sqliteDialect(path) });
-  const { error } = await new Migrator({ db, provider: { getMigrations: async () => migrations } }).migrateToLatest();
+  const provider = { getMigrations: async () => all };
+  const { error } = await new Migrator({ db, provider, allowUnorderedMigrations: true }).migrateToLatest();
   if (error === undefined) return db;
 
   await db.destroy();

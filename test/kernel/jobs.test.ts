@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { FogaError } from "../../core/errors.ts";
-import { runJob } from "../../core/sender/job.ts";
+import { inputHashOf, runJob } from "../../core/sender/job.ts";
 import { nodeError, startRig } from "./rig.ts";
 
 describe("jobs", () => {
@@ -11,19 +11,17 @@ describe("jobs", () => {
   });
 
   /** A job of two payments, of `wei` and of ten times that. */
-  async function payTwice(input, more = {}) {
+  async function payTwice(input, { reserve = { value: 0n, fees: 0n }, ...work } = {}) {
     const { pay } = await rig.boot();
-    return runJob(rig.store, {
-      id: "j1",
-      kind: "pay-twice",
-      caller: "alice",
-      input,
+    const request = { id: "j1", kind: "pay-twice", caller: "alice", input, reserve };
+    const job = await rig.store.jobs.accept({ ...request, inputHash: inputHashOf(request.kind, input) });
+    return runJob(rig.store, job, {
       simulate: async () => void simulations++,
-      async perform(keyOf) {
-        await pay(keyOf("first"), BigInt(input.wei), { job: "j1" });
-        return { block: (await pay(keyOf("second"), BigInt(input.wei) * 10n, { job: "j1" })).blockNumber };
+      async perform(scope) {
+        await pay(`${scope}first`, BigInt(input.wei), { job: "j1" });
+        return { block: (await pay(`${scope}second`, BigInt(input.wei) * 10n, { job: "j1" })).blockNumber };
       },
-      ...more,
+      ...work,
     });
   }
   const loseReceipts = () =>
