@@ -1,0 +1,134 @@
+import { z } from "zod";
+import type { Json } from "../../core/formats/json.ts";
+import { type Caller, reaches, sees } from "../caller.ts";
+import { type Capability, type Context, type Mode, modesOf, type Write } from "../capability.ts";
+import type { Cell } from "../cell.ts";
+import type { Feature } from "../feature.ts";
+import { describeIssues } from "../fields.ts";
+import { type GateReport, Refusal } from "../gate.ts";
+import type { Answer } from "./answer.ts";
+import { type Attempt, recordDecision } from "./decisions.ts";
+import { createJobRunner } from "./jobs.ts";
+import { forCaller, refusalOf } from "./refusals.ts";
+import { attemptWrite } from "./write.ts";
+
+export type InvokeOptions = {
+  /** `act` unless given. A read has no mode. */
+  mode?: Mode;
+  /** How long to wait for an act before answering `pending`. Without it, as long as the sender tries. */
+  patienceMs?: number;
+};
+
+/** A capability, with the modes in which one caller may use it. */
+export type Offer = { capability: Capability; modes: Mode[] };
+
+/** All that a cell can do. Every entrance, watcher and model comes through `invoke`, and nothing else authorizes. */
+export interface Catalog {
+  readonly cell: Cell;
+  find(name: string): Capability | undefined;
+  /** What this caller may use. */
+  offersFor(caller: Caller): Offer[];
+  invoke(name: string, input: unknown, caller: Caller, options?: InvokeOptions): Promise<Answer>;
+  /** Takes up the jobs that a crash or an outage left unfinished, and for which this process has the key. */
+  resume(): Promise<void>;
+  /** Resolves when no job is running here. */
+  idle(): Promise<void>;
+}
+
+export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog {
+  const capabilities = new Map(
+    features.flatMap((feature) => feature.capabilities ?? []).map((each) => [each.name, each]),
+  );
+  const path = { gates: features.flatMap((feature) => feature.gates ?? []), jobs: createJobRunner() };
+
+  /** Why this caller may not do that, if it may not. */
+  function denial(capability: Capability, caller: Caller, mode: Mode): string | undefined {
+    const { name, visibility } = capability;
+    if (!sees(caller, visibility)) return `${name} needs ${visibility} visibility, and you have ${caller.visibility}.`;
+    if (capability.action === "read") return undefined;
+
+    const level = capability.action === "admin" ? "admin" : mode === "act" ? "act" : "build";
+    if (!reaches(caller, level)) return `${name} needs level ${level} in ${mode} mode, and you have ${caller.level}.`;
+    if (mode === "act" && !cell.keys[capability.signer])
+      return `${name} needs the ${capability.signer}'s key, which is not loaded.`;
+    return undefined;
+  }
+
+  function accept(capability: Capability, given: unknown, caller: Caller, mode: Mode) {
+    const denied = denial(capability, caller, mode);
+    if (denied !== undefined) throw new Refusal("permission", denied);
+    if (capability.action !== "read" && !modesOf(capability).includes(mode)) {
+      throw new Refusal("input", `${capability.name} has no ${mode} mode.`);
+    }
+
+    const { data, error } = capability.input.safeParse(given ?? {});
+    if (error) throw new Refusal("input", describeIssues(error));
+    return data;
+  }
+
+  async function write(capability: Write, given: unknown, context: Context, options: InvokeOptions): Promise<Answer> {
+    const { caller } = context;
+    const attempt: Attempt = { caller, capability: capability.name, mode: options.mode ?? "act" };
+    const reports: GateReport[] = [];
+    try {
+      const input = accept(capability, given, caller, attempt.mode);
+      await cell.chain.pin.poll();
+      return await attemptWrite(path, { capability, input, context, attempt, reports, patienceMs: options.patienceMs });
+    } catch (error) {
+      const { gate, message } = refusalOf(error, "input");
+      const reason = forCaller(message, context);
+      const decisionId = await recordDecision(cell.store, attempt, { verdict: "refused", gate, reason });
+      return {
+        ok: false,
+        gate,
+        reason,
+        decisionId,
+        jobId: attempt.jobId,
+        gates: [...reports, { gate, ok: false, reason }],
+      };
+    }
+  }
+
+  const catalog: Catalog = {
+    cell,
+    find: (name) => capabilities.get(name),
+    idle: path.jobs.idle,
+
+    offersFor(caller) {
+      return [...capabilities.values()].flatMap((capability) => {
+        const modes = modesOf(capability).filter((mode) => denial(capability, caller, mode) === undefined);
+        const isUsable = capability.action === "read" ? sees(caller, capability.visibility) : modes.length > 0;
+        return isUsable ? { capability, modes } : [];
+      });
+    },
+
+    async invoke(name, given, caller, options = {}) {
+      const context = { cell, caller, catalog };
+      const capability = capabilities.get(name);
+      if (capability === undefined) return { ok: false, gate: "permission", reason: "There is no such capability." };
+      if (capability.action !== "read") return write(capability, given, context, options);
+
+      try {
+        const output = await capability.read(accept(capability, given, caller, "act"), context);
+        return { ok: true, output: z.encode(capability.output, output) as Json };
+      } catch (error) {
+        const { gate, message } = refusalOf(error, "input");
+        return { ok: false, gate, reason: forCaller(message, context) };
+      }
+    },
+
+    async resume() {
+      for (const job of await cell.store.jobs.open()) {
+        const capability = capabilities.get(job.kind);
+        if (capability === undefined || capability.action === "read") continue;
+        if (!cell.keys[capability.signer] || path.jobs.isRunning(job.id)) continue;
+
+        const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
+        path.jobs.run(capability, job, { cell, caller, catalog }).catch((error: Error) => {
+          cell.log.warn({ job: job.id, reason: error.message }, "A job is still unfinished");
+        });
+      }
+    },
+  };
+  return catalog;
+}

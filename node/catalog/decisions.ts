@@ -1,0 +1,38 @@
+import type { Hex } from "viem";
+import { type Decision, decisionsOf } from "../../core/store/decisions.ts";
+import type { CellStore } from "../../core/store/store.ts";
+import type { Caller } from "../caller.ts";
+import type { Mode } from "../capability.ts";
+
+const KEPT_OF_STRANGERS = 1000;
+const KEPT_FOR_MS = 3_600_000;
+
+/** What every decision about one attempt has in common. */
+export type Attempt = {
+  caller: Caller;
+  capability: string;
+  mode: Mode;
+  inputHash?: Hex;
+  jobId?: string;
+  operationId?: string;
+};
+
+export type Ruling = Pick<Decision, "verdict" | "gate" | "reason">;
+
+/** Anyone can be an anonymous caller, so their decisions are kept apart, a thousand at most and for an hour. */
+export function decisionsFor(store: CellStore, { isAnonymous }: Pick<Caller, "isAnonymous">) {
+  const decisions = isAnonymous ? decisionsOf(store.db, `${store.name}/anonymous`) : store.decisions;
+  return { decisions, idOf: (seq: number) => `${isAnonymous ? "a" : "d"}${seq}` };
+}
+
+/** Gives the decision's id. */
+export async function recordDecision(
+  store: CellStore,
+  { caller, ...attempt }: Attempt,
+  ruling: Ruling,
+): Promise<string> {
+  const { decisions, idOf } = decisionsFor(store, caller);
+  const seq = await decisions.record({ ...attempt, ...ruling, entrance: caller.entrance, caller: caller.id });
+  if (caller.isAnonymous) await decisions.prune({ seq: seq - KEPT_OF_STRANGERS + 1, at: Date.now() - KEPT_FOR_MS });
+  return idOf(seq);
+}

@@ -1,0 +1,41 @@
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { EndpointError } from "../../core/chain/endpoints.ts";
+import { FogaError } from "../../core/errors.ts";
+import { OperationPending } from "../../core/sender/errors.ts";
+import { Conflict } from "../../core/store/operations.ts";
+import { sees } from "../caller.ts";
+import type { Context } from "../capability.ts";
+import { Refusal } from "../gate.ts";
+
+const PROGRAM_DIR = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
+
+/** What an error means for an attempt that was at `gate`. One that is not ours is a bug, and goes on up. */
+export function refusalOf(error: unknown, gate: string): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof Conflict) return new Refusal("conflict", `${error.message} ${error.next}`);
+  if (error instanceof OperationPending)
+    return new Refusal("pending", `${error.message} Repeat the request to go on waiting.`);
+  if (error instanceof EndpointError) return new Refusal("unavailable", `${error.message} Try again later.`);
+  if (error instanceof FogaError) return new Refusal(gate, [error.message, error.next].filter(Boolean).join(" "));
+  throw error;
+}
+
+/** Only the operator learns where things are on this machine. */
+export function forCaller(
+  text: string,
+  { cell: { config, configPath }, caller }: Pick<Context, "cell" | "caller">,
+): string {
+  if (sees(caller, "operator")) return text;
+  const { skills, store, world, runtime } = config;
+  const places = [
+    skills.dir,
+    skills.inputDir,
+    runtime.http.documentsDir,
+    store,
+    world,
+    dirname(configPath),
+    PROGRAM_DIR,
+  ];
+  return places.reduce((hidden, place) => (place.length > 1 ? hidden.replaceAll(place, "…") : hidden), text);
+}

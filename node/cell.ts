@@ -1,0 +1,29 @@
+import type { Logger } from "pino";
+import type { Address, LocalAccount } from "viem";
+import type { CellAccount } from "../core/cell/contracts.ts";
+import type { Chain } from "../core/chain/chain.ts";
+import type { Sender } from "../core/sender/sender.ts";
+import type { CellStore } from "../core/store/store.ts";
+import type { Book } from "../core/world/book.ts";
+import type { World } from "../core/world/world.ts";
+import type { CellConfig } from "./config.ts";
+
+export type Role = "operator" | "owner" | "guardian";
+
+/** A born cell, opened: what capabilities, gates and watchers work on. */
+export type Cell = {
+  /** The cell's file, and its content with every path made absolute. */
+  configPath: string;
+  config: CellConfig;
+  address: Address;
+  account: CellAccount;
+  book: Book;
+  world: World;
+  chain: Chain;
+  store: CellStore;
+  sender: Sender;
+  /** The keys that this process holds. A node holds the operator's at most. */
+  keys: Partial<Record<Role, LocalAccount>>;
+  log: Logger;
+  close(): Promise<void>;
+};

@@ -1,0 +1,100 @@
+import { z } from "zod";
+import { VISIBILITIES } from "./caller.ts";
+import { address, amount, hash, integer } from "./fields.ts";
+
+const text = z.string().trim().min(1);
+const url = z.url({ protocol: /^https?$/ });
+const count = z.int().nonnegative();
+const seconds = z.int().positive();
+
+const level = z.enum(["read", "build", "act"]);
+const grant = { level: level.default("act"), visibility: z.enum(VISIBILITIES).default("caller") };
+
+const identity = z.strictObject({
+  owner: address,
+  operator: address,
+  guardian: address,
+  recovery: address.optional(),
+  /** Written by the birth. */
+  account: address.optional(),
+  livenessWindow: seconds.optional(),
+  standing: z.strictObject({ schemeId: hash, issuers: z.array(address).min(1) }).optional(),
+  safety: z.strictObject({ specId: hash, version: z.int().positive(), contentHash: hash }).optional(),
+});
+
+const presence = z.strictObject({
+  name: text,
+  description: text,
+  image: url.optional(),
+  homepage: url.optional(),
+  provider: z.strictObject({ organization: text, url }).optional(),
+});
+
+const skills = z.strictObject({
+  dir: text.default("skills"),
+  inputDir: text.default("inputs"),
+  timeoutMs: z.int().positive().optional(),
+});
+
+const budget = z.strictObject({
+  dailyValueWei: amount.prefault("0.002 ETH"),
+  perOperationValueWei: amount.prefault("0.001 ETH"),
+  dailyGasWei: amount.prefault("0.005 ETH"),
+  maxConcurrentCommitments: count.default(2),
+});
+
+const tenders = z.strictObject({
+  minRewardWei: amount.prefault("0.0001 ETH"),
+  minSubmitWindowSeconds: count.default(600),
+  minSettleWindowSeconds: count.default(600),
+  acceptance: z.array(z.union([z.literal("hashlock"), address])).default(["hashlock"]),
+  counterpartyMinLevel: count.default(0),
+  lookbackBlocks: count.default(9000),
+});
+
+const http = z.strictObject({
+  listen: text.default("127.0.0.1:8787"),
+  allowedHosts: z.array(text).default([]),
+  allowedOrigins: z.array(text).default([]),
+  publicUrl: url.optional(),
+  documentsDir: text.default("documents"),
+  rateLimitPerMinute: z.int().positive().default(60),
+  maxBodyBytes: z.int().positive().default(262_144),
+});
+
+const signers = z.strictObject({
+  allow: z
+    .array(
+      z.strictObject({ address: address.optional(), agentId: integer.optional(), ...grant, note: text.optional() }),
+    )
+    .default([]),
+  standing: z.strictObject({ minLevel: z.int().positive(), ...grant }).optional(),
+  default: z.enum(["build", "read", "none"]).default("build"),
+  actsNeedRequestBinding: z.boolean().default(true),
+});
+
+/** `cell.config.json`: what a person writes. What the node learns is in the store. Paths are relative to the file. */
+export const cellConfigSchema = z.strictObject({
+  schema: z.literal("foga.cell-config/1"),
+  name: z
+    .string()
+    .trim()
+    .regex(/^\w[\w.-]{0,63}$/, "may hold only letters, digits and ._-"),
+  world: text,
+  store: text.default("cell.sqlite"),
+  rpc: url.optional(),
+  identity,
+  presence,
+  skills: skills.prefault({}),
+  policy: z.strictObject({ budget: budget.prefault({}), tenders: tenders.prefault({}) }).prefault({}),
+  runtime: z
+    .strictObject({
+      pollSeconds: z.number().positive().optional(),
+      heartbeatEverySeconds: seconds.default(3600),
+      http: http.prefault({}),
+    })
+    .prefault({}),
+  access: z.strictObject({ signers: signers.prefault({}) }).prefault({}),
+});
+
+export type CellConfig = z.output<typeof cellConfigSchema>;

@@ -1,0 +1,11 @@
+import type { Migrations } from "../core/store/schema.ts";
+import type { Capability } from "./capability.ts";
+import type { Gate } from "./gate.ts";
+
+/** One thing that a cell can do, with all that the node must host for it. */
+export type Feature = {
+  capabilities?: readonly Capability[];
+  /** Asked in the order of the features, and within one feature in this order. */
+  gates?: readonly Gate[];
+  migrations?: Migrations;
+};
