@@ -1,12 +1,14 @@
 import type { Scene } from "./scene.ts";
 import { council } from "./scenes/t0-council.ts";
 import { safetySpecification } from "./scenes/t0-safety.ts";
+import { servicePolicy } from "./scenes/t0-service-policy.ts";
 import { standingSchemes } from "./scenes/t0-standing.ts";
 import { births } from "./scenes/t1-births.ts";
 import { skills } from "./scenes/t2-skills.ts";
 import { hashlockWork } from "./scenes/t3-hashlock.ts";
 import { swarm } from "./scenes/t4-swarm.ts";
 import { governance } from "./scenes/t5-governance.ts";
+import { dispute } from "./scenes/t6-dispute.ts";
 
 /** Raised whenever a scene sends other calls than before, since a store of the old story could not resume. */
 export const STORY_VERSION = "1";
@@ -15,9 +17,11 @@ export const STORY: readonly Scene[] = [
   standingSchemes,
   safetySpecification,
   council,
+  servicePolicy,
   births,
   skills,
   hashlockWork,
   swarm,
   governance,
+  dispute,
 ];
