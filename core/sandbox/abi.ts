@@ -18,15 +18,18 @@ import type { Json } from "../formats/json.ts";
 import { quote } from "../packages/files.ts";
 import { SkillError } from "./executor.ts";
 
+// Coding happens on the node's own thread, so its size is bounded.
 const MAX_SIGNATURE_LENGTH = 2000;
+const MAX_VALUES_LENGTH = 128 * 1024;
 
 /** Values that take no bytes could be decoded without end. */
 const ZERO_WIDTH = /\[0+\]|\(\s*\)\[/;
 
 /** Whatever goes wrong in coding by a skill's signature is the skill's mistake. */
-function bySignature<T>(signature: string, code: () => T): T {
+function bySignature<T>(signature: string, values: object, code: () => T): T {
   try {
     if (signature.length > MAX_SIGNATURE_LENGTH) throw new Error("It is too long.");
+    if (JSON.stringify(values).length > MAX_VALUES_LENGTH) throw new Error("The values are over 128 KiB of JSON.");
     if (ZERO_WIDTH.test(signature)) throw new Error("It has an array of nothing.");
     return code();
   } catch (cause) {
@@ -36,12 +39,12 @@ function bySignature<T>(signature: string, code: () => T): T {
 }
 
 export function encodeValues(types: string, values: unknown[]): Hex {
-  return bySignature(types, () => encodeAbiParameters(parseAbiParameters(types), values));
+  return bySignature(types, values, () => encodeAbiParameters(parseAbiParameters(types), values));
 }
 
 /** From a signature such as `ownerOf(uint256) returns (address)`. `decode` gives null for data that does not fit it. */
 export function functionCoding(signature: string, args: unknown[]) {
-  return bySignature(signature, () => {
+  return bySignature(signature, args, () => {
     const item = parseAbiItem(`function ${signature}` as string) as AbiFunction;
     return {
       data: encodeFunctionData({ abi: [item], args }),
@@ -60,7 +63,7 @@ export function functionCoding(signature: string, args: unknown[]) {
 
 /** From a signature such as `Transfer(address indexed from, address indexed to, uint256 indexed tokenId)`. */
 export function eventCoding(signature: string, where: Record<string, unknown>) {
-  return bySignature(signature, () => {
+  return bySignature(signature, where, () => {
     const item = parseAbiItem(`event ${signature}` as string) as AbiEvent;
     for (const key of Object.keys(where)) {
       if (!item.inputs.some(({ name, indexed }) => indexed && name === key)) throw new Error(`${key} is not indexed.`);

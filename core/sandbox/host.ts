@@ -13,7 +13,7 @@ import { takingTurns } from "./turns.ts";
 
 const CALLS_AT_ONCE = 8;
 
-const Calls = z.array(z.object({ name: z.string(), args: z.array(z.unknown()) }));
+const HostCall = z.object({ name: z.string(), args: z.array(z.unknown()) });
 const OneText = z.tuple([z.string()]);
 const Preimage = z.tuple([
   z.union([
@@ -53,11 +53,12 @@ export function createHost({ input, grants = {}, files, permissions, signal }: H
   const inTurn = takingTurns(CALLS_AT_ONCE);
   let callCount = 0;
 
-  async function serve({ name, args }: z.infer<typeof Calls>[number]): Promise<string> {
+  async function serve(call: unknown): Promise<string> {
     signal.throwIfAborted();
-    const serve = offered.get(name);
-    if (serve === undefined) throw new SkillError("refused", `The skill has no host function ${quote(name)}.`);
-    return JSON.stringify(await serve(args));
+    const { name, args } = ungarbled(() => HostCall.parse(call));
+    const offer = offered.get(name);
+    if (offer === undefined) throw new SkillError("refused", `The skill has no host function ${quote(name)}.`);
+    return JSON.stringify(await offer(args));
   }
 
   return {
@@ -65,7 +66,10 @@ export function createHost({ input, grants = {}, files, permissions, signal }: H
 
     /** The replies to a list of calls. Both are JSON. */
     async answer(callsJson: string): Promise<string> {
-      const calls = parseCalls(callsJson);
+      const calls = ungarbled(() => z.array(z.unknown()).parse(JSON.parse(callsJson)));
+      if (calls.length === 0)
+        throw new SkillError("failed", "The skill is waiting for something that will never happen.");
+
       callCount += calls.length;
       if (callCount > RUN_LIMITS.hostCalls) {
         throw new SkillError("limit", `A skill may call the host ${RUN_LIMITS.hostCalls} times at most.`);
@@ -76,8 +80,8 @@ export function createHost({ input, grants = {}, files, permissions, signal }: H
         inTurn(async () => {
           const reply = await serve(call);
           length += reply.length;
-          if (length <= RUN_LIMITS.messageBytes) return reply;
-          throw new SkillError("limit", `A skill may ask for ${inMiB(RUN_LIMITS.messageBytes)} at once, at most.`);
+          if (length <= RUN_LIMITS.replyBytes) return reply;
+          throw new SkillError("limit", `A skill may ask for ${inMiB(RUN_LIMITS.replyBytes)} at once, at most.`);
         }),
       );
       return `[${(await Promise.all(replies)).join()}]`;
@@ -88,13 +92,10 @@ export function createHost({ input, grants = {}, files, permissions, signal }: H
   };
 }
 
-function parseCalls(callsJson: string) {
-  let calls: z.infer<typeof Calls>;
+function ungarbled<T>(parse: () => T): T {
   try {
-    calls = Calls.parse(JSON.parse(callsJson));
+    return parse();
   } catch (cause) {
     throw new SkillError("failed", "The skill garbled its calls to the host.", { cause });
   }
-  if (calls.length === 0) throw new SkillError("failed", "The skill is waiting for something that will never happen.");
-  return calls;
 }

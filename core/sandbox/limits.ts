@@ -7,8 +7,9 @@ export const RUN_LIMITS = {
   answerBytes: MiB,
   /** A file of the input, and the input itself. */
   inputBytes: 8 * MiB,
-  /** All the host calls, or all the replies, that cross the sandbox's wall at one time. */
-  messageBytes: 64 * MiB,
+  /** All that a skill sends at one time, and all that it is sent in reply. */
+  messageBytes: 16 * MiB,
+  replyBytes: 64 * MiB,
   hostCalls: 10_000,
   logsPerScan: 100_000,
 };

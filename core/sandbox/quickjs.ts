@@ -31,8 +31,13 @@ export function createQuickJsExecutor({ maxWorkers = Math.max(4, availableParall
   const inTurn = takingTurns(maxWorkers);
 
   function spawn(): Worker {
-    // Without the parent's flags it does not load the parent's module hooks, which are slow to start.
-    const worker = new Worker(new URL("worker.ts", import.meta.url), { env: {}, execArgv: [] });
+    const worker = new Worker(new URL("worker.ts", import.meta.url), {
+      env: {},
+      // The parent's flags could bring in its module hooks, which are slow to start.
+      execArgv: [],
+      // A small heap is collected often, so spent engines do not pile up.
+      resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 512 },
+    });
     worker.on("error", () => idle.delete(worker)).unref();
     return worker;
   }

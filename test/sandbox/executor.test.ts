@@ -140,6 +140,12 @@ describe("the skill sandbox", () => {
       await assertFault(run(flood), "limit", "A skill may call the host 10000 times at most.");
     });
 
+    it("bounds what a skill can make the host parse or encode", async () => {
+      await assertFault(run('await host.sha256({ text: "x".repeat(2 ** 24) });'), "limit", /16 MiB for one message/);
+      await assertFault(run('await host.encode("uint8[]", [Array(70000).fill(0)]);'), "refused", /over 128 KiB/);
+      await assertFault(run('await host.encode("uint8[0][999999999]", []);'), "refused", /array of nothing/);
+    });
+
     it("survives endless recursion", async () => {
       await assertFault(run("const down = () => down() + 1; return down();"), "failed", /stack overflow/);
       await assertFault(run('return JSON.parse("[".repeat(1e6));'), "failed", /stack/);
