@@ -1,5 +1,6 @@
 import type { Address } from "viem";
 import { CellAccountAbi } from "../generated/abis/CellAccount.ts";
+import { BACKING_REGISTRY } from "../standards/liveness/registries.ts";
 import { artifactOf } from "../world/bundle.ts";
 import type { World } from "../world/world.ts";
 import { merged, type Permission, Permit, permit } from "./permissions.ts";
@@ -14,7 +15,7 @@ const WORLD_IDS = {
   HashlockVerifier: ["8414/HashlockVerifier"],
   KYARegistry: ["8419/KYARegistry"],
   // Some worlds back their agent records with a second registry, in which a cell must stay alive too.
-  AIDRegistry: ["8434/AIDRegistry", "8434/AIDRegistry(ard-fixture)"],
+  AIDRegistry: ["8434/AIDRegistry", BACKING_REGISTRY],
   ACDFRegistry: ["8436/ACDFRegistry"],
   ARDOnchainRegistry: ["8444/ARDOnchainRegistry"],
   SwarmRegistry: ["8447/SwarmRegistry"],

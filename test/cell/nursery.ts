@@ -4,9 +4,10 @@ import { cellActor } from "../../core/cell/actor.ts";
 import { cellContracts } from "../../core/cell/contracts.ts";
 import { CELL_SPECIFICATION } from "../../core/cell/covenant.ts";
 import { planCell } from "../../core/cell/creation.ts";
+import { Permit, permit } from "../../core/cell/permissions.ts";
 import { resultOf } from "../../core/chain/call.ts";
 import { runFlow } from "../../core/flows/flow.ts";
-import { registerSpecification } from "../../core/flows/guarding.ts";
+import { adoptBinding, registerSpecification, resumeBinding, suspendBinding } from "../../core/flows/guarding.ts";
 import { identityContracts } from "../../core/standards/identity/contracts.ts";
 import { livenessContracts } from "../../core/standards/liveness/contracts.ts";
 import { safetyContracts } from "../../core/standards/safety/contracts.ts";
@@ -16,6 +17,7 @@ import Liveness from "../../ignition/modules/Liveness.ts";
 import Safety from "../../ignition/modules/Safety.ts";
 import { startChain } from "../support/chain.ts";
 
+export const DAY = 86_400n;
 export const CAPITAL = parseEther("1");
 export const DAILY_CAP = parseEther("0.01");
 export const GAS_CAP = parseEther("0.002");
@@ -60,21 +62,39 @@ export async function startNursery() {
     return { register, bind: liveness.call("bind", [identity.address, agentId]) };
   }
 
-  function handle(plan, inWorld = world) {
-    return {
-      ...plan,
-      account: inWorld.cell.account(plan.address),
-      byOwner: cellActor(owner, plan.address),
-      byOperator: cellActor(operator, plan.address),
-    };
-  }
+  const shop = await chain.deployMock("Shop");
 
+  /** A cell with its capital, its identity and the shop's functions open, and shorthands for the keys around it. */
   async function bear(changes = {}, creation = { calls: identityCalls() }, inWorld = world) {
     const plan = planCell(inWorld, { ...settings, ...changes });
     const landed = await owner.do(plan.create({ capital: CAPITAL, ...creation }));
-    return { ...handle(plan, inWorld), landed };
+    const account = inWorld.cell.account(plan.address);
+    const admin = (name, ...args) => owner.do(account.call(name, args));
+    const asCell = (key) => (calls) => cellActor(key, plan.address).send("", calls);
+
+    const atShop = [
+      ...permit(shop, ["buy", "commit", "unwind", "note", "refuse", "collect", "relay"], Permit.open),
+      ...permit(shop, ["commit"], Permit.commitment),
+      ...permit(shop, ["unwind"], Permit.derisk),
+    ];
+    await admin("setPermissions", atShop, true);
+
+    return {
+      ...plan,
+      landed,
+      account,
+      admin,
+      asCell,
+      byOwner: asCell(owner),
+      byOperator: asCell(operator),
+      suspend: (restrictions, bindingId = plan.bindingId, by = guardian) =>
+        runFlow("", suspendBinding(by.actor, inWorld.safety, { bindingId, restrictions })),
+      resume: (bindingId = plan.bindingId) => runFlow("", resumeBinding(guardian.actor, inWorld.safety, { bindingId })),
+      adopt: (terms, clauseIndex) =>
+        runFlow("", adoptBinding(owner.actor, account, { ...plan.binding, ...terms }, clauseIndex)),
+    };
   }
 
   const keys = { publisher, owner, operator, guardian, recovery, stranger, heir };
-  return { chain, world, settings, ...keys, identityCalls, handle, bear };
+  return { chain, world, settings, shop, ...keys, identityCalls, bear };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Enforcement, namesOf, Restriction, Right } from "./types.ts";
+import { Enforcement, namesOf, Right } from "./types.ts";
 
 const text = z.string();
 const texts = z.array(text);
@@ -11,7 +11,6 @@ const coverage = z.enum(["full", "partial"]);
 const location = z.enum(namesOf(Enforcement));
 const mechanism = z.object({ kind: text, ref: text.optional(), version: text.optional(), notes: text.optional() });
 const onFailure = z.enum(["refuse", "wait", "handoff", "degrade"]);
-const restrictions = z.array(z.enum(namesOf(Restriction)));
 
 const envelope = <const Kind extends string>(kind: Kind) => ({
   asf: z.literal("1.0"),
@@ -96,18 +95,6 @@ export const parametersSchema = z.object({
   interveners: z
     .array(z.object({ ref: text, rights: z.array(z.enum(namesOf(Right))), role: text.optional() }))
     .optional(),
-});
-
-/** What an intervener says may, must and must not be done under its suspension. */
-export const responseSchema = z.object({
-  ...envelope("intervention-response"),
-  binding: z.object({ id: hash }).optional(),
-  initiator: z.object({ ref: text, role: text.optional(), basis: text.optional() }).optional(),
-  restrictions: restrictions.optional(),
-  prohibited: texts.optional(),
-  allowed: texts.optional(),
-  mustContinue: texts.optional(),
-  supersedes: z.array(hash).optional(),
 });
 
 export type SpecificationDocument = z.infer<typeof specificationSchema>;
