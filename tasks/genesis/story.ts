@@ -9,6 +9,7 @@ import { hashlockWork } from "./scenes/t3-hashlock.ts";
 import { swarm } from "./scenes/t4-swarm.ts";
 import { governance } from "./scenes/t5-governance.ts";
 import { dispute } from "./scenes/t6-dispute.ts";
+import { guardiansStop } from "./scenes/t7-stop.ts";
 
 /** Raised whenever a scene sends other calls than before, since a store of the old story could not resume. */
 export const STORY_VERSION = "1";
@@ -24,4 +25,5 @@ export const STORY: readonly Scene[] = [
   swarm,
   governance,
   dispute,
+  guardiansStop,
 ];
