@@ -6,7 +6,8 @@ import {IERC1155Receiver} from "@openzeppelin/contracts/token/ERC1155/IERC1155Re
 import {IERC721Receiver} from "@openzeppelin/contracts/token/ERC721/IERC721Receiver.sol";
 import {ISwarmAccount} from "../interfaces/ISwarmAccount.sol";
 import {DecisionPoint, LifecycleState} from "../interfaces/SwarmTypes.sol";
-import {ISwarmReads, SwarmWords} from "./SwarmReads.sol";
+import {ISwarmReads} from "./ISwarmReads.sol";
+import {SwarmWords} from "./SwarmWords.sol";
 
 /// @notice Holds a swarm's assets and acts in its name, for whoever holds REPRESENT at the time.
 /// @dev Any one representative can spend everything. Dissolution ends representation, and anyone may bring it about

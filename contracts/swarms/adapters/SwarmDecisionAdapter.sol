@@ -17,7 +17,8 @@ import {CodePointer, CodeStore} from "../../lib/CodeStore.sol";
 import {ISwarmMembership} from "../interfaces/ISwarmMembership.sol";
 import {AuthorityKind, DecisionPoint, LifecycleState, MemberStatus} from "../interfaces/SwarmTypes.sol";
 import {DecisionPoints} from "./DecisionPoints.sol";
-import {ISwarmReads, SwarmWords} from "./SwarmReads.sol";
+import {ISwarmReads} from "./ISwarmReads.sol";
+import {SwarmWords} from "./SwarmWords.sol";
 
 /// @notice ERC-8436's `getResult`, cut down to the leading fields of its answer.
 interface ISwarmVerdicts {

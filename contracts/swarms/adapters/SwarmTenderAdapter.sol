@@ -4,7 +4,8 @@ pragma solidity ^0.8.28;
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {ISwarmLifecycle} from "../interfaces/ISwarmLifecycle.sol";
 import {OutcomeType} from "../interfaces/SwarmTypes.sol";
-import {ISwarmReads, SwarmWords} from "./SwarmReads.sol";
+import {ISwarmReads} from "./ISwarmReads.sol";
+import {SwarmWords} from "./SwarmWords.sol";
 
 /// @notice The ERC-8414 views that settle a swarm, with their structs written out as far as they are needed.
 interface ISwarmTenders {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 pragma solidity ^0.8.28;
 
-import {ECDSA} from "@openzeppelin/contracts/utils/cryptography/ECDSA.sol";
-import {SignatureChecker} from "@openzeppelin/contracts/utils/cryptography/SignatureChecker.sol";
+import {TypedSignatures} from "../../lib/TypedSignatures.sol";
 import {ISwarmMembership} from "../interfaces/ISwarmMembership.sol";
 import {ISwarmRegistry} from "../interfaces/ISwarmRegistry.sol";
 import {
@@ -46,7 +45,7 @@ contract MembershipLib is ISwarmMembership, SwarmStorage {
     ) external revises(swarmId) {
         require(block.timestamp <= deadline, SAI_SignatureExpired());
         bytes32 digest = ISwarmRegistry(address(this)).joinDigest(swarmId, account, roleId, charterHash, deadline);
-        require(_isSignedBy(account, digest, signature), SAI_BadSignature());
+        require(TypedSignatures.isValid(account, digest, signature), SAI_BadSignature());
 
         Ledger storage swarm = _swarms[swarmId];
         _enter(swarmId, account, roleId, charterHash, _isSelfJoin(swarm, swarm.seatableRole(roleId)));
@@ -377,12 +376,5 @@ contract MembershipLib is ISwarmMembership, SwarmStorage {
             members += uint256(heads.active) + heads.suspended;
             places += heads.places;
         }
-    }
-
-    /// @dev The key is tried first, because an EIP-7702 account has both a key and code.
-    function _isSignedBy(address account, bytes32 digest, bytes calldata signature) private view returns (bool) {
-        (address signer, ECDSA.RecoverError failure, ) = ECDSA.tryRecoverCalldata(digest, signature);
-        if (failure == ECDSA.RecoverError.NoError && signer == account) return true;
-        return SignatureChecker.isValidERC1271SignatureNowCalldata(account, digest, signature);
     }
 }

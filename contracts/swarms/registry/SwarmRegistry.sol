@@ -5,6 +5,7 @@ import {IERC6372} from "@openzeppelin/contracts/interfaces/IERC6372.sol";
 import {MessageHashUtils} from "@openzeppelin/contracts/utils/cryptography/MessageHashUtils.sol";
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {ShortStrings} from "@openzeppelin/contracts/utils/ShortStrings.sol";
+import {TypedSignatures} from "../../lib/TypedSignatures.sol";
 import {IResourceAdapter} from "../interfaces/IResourceAdapter.sol";
 import {ISwarmLifecycle} from "../interfaces/ISwarmLifecycle.sol";
 import {ISwarmMembership} from "../interfaces/ISwarmMembership.sol";
@@ -46,9 +47,6 @@ contract SwarmRegistry is SwarmStorage, SwarmDispatch {
             type(IERC6372).interfaceId ^
             type(IERC165).interfaceId;
 
-    bytes32 private constant DOMAIN_TYPEHASH = keccak256(
-        "EIP712Domain(string name,string version,uint256 chainId,address verifyingContract)"
-    );
     bytes32 private constant JOIN_TYPEHASH = keccak256(
         "Join(bytes32 swarmId,address account,bytes32 roleId,bytes32 charterHash,uint256 seatEpoch,uint32 phase,uint256 deadline)"
     );
@@ -282,9 +280,7 @@ contract SwarmRegistry is SwarmStorage, SwarmDispatch {
         uint256 deadline
     ) external view returns (bytes32) {
         Ledger storage swarm = _swarms[swarmId];
-        bytes32 domain = keccak256(
-            abi.encode(DOMAIN_TYPEHASH, keccak256("SAI"), keccak256("1"), block.chainid, address(this))
-        );
+        bytes32 domain = TypedSignatures.domainSeparator(keccak256("SAI"), keccak256("1"));
         bytes32 message = keccak256(
             abi.encode(
                 JOIN_TYPEHASH,

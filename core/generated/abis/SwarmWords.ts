@@ -1,2 +1,0 @@
-export const SwarmWordsAbi = [
-] as const;
