@@ -110,7 +110,7 @@ contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
         bytes32 subjectKey = subjectKeyOf(subject);
         if (said.subjectKey != subjectKey) revert KYA_SubjectMismatch(subjectKey, said.subjectKey);
         if (_spent[schemeId][nullifier]) revert KYA_NullifierUsed(schemeId, nullifier);
-        if (_revokedCredentials[_credentialKey(subjectKey, schemeId, said.level, said.claimDigest, said.expiresAt)]) {
+        if (isCredentialRevoked(subjectKey, schemeId, said.level, said.claimDigest, said.expiresAt)) {
             revert KYA_CredentialRevoked(schemeId, subjectKey);
         }
 
@@ -199,6 +199,18 @@ contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
     /// @inheritdoc IKYARegistry
     function isNullifierUsed(bytes32 schemeId, bytes32 nullifier) external view returns (bool) {
         return _spent[schemeId][nullifier];
+    }
+
+    /// @notice Our extension, for readers of proofs that are only shown: whether this registry would refuse what a proof
+    /// says because an assertion that said the same was revoked.
+    function isCredentialRevoked(
+        bytes32 subjectKey,
+        bytes32 schemeId,
+        uint8 level,
+        bytes32 claimDigest,
+        uint64 expiresAt
+    ) public view returns (bool) {
+        return _revokedCredentials[_credentialKey(subjectKey, schemeId, level, claimDigest, expiresAt)];
     }
 
     /// @inheritdoc IKYARegistry
@@ -373,7 +385,7 @@ contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
         }
     }
 
-    /// @dev Orders assertions by level, then by age.
+    /// @dev Orders assertions by level, then by time of issue.
     function _rank(Record storage record) private view returns (uint256) {
         return (uint256(record.level) << 64) | record.issuedAt;
     }

@@ -1,7 +1,6 @@
-import { type Address, getAddress } from "viem";
+import type { Address } from "viem";
 import type { Actor } from "../chain/actor.ts";
-import { type Call, deployment } from "../chain/call.ts";
-import { FogaError } from "../errors.ts";
+import { deployment } from "../chain/call.ts";
 import { credentialAdapterAt, predicateAdapterAt, type StandingContracts } from "../standards/standing/contracts.ts";
 import {
   type AdapterTerms,
@@ -10,6 +9,7 @@ import {
   type PredicateScheme,
   predicateDescriptor,
 } from "../standards/standing/descriptors.ts";
+import { deploy } from "./deploy.ts";
 import type { Flow } from "./flow.ts";
 import { registerScheme } from "./standing.ts";
 
@@ -56,11 +56,4 @@ function* deployAdapter(
     (yield* deploy(by, "verifier", deployment("Groth16Verifier", [verificationKey]), ["adapter", "register"]));
   const adapter = deployment(contractName, [verifier, keySetRoot, epochLength, epochGrace, ...bounds]);
   return yield* deploy(by, "adapter", adapter, ["register"]);
-}
-
-function* deploy(by: Actor, name: string, call: Call, later: string[]): Flow<Address> {
-  const { receipts } = yield { by, calls: { [name]: call }, later };
-  const address = receipts[0]?.contractAddress;
-  if (!address) throw new FogaError(`The receipt of the ${name}'s deployment names no contract.`);
-  return getAddress(address);
 }

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, readdir, rename, rm, stat } from "node:fs/promises";
+import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { basename, dirname, join, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify, stripVTControlCharacters } from "node:util";
@@ -17,47 +17,45 @@ export type BuildKeysOptions = {
   entropy: string;
   /** A ceremony's prepared powers of tau, 2^14 or more. Without them, `entropy` alone decides the keys. */
   ptau?: string;
+  /** Where the circuits' sources are, if they are not the shipped ones. */
+  circuitsDir?: string;
   onProgress?: OnProgress;
 };
 
-const UNFINISHED = ".unfinished-";
-const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
+const DRAFT = ".draft-";
 
 const pathOf = (specifier: string) => fileURLToPath(import.meta.resolve(specifier));
 
 /**
  * Compiles both circuits and makes their keys, each in its own process.
  *
- * The work is done beside `folder` and then renamed, so a killed build leaves nothing that looks finished. When two
- * builds race, the first to finish stands and both callers get its keys.
+ * The work is done in a draft beside `folder` and then renamed, so a killed build leaves nothing that looks finished
+ * and no lock to break. When builds race, the first to finish stands and every caller gets its keys.
  */
 export async function buildKeys({ folder, ...setup }: BuildKeysOptions): Promise<ProvingKeys> {
   const keys = { folder: resolve(folder) };
-  await mkdir(dirname(keys.folder), { recursive: true });
-  await removeAbandoned(keys.folder);
-
-  const draft = { folder: await mkdtemp(keys.folder + UNFINISHED) };
+  const draft = await startDraft(keys);
   try {
     const builds = CIRCUITS.map((circuit) => buildCircuit(draft, circuit, setup));
     await Promise.allSettled(builds);
     await Promise.all(builds);
-    await rename(draft.folder, keys.folder).catch((error) => {
-      if (!areBuilt(keys)) throw error;
-    });
-    return keys;
-  } finally {
+    await rename(draft.folder, keys.folder);
+  } catch (error) {
     await rm(draft.folder, { recursive: true, force: true });
+    if (!areBuilt(keys)) throw error;
   }
+  await removeDrafts(keys);
+  return keys;
 }
 
 export const areBuilt = (keys: ProvingKeys) =>
   CIRCUITS.flatMap((circuit) => Object.values(filesOf(keys, circuit))).every(existsSync);
 
 async function buildCircuit(keys: ProvingKeys, circuit: Circuit, options: Omit<BuildKeysOptions, "folder">) {
-  const { entropy, ptau, onProgress } = options;
+  const { entropy, ptau, circuitsDir = CIRCUITS_DIR, onProgress } = options;
 
   onProgress?.(`Compiling the ${circuit} circuit`);
-  const source = join(CIRCUITS_DIR, `${circuit}.circom`);
+  const source = resolve(circuitsDir, `${circuit}.circom`);
   const libraries = dirname(dirname(pathOf("circomlib/package.json")));
   const flags = ["--O2", "--r1cs", "--wasm", "--sym", "-l", libraries, "-o", keys.folder];
   await runNode(`The ${circuit} circuit does not compile`, [pathOf("circom2/cli.js"), source, ...flags]);
@@ -77,14 +75,21 @@ async function runNode(failure: string, args: string[], input = "") {
   });
 }
 
-/** Clears what killed builds left behind. A young draft may belong to a build that is still running. */
-async function removeAbandoned(folder: string) {
-  const parent = dirname(folder);
-  for (const name of await readdir(parent)) {
-    if (!name.startsWith(basename(folder) + UNFINISHED)) continue;
-    const draft = await stat(join(parent, name), { throwIfNoEntry: false });
-    if (draft && Date.now() - draft.mtimeMs > ABANDONED_AFTER_MS) {
-      await rm(join(parent, name), { recursive: true, force: true });
-    }
+async function startDraft({ folder }: ProvingKeys): Promise<ProvingKeys> {
+  try {
+    await mkdir(dirname(folder), { recursive: true });
+    return { folder: await mkdtemp(folder + DRAFT) };
+  } catch (cause) {
+    throw new FogaError(`Proving keys cannot be written in ${dirname(folder)}.`, {
+      next: "Choose a folder that you can write to. For the development keys, set FOGA_CACHE_DIR.",
+      cause,
+    });
   }
+}
+
+/** Once the keys exist, any other draft is a killed build's or a loser's. A loser that is still writing clears its own. */
+async function removeDrafts({ folder }: ProvingKeys) {
+  const parent = dirname(folder);
+  const drafts = (await readdir(parent)).filter((name) => name.startsWith(basename(folder) + DRAFT));
+  await Promise.allSettled(drafts.map((name) => rm(join(parent, name), { recursive: true })));
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { globSync, readFileSync } from "node:fs";
+import { existsSync, globSync, readFileSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { FogaError } from "../errors.ts";
@@ -15,6 +15,8 @@ const TOOLS = ["circom2", "circomlib", "snarkjs"];
 /** The FORGEABLE development keys, built on first use and then shared by every checkout of these circuits. */
 export async function developmentKeys({ onProgress }: { onProgress?: OnProgress } = {}): Promise<ProvingKeys> {
   const keys = { folder: join(cacheDir(), "zk", fingerprint()) };
+  // Keys arrive whole, so a folder that lacks some has been thinned by a cleaner of caches.
+  if (existsSync(keys.folder) && !areBuilt(keys)) rmSync(keys.folder, { recursive: true, force: true });
   if (!areBuilt(keys)) {
     onProgress?.(`Building the development proving keys, once, in ${keys.folder}. They are forgeable: local use only.`);
     await buildKeys({ ...keys, entropy: DEVELOPMENT_SEED, onProgress });
@@ -34,12 +36,16 @@ function cacheDir(): string {
   return FOGA_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "foga");
 }
 
-/** Covers the circuits, the tools that build them, and the verification keys that they should give. */
+/** Covers the circuits, the code and the tools that build them, and the verification keys that they should give. */
 function fingerprint(): string {
-  const sources = globSync("**/*.circom", { cwd: CIRCUITS_DIR }).sort();
+  const textsIn = (cwd: string, pattern: string) =>
+    globSync(pattern, { cwd })
+      .sort()
+      .map((file) => readFileSync(join(cwd, file), "utf8"));
   const { dependencies } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
   const inputs = [
-    sources.map((file) => readFileSync(join(CIRCUITS_DIR, file), "utf8")),
+    textsIn(CIRCUITS_DIR, "**/*.circom"),
+    textsIn(import.meta.dirname, "setup/*"),
     TOOLS.map((tool) => dependencies[tool]),
     CIRCUITS.map(developmentVerificationKey),
   ];

@@ -60,7 +60,7 @@ contract Groth16Verifier is ICredentialGroth16, IPredicateGroth16 {
     }
 
     /// @notice The same for a circuit with any number of signals.
-    function verifyProof(
+    function verifySignals(
         uint256[2] calldata a,
         uint256[2][2] calldata b,
         uint256[2] calldata c,

@@ -24,3 +24,5 @@ export const credentialAdapterAt = (reader: Reader, address: Address) =>
 
 export const predicateAdapterAt = (reader: Reader, address: Address) =>
   new Contract(reader, Groth16PredicateKYAVerifierAdapterAbi, address);
+
+export const groth16At = (reader: Reader, address: Address) => new Contract(reader, Groth16VerifierAbi, address);

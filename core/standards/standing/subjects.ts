@@ -1,4 +1,13 @@
-import { type Address, encodeAbiParameters, type Hex, keccak256, parseAbiParameters, stringToHex } from "viem";
+import {
+  type Address,
+  decodeAbiParameters,
+  encodeAbiParameters,
+  type Hex,
+  keccak256,
+  parseAbiParameters,
+  size,
+  stringToHex,
+} from "viem";
 import { keccakText } from "../../formats/json.ts";
 
 /** Whom an assertion is about. */
@@ -25,3 +34,19 @@ export const didSubject = (did: string) => subject("did", stringToHex(did));
 
 export const subjectKeyOf = ({ subjectType, subjectData }: Subject): Hex =>
   keccak256(encodeAbiParameters(SUBJECT, [subjectType, subjectData]));
+
+/** Where an account or a token lives. Other kinds of subject have no place on a chain. */
+export function locationOf({
+  subjectType,
+  subjectData,
+}: Subject): { chainId: bigint; address: Address; tokenId?: bigint } | undefined {
+  if (subjectType === keccakText("account") && size(subjectData) === 64) {
+    const [chainId, address] = decodeAbiParameters(ACCOUNT, subjectData);
+    return { chainId, address };
+  }
+  if (["erc8004", "erc721"].map(keccakText).includes(subjectType) && size(subjectData) === 96) {
+    const [chainId, address, tokenId] = decodeAbiParameters(TOKEN, subjectData);
+    return { chainId, address, tokenId };
+  }
+  return undefined;
+}

@@ -1,0 +1,3 @@
+pragma circom 2.2.0;
+
+include "credential.circom";
