@@ -4,8 +4,10 @@ import { safetySpecification } from "./scenes/t0-safety.ts";
 import { servicePolicy } from "./scenes/t0-service-policy.ts";
 import { standingSchemes } from "./scenes/t0-standing.ts";
 import { births } from "./scenes/t1-births.ts";
+import { credentialProof } from "./scenes/t1-credential.ts";
 import { skills } from "./scenes/t2-skills.ts";
 import { hashlockWork } from "./scenes/t3-hashlock.ts";
+import { predicateProof } from "./scenes/t3-predicate.ts";
 import { swarm } from "./scenes/t4-swarm.ts";
 import { governance } from "./scenes/t5-governance.ts";
 import { dispute } from "./scenes/t6-dispute.ts";
@@ -21,8 +23,10 @@ export const STORY: readonly Scene[] = [
   council,
   servicePolicy,
   births,
+  credentialProof,
   skills,
   hashlockWork,
+  predicateProof,
   swarm,
   governance,
   dispute,
