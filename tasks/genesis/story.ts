@@ -12,6 +12,7 @@ import { swarm } from "./scenes/t4-swarm.ts";
 import { governance } from "./scenes/t5-governance.ts";
 import { dispute } from "./scenes/t6-dispute.ts";
 import { guardiansStop } from "./scenes/t7-stop.ts";
+import { measurement } from "./scenes/t8-measurement.ts";
 import { succession } from "./scenes/t9-succession.ts";
 
 /** Raised whenever a scene sends other calls than before, since a store of the old story could not resume. */
@@ -31,5 +32,6 @@ export const STORY: readonly Scene[] = [
   governance,
   dispute,
   guardiansStop,
+  measurement,
   succession,
 ];
