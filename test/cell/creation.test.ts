@@ -83,7 +83,7 @@ describe("creating a cell account", () => {
     await assertReverts(create(withClause({ specId: zeroHash })), "InvalidRequirement");
   });
 
-  it("is stopped by a requirement that the guardian could not enforce (ACC-7)", async () => {
+  it("is stopped by a requirement that the guardian could not enforce (ACC-7, 8468-R71)", async () => {
     const guardian = n.guardian.address;
     await assertReverts(create({ guardian: n.stranger.address }), "GuardianNotNamed", [n.stranger.address]);
     await assertReverts(create(withClause({ adopter: n.stranger.address })), "GuardianNotNamed", [guardian]);

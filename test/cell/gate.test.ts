@@ -131,7 +131,7 @@ describe("a cell account's gate", () => {
       await assertReverts(cell.adopt({ salt: saltOf(3n) }, 1n), "ClauseIndexOutOfRange", [1n, 1n]);
     });
 
-    it("refuses a binding that does not match its clause (ACC-12, 8468-R70)", async () => {
+    it("refuses a binding that does not match its clause (ACC-12, 8468-R69, 8468-R70, 8468-R78)", async () => {
       const assertUnfit = (attempt, reason) => assertReverts(attempt, "BindingNotPresentable", [0n, Reason[reason]]);
       await assertUnfit(cell.adopt({ ...SECOND, interveners: [] }), "IntervenerMismatch");
       await assertUnfit(cell.adopt({ ...SECOND, enforcement: 2 }), "EnforcementMismatch");

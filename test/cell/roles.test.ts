@@ -141,7 +141,7 @@ describe("a cell account's roles", () => {
     await assertReverts(sweep(n.recovery, false_.address, 9n), "SafeERC20FailedOperation", [false_.address]);
   });
 
-  it("accepts ether cheaply, ERC-721 and ERC-1155 tokens, even when stopped (ACC-25)", async () => {
+  it("accepts ether cheaply, ERC-721 and ERC-1155 tokens, even when stopped (ACC-25, 8468-R96)", async () => {
     const { registry } = n.world.identity;
     await cell.suspend(["full-stop"]);
 

@@ -4,6 +4,7 @@ import { numberToHex, toFunctionSelector, zeroAddress, zeroHash } from "viem";
 import { ETHER, OPERATOR_GAS } from "../../core/cell/caps.ts";
 import { Permit, permit } from "../../core/cell/permissions.ts";
 import { birthPermissions, groupPermissions, SCOPE_GROUPS } from "../../core/cell/scope.ts";
+import { permissionsOf } from "../../core/cell/status.ts";
 import { resultOf, transfer } from "../../core/chain/call.ts";
 import { BACKING_REGISTRY } from "../../core/standards/liveness/registries.ts";
 import { assertReverts, rewindAfterEach } from "../support/chain.ts";
@@ -115,6 +116,21 @@ describe("an operator's scope", () => {
         assert.deepEqual(stored, Object.values(model));
       });
       await fc.assert(matchesModel, { seed: 17, numRuns: 15 });
+    });
+
+    it("can be listed by anyone, as it stands now (ACC-14)", async () => {
+      const born = birthPermissions(n.world, cell.address, n.settings.groups);
+      await cell.admin(
+        "setPermissions",
+        permit(n.shop, ["buy", "commit", "note", "refuse", "collect", "relay"], Permit.open),
+        false,
+      );
+
+      assert.deepEqual(await permissionsOf(cell.account), [
+        ...born,
+        ...permit(n.shop, ["commit"], Permit.commitment),
+        ...permit(n.shop, ["unwind"], Permit.open | Permit.derisk),
+      ]);
     });
 
     it("can never hold a transfer or an approval (ACC-18)", async () => {
