@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type Hex, hexToBytes, keccak256, stringToBytes } from "viem";
+import { type Hex, hexToBytes, isHex, keccak256, stringToBytes } from "viem";
 import * as z from "zod";
 import { type Files, quote, textOf } from "../packages/files.ts";
 import { encodeValues } from "./abi.ts";
@@ -15,17 +15,11 @@ const CALLS_AT_ONCE = 8;
 
 const HostCall = z.object({ name: z.string(), args: z.array(z.unknown()) });
 const OneText = z.tuple([z.string()]);
+const HexBytes = z.custom<Hex>((value) => isHex(value) && value.length % 2 === 0, "expected bytes in hexadecimal");
 const Preimage = z.tuple([
   z.union([
     z.strictObject({ text: z.string() }).transform(({ text }) => stringToBytes(text)),
-    z
-      .strictObject({
-        hex: z
-          .string()
-          .regex(/^0x[0-9a-f]*$/i)
-          .refine((hex) => hex.length % 2 === 0),
-      })
-      .transform(({ hex }) => hexToBytes(hex as Hex)),
+    z.strictObject({ hex: HexBytes }).transform(({ hex }) => hexToBytes(hex)),
   ]),
 ]);
 
@@ -67,8 +61,7 @@ export function createHost({ input, grants = {}, files, permissions, signal }: H
     /** The replies to a list of calls. Both are JSON. */
     async answer(callsJson: string): Promise<string> {
       const calls = ungarbled(() => z.array(z.unknown()).parse(JSON.parse(callsJson)));
-      if (calls.length === 0)
-        throw new SkillError("failed", "The skill is waiting for something that will never happen.");
+      if (calls.length === 0) throw new SkillError("failed", "The skill waits for what will never happen.");
 
       callCount += calls.length;
       if (callCount > RUN_LIMITS.hostCalls) {

@@ -62,11 +62,20 @@ export function createQuickJsExecutor({ maxWorkers = Math.max(4, availableParall
         timeout.reject(new SkillError("limit", `The skill ${quote(name)} was stopped after ${timeoutMs / 1000} s.`)),
       timeoutMs,
     );
+
+    // A worker is kept if it is at rest and holds little memory, however the run ends.
     let reusable = false;
+    async function ask(message: ToWorker): Promise<FromWorker> {
+      stop.signal.throwIfAborted();
+      reusable = false;
+      worker.postMessage(message);
+      const [step] = (await once(worker, "message")) as [FromWorker];
+      reusable = !step.grown;
+      return step;
+    }
+
     try {
-      const last = await Promise.race([converse(worker, { ...code, launchJson }, host), timeout.promise]);
-      reusable = !last.grown;
-      return answerOf(name, last);
+      return answerOf(name, await Promise.race([converse(ask, { ...code, launchJson }, host), timeout.promise]));
     } finally {
       clearTimeout(timer);
       stop.abort();
@@ -84,14 +93,11 @@ export function createQuickJsExecutor({ maxWorkers = Math.max(4, availableParall
 }
 
 /** Answers the skill's calls until it ends. */
-async function converse(worker: Worker, start: Start, host: Host): Promise<FromWorker> {
-  for (let message: ToWorker = start; ; ) {
-    worker.postMessage(message);
-    const [step] = (await once(worker, "message")) as [FromWorker];
-    if (step.kind === "answer") await host.finish();
-    if (step.kind !== "calls") return step;
-    message = await host.answer(step.text);
-  }
+async function converse(ask: (message: ToWorker) => Promise<FromWorker>, start: Start, host: Host) {
+  let step = await ask(start);
+  while (step.kind === "calls") step = await ask(await host.answer(step.text));
+  if (step.kind === "answer") await host.finish();
+  return step;
 }
 
 function answerOf(name: string, { kind, text }: FromWorker): SkillAnswer {

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { posix } from "node:path";
 import { parentPort } from "node:worker_threads";
-import { DefaultIntrinsics, newQuickJSWASMModule, newVariant, RELEASE_SYNC } from "quickjs-emscripten";
+import { DefaultIntrinsics, newQuickJSWASMModule, newVariant, RELEASE_SYNC, Scope } from "quickjs-emscripten";
 import { guest } from "./guest.ts";
 import { RUN_LIMITS } from "./limits.ts";
 
@@ -50,7 +50,7 @@ const enginePath = createRequire(import.meta.resolve("quickjs-emscripten")).reso
 );
 const wasmModule = await WebAssembly.compile(await readFile(enginePath));
 
-/** Each run has an engine and a memory of its own. They are dropped whole, so no handle needs disposing. */
+/** Each run has an engine and a memory of its own. They are dropped whole, with nothing to dispose of. */
 async function newEngine() {
   const wasmMemory = new CappedMemory();
   const runtime = (await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmModule, wasmMemory }))).newRuntime();
@@ -59,6 +59,8 @@ async function newEngine() {
   const context = runtime.newContext({ intrinsics: { ...DefaultIntrinsics, Date: false } });
   return { wasmMemory, runtime, context };
 }
+
+type Engine = Awaited<ReturnType<typeof newEngine>>;
 
 /** Gives the function that takes the run one step on: as far as the skill gets without the host. */
 function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoint, modules }: Start) {
@@ -69,12 +71,12 @@ function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoin
   const load = `() => import(${JSON.stringify(entrypoint)})`;
   const inside = context.evalCode(`(${guest})(${JSON.stringify(launchJson)}, ${load})`, "sandbox").unwrap();
 
-  function advance(replies?: string): Omit<FromWorker, "grown"> {
-    if (replies !== undefined) context.callMethod(inside, "reply", [context.newString(replies)]).unwrap();
+  function advance({ manage }: Scope, replies?: string): Omit<FromWorker, "grown"> {
+    if (replies !== undefined) context.callMethod(inside, "reply", [manage(context.newString(replies))]).unwrap();
     runtime.executePendingJobs().unwrap();
 
-    const standing = context.callMethod(inside, "standing").unwrap();
-    const [kind, text] = [context.getProp(standing, 0), context.getProp(standing, 1)];
+    const standing = manage(context.callMethod(inside, "standing").unwrap());
+    const [kind, text] = [manage(context.getProp(standing, 0)), manage(context.getProp(standing, 1))];
     if (context.getNumber(context.getProp(text, "length")) > RUN_LIMITS.messageBytes) return { kind: "size", text: "" };
     return { kind: context.getString(kind), text: context.getString(text) };
   }
@@ -82,7 +84,7 @@ function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoin
   return (replies?: string): FromWorker => {
     let step: Omit<FromWorker, "grown">;
     try {
-      step = advance(replies);
+      step = Scope.withScope((scope) => advance(scope, replies));
     } catch (error) {
       step = { kind: "error", text: String(error) };
     }
@@ -90,14 +92,16 @@ function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoin
   };
 }
 
-type Engine = Awaited<ReturnType<typeof newEngine>>;
-
-let nextEngine = newEngine();
+// An engine is made while the worker waits, so that a run does not wait for it.
+let spare: Promise<Engine> | undefined = newEngine();
 let step: ReturnType<typeof begin>;
 
 parentPort?.on("message", async (message: ToWorker) => {
-  if (typeof message !== "string") step = begin(await nextEngine, message);
+  if (typeof message !== "string") {
+    step = begin(await (spare ?? newEngine()), message);
+    spare = undefined;
+  }
   const result = step(typeof message === "string" ? message : undefined);
   parentPort?.postMessage(result);
-  if (result.kind !== "calls") nextEngine = newEngine();
+  if (result.kind !== "calls") spare = newEngine();
 });

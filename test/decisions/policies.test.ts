@@ -63,7 +63,7 @@ describe("the policy registry", () => {
     await assertReverts(policies.read("nodeOf", [await c.register(), 1]), "ACDFUnknownNode", [1n, 1n]);
   });
 
-  describe("refuses", () => {
+  describe("refuses, with an error that names the cause (8436-R8),", () => {
     const body = (spec) => ({ bodies: [spec] });
     const tree = (bodyCount, ...nodes) => ({ bodies: times(bodyCount, () => one), nodes });
     const malformed = [

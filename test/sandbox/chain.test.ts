@@ -98,11 +98,12 @@ describe("a skill's reads of the chain", () => {
   });
 
   it("gives null where the chain reverts, runs out of gas, has no code or answers something else (TX-26)", async () => {
-    const endless = `0x${"77".repeat(20)}`;
-    await chain.rpc("hardhat_setCode", endless, "0x5b5f56");
+    const greedy = `0x${"77".repeat(20)}`;
+    // PUSH4 0xffffffff, MLOAD: more memory than any gas can buy.
+    await chain.rpc("hardhat_setCode", greedy, "0x63ffffffff51");
 
     assert.equal(await ask("read", [token.address, "ownerOf(uint256) returns (address)", [9]]), null);
-    assert.equal(await ask("read", [endless, BALANCE_OF, [ann.address]]), null);
+    assert.equal(await ask("read", [greedy, BALANCE_OF, [ann.address]]), null);
     assert.equal(await ask("read", [ann.address, BALANCE_OF, [ann.address]]), null);
     assert.equal(
       await ask("read", [token.address, "balanceOf(address) returns (uint256, uint256)", [ann.address]]),
@@ -118,6 +119,20 @@ describe("a skill's reads of the chain", () => {
       const reader = readerThat((method) => method === failing && Promise.reject(outage));
       await assert.rejects(run(stubborn, { token: token.address }, reader), (error) => error === outage);
     }
+  });
+
+  it("is stopped at the time limit while an endpoint hangs, and the late reply reaches no other run (TX-41)", async () => {
+    const held = Promise.withResolvers();
+    const reader = readerThat((method) => method === "eth_getBlockByNumber" && held.promise);
+    const job = { input: null, timeoutMs: 200, grants: { chain: { id: "trial", reader, addresses: {} } } };
+    await assertFault(
+      reportOf(skillOf("return host.world();", { permissions: ["chain"] }), job),
+      "limit",
+      /after 0.2 s/,
+    );
+
+    const releasing = readerThat((method) => method === "eth_call" && held.resolve());
+    assert.equal(await ask("read", [token.address, BALANCE_OF, [ann.address]], { reader: releasing }), "0");
   });
 
   it("cannot tell which of its reads was answered first", async () => {
