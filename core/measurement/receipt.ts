@@ -129,10 +129,10 @@ export function claimedBy(receipt: Json): Claimed {
   const { data, error } = (isPlain ? plainReceipt : supportedObservation).safeParse(receipt);
   if (data !== undefined) return data;
 
+  // The names in a stranger's document are quoted or left out, so that none can steer a terminal.
   const [issue] = error.issues;
-  throw new FogaError(
-    `This is no measurement receipt: at ${JSON.stringify(issue?.path.join("."))}, ${issue?.message}.`,
-  );
+  const fault = issue?.code === "unrecognized_keys" ? "there is a member that cannot be checked" : issue?.message;
+  throw new FogaError(`This is no measurement receipt: at ${JSON.stringify(issue?.path.join("."))}, ${fault}.`);
 }
 
 const VALUE_KEYS = new Set(["value", "price", "worth", "valuation", "score"]);
