@@ -1,0 +1,79 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { FogaError } from "../core/errors.ts";
+import { saveJson } from "../tasks/files.ts";
+import { columns, command, grouped, type Terminal } from "../tasks/terminal.ts";
+import type { Row } from "./rows.ts";
+
+const USAGE = `Measures gas and time against their targets.
+
+Usage: npm run bench [-- OPTIONS]
+
+  --json    Print { rows } on stdout, and everything else on stderr
+  --gas     Measure gas only
+  --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
+  --commit  Write the gas figures to bench/committed-gas.json`;
+
+const COMMITTED = fileURLToPath(new URL("committed-gas.json", import.meta.url));
+const ALLOWED_RISE = 1.02;
+
+const flag = { type: "boolean", default: false } as const;
+const options = { json: flag, gas: flag, check: flag, commit: flag, help: flag };
+const { values: flags } = parseArgs({ options, strict: false });
+const unknown = Object.keys(flags).find((name) => !(name in options));
+
+if (flags.help) console.log(USAGE);
+else await command(flags.json === true, bench);
+
+async function bench(terminal: Terminal) {
+  if (unknown) throw new FogaError(`There is no option --${unknown}.`, { next: "See `npm run bench -- --help`." });
+
+  terminal.line("Measuring gas...");
+  const { rows: gas, chain } = await (await import("./gas.ts")).measureGas();
+  const rows = [...gas];
+  if (!flags.gas) {
+    terminal.line("Timing the genesis...");
+    const { measureGenesisTime } = await import("./genesis-time.ts");
+    rows.push(await measureGenesisTime(chain, (message) => terminal.line([`  ${message}`, "dim"])));
+  }
+
+  terminal.line();
+  for (const line of columns([
+    ["Id", "Work", "Figure", "Baseline", "Ratio", "Target", "Met", "Document bytes"],
+    ...rows.map(cellsOf),
+  ])) {
+    terminal.line(line);
+  }
+  terminal.document({ rows });
+
+  if (flags.commit) await saveJson(COMMITTED, Object.fromEntries(gas.map(({ id, figure }) => [id, figure])));
+  if (flags.check) check(gas);
+}
+
+function cellsOf({ id, work, unit, figure, baseline, ratio, target, met, transactions, documentBytes }: Row) {
+  const amount = (value: number, count?: number) =>
+    unit === "s" ? `${value} s` : grouped(value) + (count ? ` in ${count}` : "");
+  return [
+    id,
+    work,
+    amount(figure, transactions?.figure),
+    amount(baseline, transactions?.baseline),
+    ratio.toFixed(2),
+    unit === "s" ? `${target} times` : amount(target, transactions?.target),
+    met ? "yes" : "NO",
+    documentBytes === undefined ? "" : grouped(documentBytes),
+  ];
+}
+
+function check(rows: Row[]) {
+  const committed: Record<string, number> = JSON.parse(readFileSync(COMMITTED, "utf8"));
+  const worse = rows.filter(({ id, figure, met }) => !met || figure > (committed[id] ?? 0) * ALLOWED_RISE);
+  if (worse.length === 0) return;
+  throw new FogaError(
+    `${worse.map(({ id }) => id).join(", ")}: over the target, or over 2% above the committed figure.`,
+    {
+      next: "Win the gas back or, if the rise is meant, run `npm run bench -- --gas --commit`.",
+    },
+  );
+}
