@@ -1,14 +1,14 @@
-import { type Address, getAddress, type Hex } from "viem";
+import type { Address, Hex } from "viem";
 import type { Actor } from "../chain/actor.ts";
 import { deployment } from "../chain/call.ts";
 import { decodeRevert, type RevertReason } from "../chain/revert.ts";
-import { FogaError } from "../errors.ts";
 import type { NameIn } from "../formats/enumeration.ts";
 import { keccakText } from "../formats/json.ts";
 import { type DecisionsContracts, type TenderAdapter, tenderAdapterAt } from "../standards/decisions/contracts.ts";
 import { NodeStatus, Reason } from "../standards/decisions/enums.ts";
 import { type Outcome, outcomeOf } from "../standards/decisions/issues.ts";
 import type { PolicySpec } from "../standards/decisions/policy.ts";
+import { deploy } from "./deploy.ts";
 import type { Flow } from "./flow.ts";
 
 const EFFECT_ACCEPT = keccakText("task-tender.acceptFulfillment");
@@ -27,10 +27,8 @@ export function* deployTenderAdapter(
   { registry }: DecisionsContracts,
   { task, policyId, margin }: { task: Address; policyId: Hex; margin: bigint },
 ): Flow<TenderAdapter> {
-  const deploy = deployment("ACDFTaskTenderAdapter", [registry.address, task, policyId, margin]);
-  const address = (yield { by, calls: { deploy } }).receipts[0]?.contractAddress;
-  if (!address) throw new FogaError("The tender adapter's deployment left no contract.");
-  return tenderAdapterAt(registry.reader, getAddress(address));
+  const adapter = deployment("ACDFTaskTenderAdapter", [registry.address, task, policyId, margin]);
+  return tenderAdapterAt(registry.reader, yield* deploy(by, "deploy", adapter));
 }
 
 /** Puts a pending submission before the council. The whole procedure must still fit in the judgment window. */
