@@ -7,6 +7,12 @@ const url = z.url({ protocol: /^https?$/ });
 const count = z.int().nonnegative();
 const seconds = z.int().positive();
 
+/** A name that is safe as a folder's. */
+export const plainName = z
+  .string()
+  .trim()
+  .regex(/^\w[\w.-]{0,63}$/, "may hold only letters, digits and ._-");
+
 const level = z.enum(["read", "build", "act"]);
 const grant = { level: level.default("act"), visibility: z.enum(VISIBILITIES).default("caller") };
 
@@ -76,10 +82,7 @@ const signers = z.strictObject({
 /** `cell.config.json`: what a person writes. What the node learns is in the store. Paths are relative to the file. */
 export const cellConfigSchema = z.strictObject({
   schema: z.literal("foga.cell-config/1"),
-  name: z
-    .string()
-    .trim()
-    .regex(/^\w[\w.-]{0,63}$/, "may hold only letters, digits and ._-"),
+  name: plainName,
   world: text,
   store: text.default("cell.sqlite"),
   rpc: url.optional(),

@@ -1,0 +1,39 @@
+import { readFile, writeFile } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import type { Address } from "viem";
+import { FogaError } from "../core/errors.ts";
+import { readJsonFile } from "../core/formats/json-file.ts";
+import { type CellConfig, cellConfigSchema } from "./config.ts";
+
+const CELL_FILE = {
+  noun: "a valid cell's file",
+  schema: cellConfigSchema,
+  next: "Correct it. docs/cells.md lists every field.",
+};
+
+/** Reads a cell's file, and makes its paths absolute. It needs no chain. */
+export async function loadConfig(path: string): Promise<CellConfig> {
+  const config = await readJsonFile(path, CELL_FILE);
+  if (config === undefined) {
+    throw new FogaError(`There is no cell's file at ${path}.`, {
+      next: "Name one with --cell, or make one with `foga cell new`.",
+    });
+  }
+
+  const beside = (relative: string) => resolve(dirname(path), relative);
+  const { world, store, skills, runtime } = config;
+  return {
+    ...config,
+    world: beside(world),
+    store: beside(store),
+    skills: { ...skills, dir: beside(skills.dir), inputDir: beside(skills.inputDir) },
+    runtime: { ...runtime, http: { ...runtime.http, documentsDir: beside(runtime.http.documentsDir) } },
+  };
+}
+
+/** Sets one address of the `identity` block. */
+export async function setIdentityField(path: string, field: "account" | "operator", value: Address): Promise<void> {
+  const file = JSON.parse(await readFile(path, "utf8"));
+  file.identity[field] = value;
+  await writeFile(path, `${JSON.stringify(file, null, 2)}\n`);
+}

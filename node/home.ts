@@ -1,0 +1,112 @@
+import { resolve } from "node:path";
+import { type Logger, pino } from "pino";
+import { type Address, http, isAddressEqual } from "viem";
+import { openChain } from "../core/chain/chain.ts";
+import type { Endpoint } from "../core/chain/endpoints.ts";
+import { refuseWellKnownKey } from "../core/chain/keys.ts";
+import { FogaError } from "../core/errors.ts";
+import { openStore, type Store } from "../core/store/store.ts";
+import { type Book, readBook } from "../core/world/book.ts";
+import { connectWorld } from "../core/world/world.ts";
+import type { Cell } from "./cell.ts";
+import type { CellConfig } from "./config.ts";
+import { loadConfig } from "./config-file.ts";
+import type { Feature } from "./feature.ts";
+import { ROLES } from "./keys/roles.ts";
+
+export type Endpoints = readonly [Endpoint, ...Endpoint[]];
+
+export type OpenOptions = {
+  configPath: string;
+  keys?: Cell["keys"];
+  /** The store gets their tables. */
+  features: readonly Feature[];
+  /** Without them, the file's `rpc`. */
+  endpoints?: Endpoints;
+  log?: Logger;
+};
+
+/** Where a cell lives, born or not: its file, its chain and world, and its store. */
+export type Home = Awaited<ReturnType<typeof openHome>>;
+
+/** A URL as an endpoint. The kernel does the retrying, and only the host is shown, since the rest may hold a key. */
+export function endpointAt(url: string): Endpoint {
+  const { request } = http(url, { retryCount: 0 })({});
+  return { name: new URL(url).host, request };
+}
+
+/** Opens all that does not need an account, and refuses parts that do not belong together. */
+export async function openHome({ keys = {}, features, endpoints, ...options }: OpenOptions) {
+  const configPath = resolve(options.configPath);
+  const config = await loadConfig(configPath);
+  const book = await bookOf(configPath, config);
+  assertKeys(configPath, config, keys);
+
+  let database: Store | undefined;
+  const { account } = config.identity;
+  const chain = await openChain({
+    endpoints: endpoints ?? [endpointAt(config.rpc ?? noEndpoint(configPath))],
+    note: async (event, detail) => account && database?.cell(account).journal.append(event, detail),
+  });
+  if (!chain.isDevelopment) for (const role of ROLES) refuseWellKnownKey(config.identity[role], `The ${role}'s key`);
+
+  const origin = { ...(await chain.origin()), world: book.worldId };
+  assertWorld(config.world, book, origin);
+  const world = connectWorld(book, chain.reader);
+
+  const store = await openStore(config.store, Object.assign({}, ...features.map(({ migrations }) => migrations)));
+  database = store;
+  return {
+    configPath,
+    config,
+    book,
+    world,
+    chain,
+    keys,
+    log: options.log ?? pino({ enabled: false }),
+    database: store,
+    origin,
+    close: store.close,
+
+    /** The store of the cell at this address. It is tied to that cell, chain and world for good. */
+    async storeOf(address: Address) {
+      await store.bind({ ...origin, cell: address });
+      return store.cell(address);
+    },
+  };
+}
+
+function noEndpoint(configPath: string): never {
+  throw new FogaError(`${configPath} has no rpc, so the chain cannot be reached.`, {
+    next: 'Add "rpc" to the file, or give --rpc or --network.',
+  });
+}
+
+async function bookOf(configPath: string, { world }: CellConfig): Promise<Book> {
+  const book = await readBook(world);
+  if (book !== undefined) return book;
+  throw new FogaError(`The world that ${configPath} names, ${world}, does not exist.`, {
+    next: "Set world to the path of an address book, counted from the folder of the cell's file.",
+  });
+}
+
+function assertWorld(path: string, book: Book, origin: Record<string, string>): void {
+  const written = { "chain id": String(book.chainId), "first block": book.firstBlockHash };
+  for (const [name, value] of Object.entries(written)) {
+    if (origin[name] === value) continue;
+    throw new FogaError(`The world ${path} has ${name} ${value}, but the endpoint's chain has ${origin[name]}.`, {
+      next: "Use an endpoint of that world's chain. If a local chain was restarted, its world and cells are gone.",
+    });
+  }
+}
+
+function assertKeys(configPath: string, { identity }: CellConfig, keys: Cell["keys"]): void {
+  for (const role of ROLES) {
+    const loaded = keys[role]?.address;
+    if (loaded === undefined || isAddressEqual(loaded, identity[role])) continue;
+    throw new FogaError(
+      `The ${role}'s key that was loaded is that of ${loaded}, but ${configPath} names ${identity[role]}.`,
+      { next: `Give this cell's wallet with --wallet, or correct identity.${role}.` },
+    );
+  }
+}

@@ -1,0 +1,53 @@
+import { type Address, isAddressEqual } from "viem";
+import { FogaError } from "../core/errors.ts";
+import { createSender } from "../core/sender/sender.ts";
+import type { Cell } from "./cell.ts";
+import { type Home, type OpenOptions, openHome } from "./home.ts";
+
+/**
+ * Opens a born cell. Without a key it still reads, simulates and builds.
+ *
+ * @example
+ * const cell = await openCell({ configPath: "cell.config.json", keys: { operator }, features: FEATURES });
+ * const answer = await createCatalog(cell, FEATURES).invoke("cell_status", {}, caller);
+ */
+export async function openCell(options: OpenOptions): Promise<Cell> {
+  const home = await openHome(options);
+  try {
+    const { configPath, config, book, world, chain, keys, log, close } = home;
+    const address = await bornAccount(home);
+    const store = await home.storeOf(address);
+    const sender = createSender({ chain, store });
+    const account = world.cell.account(address);
+    return { configPath, config, address, account, book, world, chain, store, sender, keys, log, close };
+  } catch (error) {
+    await home.close();
+    throw error;
+  }
+}
+
+/** The file's account, which must exist and have the file's owner and operator. */
+export async function bornAccount({ configPath, config: { identity }, world }: Home): Promise<Address> {
+  const address = identity.account;
+  if (address === undefined) {
+    throw new FogaError(`The cell of ${configPath} is not born yet.`, { next: "Run `foga cell init`." });
+  }
+  if ((await world.reader.code(address)) === "0x") {
+    throw new FogaError(`${configPath} names the account ${address}, which does not exist on this chain.`, {
+      next: "Check the endpoint. For a new cell, remove identity.account, name a new store and run `foga cell init`.",
+    });
+  }
+
+  const account = world.cell.account(address);
+  const [owner, operator] = await Promise.all([account.read("owner"), account.read("operator")]);
+  for (const [role, found] of [
+    ["owner", owner],
+    ["operator", operator],
+  ] as const) {
+    if (isAddressEqual(found, identity[role])) continue;
+    throw new FogaError(`The account's ${role} is ${found}, but ${configPath} names ${identity[role]}.`, {
+      next: `If you made that change, put the new address in identity.${role}.`,
+    });
+  }
+  return address;
+}
