@@ -1,0 +1,40 @@
+import type { Hex } from "viem";
+import { atomically, type CellStore } from "../../core/store/store.ts";
+
+/** A skill whose token the cell minted. `name` is its folder's and its manifest's. */
+export type HeldSkill = {
+  name: string;
+  /** The manifest's version. The token counts its own versions from 1. */
+  skillVersion: string;
+  summary: string;
+  tokenId: bigint;
+  recordId: Hex;
+  unitId: bigint;
+  mdHash: Hex;
+  packageHash: Hex;
+  /** From version 2 on. It is part of the package, so the files cannot be packed again without it. */
+  previousPackageHash?: Hex;
+  /** Whether the cell takes tenders for it. */
+  offered: boolean;
+};
+
+const FACT = "skills";
+
+/** In the order of their tokens. */
+export const heldSkills = async (store: CellStore) => (await store.facts.get<HeldSkill[]>(FACT)) ?? [];
+
+export const offeredSkills = async (store: CellStore) => (await heldSkills(store)).filter(({ offered }) => offered);
+
+export const findHeld = async (store: CellStore, name: string) =>
+  (await heldSkills(store)).find((held) => held.name === name);
+
+/** Adds a skill, or replaces the one of its name. */
+export function saveHeld(store: CellStore, skill: HeldSkill): Promise<void> {
+  return atomically(store, async (within) => {
+    const others = (await heldSkills(within)).filter(({ name }) => name !== skill.name);
+    await within.facts.set(
+      FACT,
+      [...others, skill].sort((a, b) => Number(a.tokenId - b.tokenId)),
+    );
+  });
+}
