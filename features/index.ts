@@ -1,4 +1,5 @@
 import type { Feature } from "../node/feature.ts";
+import { skillsFeature } from "./skills/feature.ts";
 
 /** Everything that a cell can do. Gates are asked in this order. */
-export const FEATURES: readonly Feature[] = [];
+export const FEATURES: readonly Feature[] = [skillsFeature];
