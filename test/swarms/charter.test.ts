@@ -141,11 +141,17 @@ inHive("a swarm's charter", () => {
     await assert.rejects(readCharter(hive.world.swarms, OTHER), /has no swarm/);
   });
 
-  it("is refused when it describes other phases, another spec or another judge than the chain has (8447-R143, 8447-R145)", async () => {
+  it("is refused when it describes other phases, roles, voters or judges than the chain has (8447-R143, 8447-R145)", async () => {
     const { registry, boss, cat } = hive;
     const { spec, pack } = draftSwarm(design());
     const closed = { ...pack, mode: { phases: [{ ...pack.mode.phases[0], boundary: "CLOSED" }] } };
     await assert.rejects((await formed({ spec, pack: closed })).charter(), /in its phases\.$/);
+    const flattering = {
+      ...pack,
+      roles: pack.roles.with(1, { ...pack.roles[1], eligibility: { module: cat.address } }),
+      decisionPoints: { ...pack.decisionPoints, REMOVE: pack.decisionPoints.AMEND },
+    };
+    await assert.rejects((await formed({ spec, pack: flattering })).charter(), /in its roles, decision adapters\.$/);
     await assert.rejects(
       (await formed({ spec, pack: { ...pack, version: 2, specHash: OTHER } })).charter(),
       /in its version, spec\.$/,

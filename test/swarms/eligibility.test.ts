@@ -9,7 +9,8 @@ import { assertReverts } from "../support/chain.ts";
 import { allow, HAND, hive, inHive, Mood, OTHER, setMood } from "./support.ts";
 
 const passes = (module, { address }) => module.read("isEligible", [OTHER, HAND, address]);
-const declare = (wallet, agentId) => wallet.do(hive.world.swarms.agentEligibility.call("declareAgent", [agentId]));
+const declare = (wallet, agentId, module = hive.world.swarms.agentEligibility) =>
+  wallet.do(module.call("declareAgent", [agentId]));
 
 inHive("eligibility modules", () => {
   it("lists accounts at its owner's word alone", async () => {
@@ -27,19 +28,20 @@ inHive("eligibility modules", () => {
   });
 
   it("asks that the account declared an agent and still holds it, agent 0 included (8447-R133, 8447-R134)", async () => {
-    const { ann, bob } = hive;
-    const module = hive.world.swarms.agentEligibility;
-    const agentId = await hive.register(ann);
+    const { chain, ann, bob } = hive;
+    const identity = await chain.deploy("IdentityRegistry");
+    const module = await chain.deploy("ERC8004Eligibility", [identity.address]);
+    const { agentId } = identity.event("Registered", await ann.do(identity.call("register", [])));
     assert.deepEqual(
       [agentId, await module.read("declared", [ann.address]), await passes(module, ann)],
       [0n, false, false],
     );
-    await assertReverts(declare(bob, agentId), "ERC8004EligibilityNotOwnerOrWallet", [agentId, bob.address]);
-    await assertReverts(declare(ann, 99n), "ERC8004EligibilityNotOwnerOrWallet", [99n, ann.address]);
+    await assertReverts(declare(bob, agentId, module), "ERC8004EligibilityNotOwnerOrWallet", [agentId, bob.address]);
+    await assertReverts(declare(ann, 99n, module), "ERC8004EligibilityNotOwnerOrWallet", [99n, ann.address]);
 
-    await declare(ann, agentId);
+    await declare(ann, agentId, module);
     assert.equal(await passes(module, ann), true);
-    await hive.give(ann, bob, agentId);
+    await ann.do(identity.call("transferFrom", [ann.address, bob.address, agentId]));
     assert.deepEqual([await passes(module, ann), await passes(module, bob)], [false, false]);
   });
 

@@ -52,10 +52,11 @@ inHive("forming a swarm", () => {
 
   it("starts FORMING at version 1, with the caller as an initiator who has no seat (8447-R28, 8447-R29)", async () => {
     const { boss, registry, world } = hive;
+    const earlier = BigInt((await registry.scan("SwarmFormed")).length);
     const [swarm, second] = [await form(), await form()];
     assert.deepEqual(
       [swarm.id, second.id],
-      [1n, 2n].map((n) => swarmIdOf(world.chainId, registry.address, n)),
+      [1n, 2n].map((n) => swarmIdOf(world.chainId, registry.address, earlier + n)),
     );
 
     const formedAt = await swarm.formed.at();
@@ -95,7 +96,7 @@ inHive("forming a swarm", () => {
     assert.equal((await swarm.get()).revision, 2n);
   });
 
-  it("gives back any spec and objective exactly as they were formed (8447-R9, 8447-R30)", async () => {
+  it("gives back any spec and objective exactly as they were formed, optional features and all (8447-R4, 8447-R9, 8447-R30)", async () => {
     const duration = fc.bigInt(1n, TOO_LONG - 1n);
     const count = fc.integer({ min: 1, max: 2 ** 32 - 1 });
     const shape = fc.record({
@@ -240,7 +241,7 @@ inHive("forming a swarm", () => {
     assert.equal((await (await form({ roles })).read("objectiveOf")).objectiveHash, OBJECTIVE);
   });
 
-  it("refuses writes on an id never formed, which reads as nothing (8447-R7)", async () => {
+  it("refuses writes on an id never formed, which reads as nothing (8447-R6, 8447-R7)", async () => {
     const unknown = swarmAt(OTHER);
     for (const [name, ...args] of [
       ["activate"],

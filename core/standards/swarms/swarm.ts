@@ -3,7 +3,15 @@ import { FogaError } from "../../errors.ts";
 import { inlineJson } from "../../formats/data-uri.ts";
 import type { SwarmsContracts } from "./contracts.ts";
 import { objectiveOf, phaseTermsOf } from "./draft.ts";
-import { ExitReason, MemberStatus, SuspensionCause, SwarmOutcome, SwarmReason, SwarmState } from "./enums.ts";
+import {
+  DECISION_POINTS,
+  ExitReason,
+  MemberStatus,
+  SuspensionCause,
+  SwarmOutcome,
+  SwarmReason,
+  SwarmState,
+} from "./enums.ts";
 import { asSwarmPack, packHashes, type SwarmPack } from "./pack.ts";
 
 type Registry = Pick<SwarmsContracts, "registry">;
@@ -61,6 +69,13 @@ export async function readCharter(swarms: Registry, swarmId: Hex, fetched?: unkn
     phases:
       pack.mode.phases.length === spec.phases.length &&
       pack.mode.phases.every((phase, index) => holds(spec.phases[index], phaseTermsOf(phase))),
+    roles: pack.roles.every(({ roleId, eligibility }) =>
+      spec.roles.some((role) => holds(role, { roleId, eligibility: eligibility?.module ?? role.eligibility })),
+    ),
+    "decision adapters": DECISION_POINTS.every((point, index) => {
+      const target = pack.decisionPoints?.[point]?.adapter;
+      return !target || holds(spec.authorities[index], { target });
+    }),
   };
   const faults = Object.entries(agreements).flatMap(([what, agrees]) => (agrees ? [] : what));
   if (faults.length > 0) {
