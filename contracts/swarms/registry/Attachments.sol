@@ -3,8 +3,8 @@ pragma solidity ^0.8.28;
 
 import {Bytes} from "@openzeppelin/contracts/utils/Bytes.sol";
 import {CodePointer, CodeStore} from "../../lib/CodeStore.sol";
+import {Cursor} from "../../lib/Cursor.sol";
 import {Resource, ResourceInput} from "../interfaces/SwarmTypes.sol";
-import {Cursor} from "./Cursor.sol";
 
 /// @notice Keeps a resource as code: its fixed fields packed, then its URI.
 library Attachments {

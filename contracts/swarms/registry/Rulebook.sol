@@ -2,6 +2,7 @@
 pragma solidity ^0.8.28;
 
 import {CodePointer, CodeStore} from "../../lib/CodeStore.sol";
+import {Cursor} from "../../lib/Cursor.sol";
 import {SAIErrors} from "../interfaces/SAIErrors.sol";
 import {
     Activation,
@@ -18,7 +19,6 @@ import {
     RoleSpec,
     SwarmSpec
 } from "../interfaces/SwarmTypes.sol";
-import {Cursor} from "./Cursor.sol";
 
 /// @dev All that never changes about a swarm, packed into the code of one contract.
 type Rulebook is address;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 pragma solidity ^0.8.28;
 
-import {CodePointer} from "../../lib/CodeStore.sol";
+import {CodePointer} from "./CodeStore.sol";
 
 /// @dev A place in a record that was written to the CodeStore with `abi.encodePacked`.
 struct Cursor {
