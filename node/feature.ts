@@ -1,11 +1,15 @@
 import type { Migrations } from "../core/store/schema.ts";
 import type { Capability } from "./capability.ts";
+import type { Projection } from "./follower/projection.ts";
 import type { Gate } from "./gate.ts";
+import type { Watcher } from "./watchers/watcher.ts";
 
 /** One thing that a cell can do, with all that the node must host for it. */
 export type Feature = {
   capabilities?: readonly Capability[];
   /** Asked in the order of the features, and within one feature in this order. */
   gates?: readonly Gate[];
+  watchers?: readonly Watcher[];
+  projections?: readonly Projection[];
   migrations?: Migrations;
 };

@@ -1,0 +1,68 @@
+import { type Address, getAddress } from "viem";
+import { decode } from "../../core/store/encoding.ts";
+import type { CellStore } from "../../core/store/store.ts";
+import { marketOf } from "./tables.ts";
+import type { IndexedSubmission, IndexedTender } from "./tender.ts";
+
+// These read the store alone, so they also work inside its transactions. `cell.follower.current()` brings it up to date.
+
+type Index = Pick<CellStore, "db">;
+
+const tenders = ({ db }: Index) => marketOf(db).selectFrom("tenders").select("detail");
+const submissions = ({ db }: Index) => marketOf(db).selectFrom("tender_submissions").select("detail");
+const decodeAll = <T>(rows: { detail: string }[]) => rows.map(({ detail }) => decode<T>(detail));
+
+export async function findTender(index: Index, tokenId: bigint): Promise<IndexedTender | undefined> {
+  const rows = await tenders(index).where("token_id", "=", String(tokenId)).execute();
+  return decodeAll<IndexedTender>(rows)[0];
+}
+
+export async function uriOf({ db }: Index, tokenId: bigint): Promise<string> {
+  const query = marketOf(db).selectFrom("tender_uris").select("uri").where("token_id", "=", String(tokenId));
+  return (await query.executeTakeFirst())?.uri ?? "";
+}
+
+type Listing = { fromBlock: bigint; includeClosed: boolean; limit: number; before?: IndexedTender };
+
+/** Newest first. */
+export async function listTenders(index: Index, { fromBlock, includeClosed, limit, before }: Listing) {
+  let query = tenders(index).where("minted_block", ">=", Number(fromBlock));
+  if (!includeClosed) query = query.where("is_open", "=", 1);
+  if (before) {
+    const { block, logIndex } = before.minted;
+    query = query.where(({ eb, refTuple, tuple }) =>
+      eb(refTuple("minted_block", "minted_index"), "<", tuple(Number(block), logIndex)),
+    );
+  }
+  const newestFirst = query.orderBy("minted_block", "desc").orderBy("minted_index", "desc");
+  return decodeAll<IndexedTender>(await newestFirst.limit(limit).execute());
+}
+
+/** The open tenders to which something has happened after a block, in the order that it did. */
+export async function openTendersChangedAfter(index: Index, block: bigint) {
+  const changed = tenders(index).where("is_open", "=", 1).where("changed_block", ">", Number(block));
+  return decodeAll<IndexedTender>(await changed.orderBy("changed_block").execute());
+}
+
+export async function findSubmission(index: Index, tokenId: bigint, id: bigint) {
+  const query = submissions(index).where("token_id", "=", String(tokenId)).where("id", "=", Number(id));
+  return decodeAll<IndexedSubmission>(await query.execute()).at(0);
+}
+
+/** A tender's latest submissions, oldest first. */
+export async function submissionsOf(index: Index, tokenId: bigint, limit: number) {
+  const latest = submissions(index).where("token_id", "=", String(tokenId)).orderBy("id", "desc").limit(limit);
+  return decodeAll<IndexedSubmission>(await latest.execute()).reverse();
+}
+
+/** The work that an account has handed in and that is neither paid nor rejected. */
+export async function pendingSubmissionsOf(index: Index, account: Address) {
+  const pending = submissions(index).where("fulfiller", "=", getAddress(account)).where("status", "=", "Pending");
+  return decodeAll<IndexedSubmission>(await pending.execute());
+}
+
+/** The rewards that could not be delivered to an account, and wait for it to withdraw them. */
+export async function creditsOf({ db }: Index, account: Address): Promise<{ tokenId: bigint; amount: bigint }[]> {
+  const query = marketOf(db).selectFrom("tender_credits").selectAll().where("account", "=", getAddress(account));
+  return (await query.execute()).map((row) => ({ tokenId: BigInt(row.token_id), amount: BigInt(row.amount) }));
+}

@@ -1,0 +1,47 @@
+import type { Address, Hex } from "viem";
+import type { NameIn } from "../../core/formats/enumeration.ts";
+import type { SubmissionStatus } from "../../core/standards/tenders/contracts.ts";
+import type { Tender } from "../../core/standards/tenders/tender.ts";
+
+/** A tender as its events tell it. Ether sent straight to its vault leaves no event, so `escrow` can be too low. */
+export type IndexedTender = {
+  tokenId: bigint;
+  minted: { block: bigint; logIndex: number; transactionHash: Hex };
+  owner: Address;
+  acceptanceAuthority: Address;
+  terms: Tender["terms"];
+  tdHash: Hex;
+  taskHash: Hex;
+  version: bigint;
+  /** The task in its URI, with the hashes that the token must have for it to count. */
+  inline: { skill: string; digest: Hex; rootHash: Hex } | null;
+  cancelled: boolean;
+  /** All that the vault holds, and the part of it that is owed to fulfillers. */
+  escrow: bigint;
+  credited: bigint;
+  pending: bigint;
+  completions: bigint;
+  submissionCount: bigint;
+};
+
+export type IndexedSubmission = {
+  tokenId: bigint;
+  id: bigint;
+  fulfiller: Address;
+  resultHash: Hex;
+  submittedAt: bigint;
+  machineSettled: boolean;
+  status: NameIn<typeof SubmissionStatus>;
+};
+
+const NO_DEADLINE = BigInt(Number.MAX_SAFE_INTEGER);
+
+/** The last second at which work can be submitted, or zero. A pending submission holds a slot and a reward. */
+export function openUntil({ terms, cancelled, escrow, credited, pending, completions }: IndexedTender): bigint {
+  const hasSlot = terms.maxCompletions === 0n || completions + pending < terms.maxCompletions;
+  const hasReward = escrow - credited >= (pending + 1n) * terms.rewardPerCompletion;
+  if (cancelled || !hasSlot || !hasReward) return 0n;
+
+  const deadline = terms.submitBy || terms.settleBy;
+  return deadline === 0n || deadline > NO_DEADLINE ? NO_DEADLINE : deadline;
+}

@@ -1,0 +1,27 @@
+import type { Address, Log } from "viem";
+import type { BlockHeader } from "../../core/chain/reader.ts";
+import type { Answer } from "../catalog/answer.ts";
+import type { Cell } from "../cell.ts";
+
+/** What a watcher works with. `invoke` is the catalog's, as caller `watcher`, and is its only way to act. */
+export type Watching = { cell: Cell; invoke(name: string, input: unknown): Promise<Answer> };
+
+/** What has happened since a watcher's last turn. The index holds everything up to `head`. */
+export type Tick = {
+  head: BlockHeader;
+  /** The new logs of the watcher's `contracts`. */
+  logs: readonly Log[];
+  /** Whatever it remembers may be wrong: this is its first turn, its last one failed, or the chain reorganized. */
+  isAfresh: boolean;
+};
+
+/**
+ * Routine work that needs no model. It gets a turn for each new block, and every few seconds without one; never two
+ * at once. A turn with nothing to do makes no RPC request. One that throws is logged and tried again, ever more slowly.
+ */
+export type Watcher = {
+  name: string;
+  contracts?(cell: Cell): Address[];
+  /** Gives the function that takes each turn, and that may remember what it learned in the last. */
+  start(watching: Watching): (tick: Tick) => Promise<void>;
+};
