@@ -1,12 +1,16 @@
 import assert from "node:assert/strict";
 import { pad, zeroAddress } from "viem";
+import { signAsOwner } from "../../core/cell/signatures.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { attestWithProof, revoke } from "../../core/flows/standing.ts";
 import { keccakText } from "../../core/formats/json.ts";
+import { standingContracts } from "../../core/standards/standing/contracts.ts";
 import { present } from "../../core/standards/standing/handshake.ts";
 import { registerPolicyCall } from "../../core/standards/standing/policies.ts";
 import { createRelyingParty } from "../../core/standards/standing/relying-party.ts";
 import { accountSubject, didSubject, subjectKeyOf } from "../../core/standards/standing/subjects.ts";
+import Standing from "../../ignition/modules/Standing.ts";
+import { startNursery } from "../cell/nursery.ts";
 import { DAY, UNKNOWN, useLedger } from "./ledger.ts";
 
 describe("ERC-8419 handshake", () => {
@@ -69,6 +73,17 @@ describe("ERC-8419 handshake", () => {
     await refused(as(wallet.address), /no controller/);
     await refused(as(t.owner.address), /no controller/);
     await refused(as(pad("0x04", { size: 20 })), /no controller/);
+  });
+
+  it("takes a cell's own signature, and not its owner's bare one (8419-R78)", async () => {
+    const { chain, owner, stranger, bear } = await startNursery();
+    const { address, account } = await bear();
+    const door = createRelyingParty(standingContracts(await chain.deployModule(Standing)), stranger.address);
+    const challenge = await door.challenge(accountSubject(31337, address), { require: NOTHING });
+    const by = async (presenter) => door.accept(await present(presenter, door.domain, challenge, {}));
+
+    await refused(by({ ...owner.account, address }), /no controller/);
+    assert.deepEqual(await by({ address, signTypedData: (typed) => signAsOwner(owner.account, account, typed) }), []);
   });
 
   it("refuses a prover whose controller it cannot know (8419-R78)", async () => {

@@ -1,4 +1,4 @@
-import { type Address, type Hex, hashTypedData, type LocalAccount, zeroHash } from "viem";
+import { type Address, type Hex, hashTypedData, zeroHash } from "viem";
 import type { Proof } from "./layouts.ts";
 
 /** What a relying party asks of a prover. A zero `policyId` asks for each of the schemes. */
@@ -42,12 +42,18 @@ const typed = (domain: HandshakeDomain) => ({ types, domain: { ...domain, name: 
 export const challengeHashOf = (domain: HandshakeDomain, message: Challenge): Hex =>
   hashTypedData({ ...typed(domain), primaryType: "KYAChallenge", message });
 
-export const presentationHashOf = (domain: HandshakeDomain, message: Presentation): Hex =>
-  hashTypedData({ ...typed(domain), primaryType: "KYAPresentation", message });
+const typedPresentation = (domain: HandshakeDomain, message: Presentation) =>
+  ({ ...typed(domain), primaryType: "KYAPresentation", message }) as const;
 
-/** Answers a challenge with a key that controls the prover. A proof must be made for `ephemeralDomainOf` it. */
+export const presentationHashOf = (domain: HandshakeDomain, message: Presentation): Hex =>
+  hashTypedData(typedPresentation(domain, message));
+
+/** Someone who controls the prover: a viem account, or a cell's address with `signAsOwner` or `signAsOperator`. */
+export type Presenter = { address: Address; signTypedData(typed: ReturnType<typeof typedPresentation>): Promise<Hex> };
+
+/** Answers a challenge. A proof must be made for `ephemeralDomainOf` it. */
 export async function present(
-  account: Pick<LocalAccount, "address" | "signTypedData">,
+  presenter: Presenter,
   domain: HandshakeDomain,
   challenge: Challenge,
   { assertionIds = [], proof }: { assertionIds?: readonly Hex[]; proof?: Proof & { schemeId: Hex } },
@@ -59,10 +65,6 @@ export async function present(
     publicInputs: proof?.publicInputs ?? "0x",
     proof: proof?.proof ?? "0x",
   };
-  const signature = await account.signTypedData({
-    ...typed(domain),
-    primaryType: "KYAPresentation",
-    message: presentation,
-  });
-  return { presentation, signer: account.address, signature };
+  const signature = await presenter.signTypedData(typedPresentation(domain, presentation));
+  return { presentation, signer: presenter.address, signature };
 }
