@@ -1,6 +1,7 @@
-import { type Hex, keccak256, type LocalAccount, type TransactionSerializableEIP1559 } from "viem";
+import { type Address, type Hex, keccak256, type LocalAccount, type TransactionSerializableEIP1559 } from "viem";
 import { min } from "../amounts.ts";
 import type { Call } from "../chain/call.ts";
+import type { Chain } from "../chain/chain.ts";
 import { EndpointError, isFault } from "../chain/endpoints.ts";
 import type { Fault } from "../chain/faults.ts";
 import { toRpcCall } from "../chain/reader.ts";
@@ -37,7 +38,7 @@ export async function dispatch(sending: Sending, write: Write, prepared: Operati
     const nonce = await store.operations.freeNonce(account.address, Number(pending));
     const call = callOf(write, nonce);
 
-    const gas = await gasLimitOf(sending, account, call).catch((error) => {
+    const gas = await gasLimitOf(chain, account.address, call).catch((error) => {
       if (error instanceof Revert) return error;
       throw error;
     });
@@ -62,7 +63,7 @@ export async function dispatch(sending: Sending, write: Write, prepared: Operati
 }
 
 /** The margin covers what can change between the estimate and the block, such as a write that was a no-op then. */
-export async function gasLimitOf({ chain }: Sending, { address: from }: LocalAccount, call: Call): Promise<bigint> {
+export async function gasLimitOf(chain: Chain, from: Address, call: Call): Promise<bigint> {
   if (call.gas !== undefined) {
     await chain.reader.call({ ...call, from });
     return call.gas;

@@ -104,7 +104,7 @@ async function replace(sending: Sending, write: Write, operation: Operation): Pr
 /** Later writes wait on this nonce, so it is spent on an empty transaction, which also rules out the refused one. */
 async function abandon(sending: Sending, write: Write, operation: Operation, objection: Fault): Promise<Offered> {
   const nothing = { to: operation.signer, data: "0x", value: 0n, links: [] } as const;
-  const gas = await gasLimitOf(sending, write.account, nothing);
+  const gas = await gasLimitOf(sending.chain, operation.signer, nothing);
   const abandoned = { fromIndex: operation.hashes.length, reason: `The node refused it (${objection.wording}).` };
   // No pool holds the refused transaction, so this one need not outbid it.
   const { nonce, maxFeePerGas = 0n, maxPriorityFeePerGas = 0n } = parseTransaction(operation.signed?.bytes ?? "0x");

@@ -27,11 +27,15 @@ export async function runJob(store: CellStore, accepted: Job, work: JobWork): Pr
   let job = accepted;
   if (!isOpen(job)) return job;
 
-  // What has already landed would refuse a second simulation of itself.
-  const isOut = (await store.operations.ofJob(job.id)).some(({ nonce }) => nonce !== undefined);
+  // What has landed would refuse a simulation of itself, and another process may send it while this one simulates.
+  const isOut = async () => (await store.operations.ofJob(job.id)).some(({ nonce }) => nonce !== undefined);
   let ending: "rejected" | "failed" = "rejected";
   try {
-    if (!isOut) await work.simulate();
+    if (!(await isOut())) {
+      await work.simulate().catch(async (error) => {
+        if (!(await isOut())) throw error;
+      });
+    }
     ending = "failed";
     job = await store.jobs.advance(job, { status: "running" });
     if (!isOpen(job)) return job;

@@ -3,23 +3,46 @@ import { cellActor } from "../../core/cell/actor.ts";
 import { throughAccount } from "../../core/cell/batch.ts";
 import { bareActor, type Signer } from "../../core/chain/actor.ts";
 import type { Call } from "../../core/chain/call.ts";
+import { isFault } from "../../core/chain/endpoints.ts";
+import { Revert } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import type { Stage } from "../../core/flows/flow.ts";
+import { gasLimitOf } from "../../core/sender/dispatch.ts";
+import type { Storable } from "../../core/store/encoding.ts";
 import type { Job } from "../../core/store/jobs.ts";
 import type { Acting, Write } from "../capability.ts";
 import type { Cell } from "../cell.ts";
 import type { Built, BuiltCall } from "./answer.ts";
 
-/** Actors that can only simulate: the capability's real signer or, with `as`, a stranger's account. */
-export function rehearsing(cell: Cell, { signer: role }: Write, as?: Address): Acting {
-  const from = as ?? cell.config.identity[role];
+/** A plan's first stage, with the chain's word on it: the gas limit that it needs, or why it cannot go. */
+export type Rehearsal = { acting: Acting; stage?: Stage; gas?: bigint; failure?: FogaError };
+
+/** Tries the first stage from the capability's real signer or, with `as`, from a stranger's account. */
+export async function rehearse(cell: Cell, capability: Write, terms: Storable, as?: Address): Promise<Rehearsal> {
+  const from = as ?? cell.config.identity[capability.signer];
+  let gas: bigint | undefined;
   const signer: Signer = {
     address: from,
     send: () => Promise.reject(new Error("A rehearsal sends nothing.")),
-    simulate: async (call) => void (await cell.chain.reader.call({ ...call, from })),
+    async simulate(call) {
+      gas = await gasLimitOf(cell.chain, from, call);
+    },
   };
   const key = bareActor(signer);
-  return { cell, key, by: as ? key : cellActor(signer, cell.address) };
+  const acting = { cell, key, by: as ? key : cellActor(signer, cell.address) };
+
+  const first = capability.flow?.(terms, acting).next();
+  if (first?.done !== false) return { acting };
+
+  const stage = first.value;
+  try {
+    await stage.by.simulate(stage.calls);
+    return { acting, stage, gas };
+  } catch (error) {
+    if (error instanceof Revert) return { acting, stage, failure: error };
+    if (!isFault(error, "unfunded")) throw error;
+    return { acting, stage, failure: new FogaError(`${from} cannot pay for this (${error.fault.wording}).`) };
+  }
 }
 
 /** Actors whose writes go on record as this job's. */
@@ -32,7 +55,10 @@ export function performing(cell: Cell, { signer: role, name }: Write, job: Job):
 }
 
 /** A stage as calls for someone else to sign. A call that needs an id which does not exist yet is only named. */
-export function build({ by, calls, later = [] }: Stage, { cell, key }: Acting): Omit<Built, "decisionId"> {
+export function build({ stage, acting: { cell, key } }: Rehearsal): Omit<Built, "decisionId"> {
+  if (stage === undefined) return { ok: true, as: key.address, calls: [], later: [] };
+
+  const { by, calls, later = [] } = stage;
   if (by.address === cell.address) {
     const batch = builtCall(Object.keys(calls).join("+"), throughAccount(cell.address, calls));
     return { ok: true, as: key.address, calls: [batch], later: [...later] };

@@ -29,6 +29,8 @@ export type Refused = {
   ok: false;
   gate: string;
   reason: string;
+  /** Time alone can end this refusal, so the same request is worth repeating later. */
+  passing?: true;
   decisionId?: string;
   jobId?: string;
   gates?: GateReport[];

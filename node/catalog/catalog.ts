@@ -9,7 +9,7 @@ import { type GateReport, Refusal } from "../gate.ts";
 import type { Answer } from "./answer.ts";
 import { type Attempt, recordDecision } from "./decisions.ts";
 import { createJobRunner } from "./jobs.ts";
-import { forCaller, refusalOf } from "./refusals.ts";
+import { refusedFor } from "./refusals.ts";
 import { attemptWrite } from "./write.ts";
 
 export type InvokeOptions = {
@@ -75,17 +75,10 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
       await cell.chain.pin.poll();
       return await attemptWrite(path, { capability, input, context, attempt, reports, patienceMs: options.patienceMs });
     } catch (error) {
-      const { gate, message } = refusalOf(error, "input");
-      const reason = forCaller(message, context);
-      const decisionId = await recordDecision(cell.store, attempt, { verdict: "refused", gate, reason });
-      return {
-        ok: false,
-        gate,
-        reason,
-        decisionId,
-        jobId: attempt.jobId,
-        gates: [...reports, { gate, ok: false, reason }],
-      };
+      const refused = refusedFor(error, context);
+      const { gate, reason, passing } = refused;
+      const decisionId = await recordDecision(cell.store, attempt, { verdict: "refused", gate, reason, passing });
+      return { ...refused, decisionId, jobId: attempt.jobId, gates: [...reports, { gate, ok: false, reason }] };
     }
   }
 
@@ -112,8 +105,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
         const output = await capability.read(accept(capability, given, caller, "act"), context);
         return { ok: true, output: z.encode(capability.output, output) as Json };
       } catch (error) {
-        const { gate, message } = refusalOf(error, "input");
-        return { ok: false, gate, reason: forCaller(message, context) };
+        return refusedFor(error, context);
       }
     },
 

@@ -17,7 +17,7 @@ export type Attempt = {
   operationId?: string;
 };
 
-export type Ruling = Pick<Decision, "verdict" | "gate" | "reason">;
+export type Ruling = Pick<Decision, "verdict" | "gate" | "reason"> & { passing?: true };
 
 /** Anyone can be an anonymous caller, so their decisions are kept apart, a thousand at most and for an hour. */
 export function decisionsFor(store: CellStore, { isAnonymous }: Pick<Caller, "isAnonymous">) {

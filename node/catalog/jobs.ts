@@ -5,7 +5,7 @@ import type { Storable } from "../../core/store/encoding.ts";
 import type { Job } from "../../core/store/jobs.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Context, OperationSummary, Write } from "../capability.ts";
-import { performing, rehearsing } from "./acting.ts";
+import { performing, rehearse } from "./acting.ts";
 
 export async function operationsOf(store: CellStore, jobId: string): Promise<OperationSummary[]> {
   return (await store.operations.ofJob(jobId)).map(({ keys: [operationId], status, mined, hashes }) => ({
@@ -24,8 +24,8 @@ export function createJobRunner() {
     return runJob(cell.store, job, {
       async simulate() {
         if (isJustGated) return;
-        const first = capability.flow?.(job.terms, rehearsing(cell, capability)).next();
-        if (first?.done === false) await first.value.by.simulate(first.value.calls);
+        const { failure } = await rehearse(cell, capability, job.terms);
+        if (failure) throw failure;
       },
 
       async perform(scope) {

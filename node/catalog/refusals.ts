@@ -6,17 +6,28 @@ import { OperationPending } from "../../core/sender/errors.ts";
 import { Conflict } from "../../core/store/operations.ts";
 import { sees } from "../caller.ts";
 import type { Context } from "../capability.ts";
-import { Refusal } from "../gate.ts";
+import { forNow, Refusal } from "../gate.ts";
+import type { Refused } from "./answer.ts";
 
 const PROGRAM_DIR = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
+/** A reason can quote the caller's input, and it is stored. */
+const MAX_REASON_LENGTH = 2000;
+
+/** The refusal that an error comes to, as this caller may hear it. */
+export function refusedFor(error: unknown, context: Context): Refused {
+  const { gate, message, isPassing } = refusalOf(error, "input");
+  const reason = forCaller(message, context).slice(0, MAX_REASON_LENGTH);
+  return { ok: false, gate, reason, ...(isPassing && { passing: true }) };
+}
 
 /** What an error means for an attempt that was at `gate`. One that is not ours is a bug, and goes on up. */
 export function refusalOf(error: unknown, gate: string): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof Conflict) return new Refusal("conflict", `${error.message} ${error.next}`);
-  if (error instanceof OperationPending)
-    return new Refusal("pending", `${error.message} Repeat the request to go on waiting.`);
-  if (error instanceof EndpointError) return new Refusal("unavailable", `${error.message} Try again later.`);
+  if (error instanceof OperationPending) {
+    return new Refusal("pending", forNow(`${error.message} Repeat the request to go on waiting.`));
+  }
+  if (error instanceof EndpointError) return new Refusal("unavailable", forNow(`${error.message} Try again later.`));
   if (error instanceof FogaError) return new Refusal(gate, [error.message, error.next].filter(Boolean).join(" "));
   throw error;
 }

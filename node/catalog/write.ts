@@ -7,15 +7,15 @@ import type { Storable } from "../../core/store/encoding.ts";
 import { isOpen, type Job } from "../../core/store/jobs.ts";
 import { Conflict } from "../../core/store/operations.ts";
 import { atomically } from "../../core/store/store.ts";
-import { seesRecordOf } from "../caller.ts";
+import { reaches, sees } from "../caller.ts";
 import type { Context, Write } from "../capability.ts";
 import { type Gate, type GateReport, Refusal } from "../gate.ts";
-import { build, rehearsing } from "./acting.ts";
+import { build, rehearse } from "./acting.ts";
 import type { Answer } from "./answer.ts";
 import { type Attempt, recordDecision } from "./decisions.ts";
-import { admit, passGates, proposalOf } from "./gate-path.ts";
+import { admit, passGates, proposalOf, walletGate } from "./gate-path.ts";
 import { type JobRunner, operationsOf } from "./jobs.ts";
-import { refusalOf } from "./refusals.ts";
+import { forCaller, refusalOf } from "./refusals.ts";
 
 export type WriteRequest = {
   capability: Write;
@@ -34,68 +34,66 @@ const ALLOWED = { verdict: "allowed", reason: "Every gate passed." } as const;
 
 /** Takes a permitted, well-formed write through the remaining gates and, if it is an act, to its end. */
 export async function attemptWrite(path: WritePath, request: WriteRequest): Promise<Answer> {
-  const { capability, input, context, attempt, reports } = request;
-  const { cell, caller } = context;
-  const { store } = cell;
-  const makesJob = attempt.mode === "act" && capability.conclude !== undefined;
-  if (input.as && attempt.mode === "act")
-    throw new Refusal("input", "`as` is for build mode: only that account can sign for it.");
-
+  const { capability, input, context, attempt } = request;
+  const { cell } = context;
   const inputHash = inputHashOf(capability.name, input);
   attempt.inputHash = inputHash;
   const jobId = input.jobId ?? (await capability.jobIdOf?.(input, context)) ?? defaultJobId(capability, inputHash);
   attempt.jobId = jobId;
 
-  const known = makesJob ? await store.jobs.find(jobId) : undefined;
-  if (known) return answerAgain(path, request, known);
-
-  try {
-    const { terms, effects } = await capability.plan(input, context);
-    const acting = rehearsing(cell, capability, input.as);
-    const first = capability.flow?.(terms, acting).next();
-    const stage = first?.done === false ? first.value : undefined;
-    const proposal = await proposalOf(cell, capability, effects, stage);
-    await passGates({ gates: path.gates, proposal, stage, as: input.as, reports }, context);
-
+  if (attempt.mode !== "act" || capability.conclude === undefined) {
+    const { terms, rehearsal } = await decide(path, request);
     if (attempt.mode === "build") {
-      const built = build(stage ?? { by: acting.key, calls: {} }, acting);
-      return { ...built, decisionId: await recordDecision(store, attempt, ALLOWED) };
+      return { ...build(rehearsal), decisionId: await recordDecision(cell.store, attempt, ALLOWED) };
     }
-    if (!makesJob) {
-      const output = z.encode(capability.output, capability.preview(terms, { cell, jobId, gates: reports })) as Json;
-      return { ok: true, output, jobId, decisionId: await recordDecision(store, attempt, ALLOWED) };
-    }
+    const output = z.encode(capability.output, capability.preview(terms, { cell, jobId, gates: request.reports }));
+    return { ok: true, output: output as Json, jobId, decisionId: await recordDecision(cell.store, attempt, ALLOWED) };
+  }
 
-    const reserve = {
-      value: effects.value ?? 0n,
-      fees: proposal.fees,
-      commitments: effects.kind === "commitment" ? 1 : 0,
-    };
-    const accepted = await atomically(store, async (within) => {
-      if (await within.jobs.find(jobId)) throw new Refusal("conflict", "The same job was accepted meanwhile.");
-      await admit(path.gates, proposal, within, cell);
-      const job = {
-        id: jobId,
-        kind: capability.name,
-        caller: caller.id,
-        input: input as Storable,
-        inputHash,
-        reserve,
-        terms,
-      };
-      return { job: await within.jobs.accept(job), decisionId: await recordDecision(within, attempt, ALLOWED) };
-    });
-    return finish(
-      request,
-      path.jobs.run(capability, accepted.job, context, { isJustGated: true }),
-      accepted.decisionId,
-    );
+  const known = await cell.store.jobs.find(jobId);
+  if (known) return answerAgain(path, request, known);
+  try {
+    const { job, decisionId } = await accept(path, request, { id: jobId, inputHash });
+    return finish(request, path.jobs.run(capability, job, context, { isJustGated: true }), decisionId);
   } catch (error) {
     // Of two equal requests at once, the later may be refused by the earlier's own effects. It gets the same answer.
-    const twin = makesJob ? await store.jobs.find(jobId) : undefined;
+    const twin = await cell.store.jobs.find(jobId);
     if (twin === undefined) throw error;
     return answerAgain(path, request, twin);
   }
+}
+
+/** Plans the write and asks the gates. Nothing is changed. */
+async function decide({ gates }: WritePath, { capability, input, context, attempt, reports }: WriteRequest) {
+  const { cell, caller } = context;
+  const as = input.as === cell.address ? undefined : input.as;
+  if (as && attempt.mode === "act") throw new Refusal("input", "`as` is for build mode: only that account can sign.");
+
+  const { terms, effects } = await capability.plan(input, context);
+  if (effects.hasSecret && attempt.mode === "build" && !reaches(caller, "act")) {
+    throw new Refusal("permission", "These calls would show the cell's answer, so building them needs level act.");
+  }
+
+  const rehearsal = await rehearse(cell, capability, terms, as);
+  const proposal = await proposalOf(capability, effects, rehearsal);
+  // Calls built for another account spend nothing of the cell's, so only the chain has a say.
+  await passGates([...(as ? [] : gates), ...walletGate(rehearsal)], proposal, context, reports);
+  return { terms, rehearsal, proposal };
+}
+
+/** Stores the job, its reserve and the decision that allows it, in one step that no other act can come between. */
+async function accept(path: WritePath, request: WriteRequest, naming: Pick<Job, "id" | "inputHash">) {
+  const { capability, input, context, attempt } = request;
+  const { terms, proposal } = await decide(path, request);
+  const { value = 0n, kind } = proposal.effects;
+  const reserve = { value, fees: proposal.fees, commitments: kind === "commitment" ? 1 : 0 };
+  const job = { ...naming, kind: capability.name, caller: context.caller.id, input: input as Storable, reserve, terms };
+
+  return atomically(context.cell.store, async (store) => {
+    if (await store.jobs.find(job.id)) throw new Refusal("conflict", "The same job was accepted meanwhile.");
+    await admit(path.gates, proposal, store, context.cell);
+    return { job: await store.jobs.accept(job), decisionId: await recordDecision(store, attempt, ALLOWED) };
+  });
 }
 
 const defaultJobId = ({ name }: Write, inputHash: Hex) => `${name}:${inputHash.slice(2, 26)}`;
@@ -103,8 +101,8 @@ const defaultJobId = ({ name }: Write, inputHash: Hex) => `${name}:${inputHash.s
 /** A known job: its stored result, its earlier failure, or the rest of its work. */
 async function answerAgain(path: WritePath, request: WriteRequest, job: Job): Promise<Answer> {
   const { capability, context, attempt } = request;
-  if (!seesRecordOf({ ...context.caller, visibility: atLeastCaller(context) }, job.caller)) {
-    throw new Refusal("conflict", `The job ${job.id} is another caller's.`);
+  if (job.caller !== context.caller.id && !sees(context.caller, "operator")) {
+    throw new Refusal("conflict", `The job ${job.id} is another caller's. Give a jobId of your own.`);
   }
   if (job.inputHash !== attempt.inputHash)
     throw new Conflict(`The job ${job.id}`, job.inputHash, String(attempt.inputHash));
@@ -120,19 +118,17 @@ async function answerAgain(path: WritePath, request: WriteRequest, job: Job): Pr
   return "output" in answer ? { ...answer, idempotent: true } : answer;
 }
 
-/** Even a caller who may read no records gets the answer to its own request again. */
-const atLeastCaller = ({ caller }: Context) => (caller.visibility === "public" ? "caller" : caller.visibility);
-
 async function finish(request: WriteRequest, run: Promise<Job>, decisionId: string): Promise<Answer> {
   const { context, attempt, patienceMs } = request;
   const { jobId } = attempt;
-  const pending = (reason: string) => ({ ok: false, gate: "pending", reason, decisionId, jobId }) as const;
+  const pending = (reason: string) =>
+    ({ ok: false, gate: "pending", reason, passing: true, decisionId, jobId }) as const;
 
   let job: Job | undefined;
   try {
     job = await (patienceMs === undefined ? run : Promise.race([run, sleep(patienceMs, undefined, { ref: false })]));
   } catch (error) {
-    return pending(refusalOf(error, "pending").message);
+    return pending(forCaller(refusalOf(error, "pending").message, context));
   }
   if (job === undefined) return pending("The job is still running. Repeat the request to go on waiting.");
   if (job.status !== "done") throw await failureOf(request, job);
