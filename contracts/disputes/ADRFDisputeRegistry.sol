@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0
 pragma solidity ^0.8.28;
 
-import {Address} from "@openzeppelin/contracts/utils/Address.sol";
+import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {IADRFDisputeRegistry as Registry} from "./interfaces/IADRFDisputeRegistry.sol";
 
@@ -46,7 +46,8 @@ contract ADRFDisputeRegistry {
     fallback(bytes calldata request) external returns (bytes memory) {
         address module = moduleOf(msg.sig);
         if (module == address(0)) revert ADRF_UnknownFunction(msg.sig);
-        return Address.functionDelegateCall(module, request);
+        if (!LowLevelCall.delegatecallNoReturn(module, request)) LowLevelCall.bubbleRevert();
+        return LowLevelCall.returnData();
     }
 
     /// @notice The module that runs a function, or zero if none does.

@@ -4,6 +4,7 @@ pragma solidity ^0.8.28;
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {ERC165Checker} from "@openzeppelin/contracts/utils/introspection/ERC165Checker.sol";
 import {CodePointer, CodeStore} from "../lib/CodeStore.sol";
+import {Cursor} from "../lib/Cursor.sol";
 import {
     Effect,
     EffectCategory,
@@ -19,7 +20,6 @@ import {
 } from "./ADRFTypes.sol";
 import {IADRFEvidenceRule, IADRFJudgmentMethod, IADRFVerifier} from "./interfaces/IADRFMethods.sol";
 import {IADRFPolicyRegistry} from "./interfaces/IADRFPolicyRegistry.sol";
-import {Cursor} from "./RecordCursor.sol";
 
 /// @notice Keeps each ERC-8471 policy as one packed record: its header, its track, its methods, then its effects.
 contract ADRFPolicyRegistry is IADRFPolicyRegistry {
@@ -103,15 +103,15 @@ contract ADRFPolicyRegistry is IADRFPolicyRegistry {
         )
     {
         Cursor memory cursor = _open(policyId, 0);
-        family = cursor.word();
+        family = cursor.takeWord();
         version = uint32(cursor.take(4));
-        previous = cursor.word();
-        updateAuthority = cursor.account();
-        objectKind = cursor.word();
+        previous = cursor.takeWord();
+        updateAuthority = cursor.takeAddress();
+        objectKind = cursor.takeWord();
         standing = StandingMode(cursor.take(1));
         resultProfile = RESULT_PROFILE_V1;
-        economicDeclaration = cursor.word();
-        descriptorHash = cursor.word();
+        economicDeclaration = cursor.takeWord();
+        descriptorHash = cursor.takeWord();
     }
 
     function trackOf(bytes32 policyId) external view returns (Track memory track) {
@@ -140,8 +140,8 @@ contract ADRFPolicyRegistry is IADRFPolicyRegistry {
         Cursor memory cursor = _open(policyId, METHODS_OFFSET + index * METHOD_SIZE);
         binding.obligationKind = uint8(cursor.take(1));
         binding.qType = QuestionType(cursor.take(1));
-        binding.method = cursor.account();
-        binding.params = cursor.word();
+        binding.method = cursor.takeAddress();
+        binding.params = cursor.takeWord();
         binding.onUndetermined = OnUndetermined(cursor.take(1));
     }
 
@@ -168,7 +168,7 @@ contract ADRFPolicyRegistry is IADRFPolicyRegistry {
             policyId,
             METHODS_OFFSET + methodCount(policyId) * METHOD_SIZE + index * EFFECT_SIZE
         );
-        effect.id = cursor.word();
+        effect.id = cursor.takeWord();
         effect.category = EffectCategory(cursor.take(1));
     }
 

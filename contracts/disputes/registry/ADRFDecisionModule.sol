@@ -53,7 +53,8 @@ contract ADRFDecisionModule is ADRFModule {
         if (_hasDecisiveFinding(c)) revert ADRF_AlreadyResolved(c.decisive);
 
         bool sustained = _trackOf(c).silenceRule == SilenceRule.SUSTAIN;
-        _recordRound(c, sustained ? SubstantiveResult.Sustained : SubstantiveResult.NotSustained, Reason.SILENCE, 0);
+        SubstantiveResult result = sustained ? SubstantiveResult.Sustained : SubstantiveResult.NotSustained;
+        _recordRound(c, Round(result, Reason.SILENCE, 0, uint40(block.timestamp)));
         _announceRound(caseId, c);
     }
 
@@ -82,8 +83,9 @@ contract ADRFDecisionModule is ADRFModule {
         Track memory track = _trackOf(c);
         if (msg.sender != docket.claimant && msg.sender != docket.respondent) revert ADRF_NotParty(msg.sender);
         if (block.timestamp > c.reviewOpenUntil) revert ADRF_WindowClosed("review");
-        if (reviewType & track.reviewTypes == 0 || reviewType & (reviewType - 1) != 0)
+        if (reviewType & track.reviewTypes == 0 || reviewType & (reviewType - 1) != 0) {
             revert ADRF_ReviewNotAllowed("type");
+        }
         uint256 targets = _targetsOf(c, subQuestions);
 
         c.state = ProcedureState.Admitted;
@@ -102,7 +104,8 @@ contract ADRFDecisionModule is ADRFModule {
         Case storage c = _caseIn(caseId, ProcedureState.Provisional);
         if (block.timestamp <= c.reviewOpenUntil) revert ADRF_WindowOpen("review");
 
-        _close(caseId, c, Reason.REVIEW_LAPSED);
+        c.closure = Reason.REVIEW_LAPSED;
+        _close(caseId, c);
     }
 
     function enforceDeadline(bytes32 caseId) external delegated {
@@ -111,7 +114,8 @@ contract ADRFDecisionModule is ADRFModule {
         if (block.timestamp <= c.hardDeadline) revert ADRF_WindowOpen("hard deadline");
 
         if (!decided) _decideRound(caseId, c);
-        _close(caseId, c, Reason.TIMEOUT);
+        c.closure = Reason.TIMEOUT;
+        _close(caseId, c);
     }
 
     // Deciding
@@ -133,7 +137,7 @@ contract ADRFDecisionModule is ADRFModule {
         for (uint32 i; i < c.questionCount; ++i) {
             if (q.ancestors & (1 << i) != 0) supportKinds |= _findingOf(c, i).supportKinds;
         }
-        _recordRound(c, result, reason, supportKinds);
+        _recordRound(c, Round(result, reason, supportKinds, uint40(block.timestamp)));
     }
 
     /// @dev Evidence that came in time counts even if nobody had it weighed. Anything else has timed out.
@@ -163,13 +167,18 @@ contract ADRFDecisionModule is ADRFModule {
         _consulting = false;
         if (!answered || reply[0] > uint8(type(Value).max) || reply[2] > type(uint8).max) return false;
 
-        _recordAnswer(caseId, index, rule, Value(reply[0]), bytes32(reply[1]), uint8(reply[2]) & ~SUPPORT_JUDGED);
+        _recordAnswer(
+            caseId,
+            index,
+            rule,
+            Answer(Value(reply[0]), bytes32(reply[1]), uint8(reply[2]) & ~SUPPORT_JUDGED)
+        );
     }
 
-    function _recordRound(Case storage c, SubstantiveResult result, Reason reason, uint8 supportKinds) private {
-        c.rounds[c.roundCount] = Round(result, reason, supportKinds, uint40(block.timestamp));
+    function _recordRound(Case storage c, Round memory round) private {
+        c.rounds[c.roundCount] = round;
 
-        if (result != SubstantiveResult.NoDecision) c.everDecided = true;
+        if (round.result != SubstantiveResult.NoDecision) c.everDecided = true;
         else if (c.everDecided && _trackOf(c).reviewMode == ReviewMode.PRESERVE_UNLESS_OVERTURNED) return;
         c.adoptedRound = c.roundCount;
     }
@@ -192,14 +201,13 @@ contract ADRFDecisionModule is ADRFModule {
             round.reason == Reason.SILENCE,
             c.reviewOpenUntil
         );
-        if (!reviewable) _close(caseId, c, Reason.NONE);
+        if (!reviewable) _close(caseId, c);
     }
 
-    function _close(bytes32 caseId, Case storage c, Reason closure) private {
+    function _close(bytes32 caseId, Case storage c) private {
         Round storage adopted = c.rounds[c.adoptedRound];
-        bool expired = closure == Reason.TIMEOUT && !c.everDecided;
+        bool expired = c.closure == Reason.TIMEOUT && !c.everDecided;
         c.state = expired ? ProcedureState.Expired : ProcedureState.Final;
-        c.closure = closure;
         c.finalAt = uint40(block.timestamp);
         c.reviewOpenUntil = 0;
 

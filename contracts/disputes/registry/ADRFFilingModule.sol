@@ -25,6 +25,14 @@ import {ClaimShape} from "./ClaimShape.sol";
 contract ADRFFilingModule is ADRFModule {
     using CaseFile for CodePointer;
 
+    /// @dev What a case rests on besides its claim. One that is filed for an opinion has no binding or obligation.
+    struct Grounds {
+        bytes32 policyId;
+        bytes32 bindingId;
+        uint64 eventAt;
+        bytes32 obligationRef;
+    }
+
     constructor(IADRFPolicyRegistry policies_) ADRFModule(policies_) {}
 
     function file(bytes32 bindingId, ClaimInput calldata claim) external delegated returns (bytes32 caseId) {
@@ -42,7 +50,7 @@ contract ADRFFilingModule is ADRFModule {
         _checkEffects(binding, claim.requestedEffects);
         bool inTime = _checkClock(info.adoptionDeadline, track, binding.downgradeOnClock);
 
-        caseId = _open(binding.policyId, bindingId, claim, premises, info.eventAt, info.obligationRef);
+        caseId = _open(Grounds(binding.policyId, bindingId, info.eventAt, info.obligationRef), claim, premises);
         if (!inTime) {
             emit CaseDowngraded(caseId, Reason.CLOCK_INCOMPATIBLE);
             _admit(caseId, track);
@@ -65,7 +73,7 @@ contract ADRFFilingModule is ADRFModule {
         uint256[] memory premises = ClaimShape.check(claim);
         _checkEvent(eventAt, normDeclaredAt, track);
 
-        caseId = _open(policyId, 0, claim, premises, eventAt, 0);
+        caseId = _open(Grounds(policyId, 0, eventAt, 0), claim, premises);
         _admit(caseId, track);
     }
 
@@ -174,15 +182,13 @@ contract ADRFFilingModule is ADRFModule {
 
     /// @dev Pins a method to each question and records the case, as Filed and Advisory.
     function _open(
-        bytes32 policyId,
-        bytes32 bindingId,
+        Grounds memory grounds,
         ClaimInput calldata claim,
-        uint256[] memory premises,
-        uint64 eventAt,
-        bytes32 obligationRef
+        uint256[] memory premises
     ) private returns (bytes32 caseId) {
+        bytes32 policyId = grounds.policyId;
         bool acyclic = ClaimShape.closeOver(premises);
-        bytes memory record = CaseFile.packClaim(claim, policyId, bindingId, obligationRef);
+        bytes memory record = CaseFile.packClaim(claim, policyId, grounds.bindingId, grounds.obligationRef);
         for (uint256 i; i < premises.length; ++i) {
             SubQuestionInput calldata question = claim.subQuestions[i];
             (bool found, MethodBinding memory method) = policies.findMethod(
@@ -202,10 +208,10 @@ contract ADRFFilingModule is ADRFModule {
         c.questionCount = uint8(premises.length);
         c.decisive = uint8(claim.decisive);
         c.supportsWhen = claim.supportsWhen;
-        c.eventAt = uint40(eventAt);
+        c.eventAt = uint40(grounds.eventAt);
         c.filedAt = uint40(block.timestamp);
 
-        emit CaseFiled(caseId, policyId, bindingId, msg.sender, claim.respondent, claim.proposition);
+        emit CaseFiled(caseId, policyId, grounds.bindingId, msg.sender, claim.respondent, claim.proposition);
     }
 
     function _reserve(bytes32 key, bytes32 caseId) private {

@@ -45,7 +45,14 @@ abstract contract ADRFModule is IADRFDisputeSignals {
         mapping(address account => bool) beneficiaries;
     }
 
-    /// @dev `round` is zero while the question is open.
+    /// @dev What a method says to a question.
+    struct Answer {
+        Value value;
+        bytes32 resultHash;
+        uint8 supportKinds;
+    }
+
+    /// @dev All zeros while the question is open.
     struct StoredFinding {
         Value value;
         uint8 supportKinds;
@@ -147,43 +154,21 @@ abstract contract ADRFModule is IADRFDisputeSignals {
         return index == c.decisive ? c.decisiveFindings[c.roundCount] : c.otherFindings[index];
     }
 
-    function _recordFinding(
-        bytes32 caseId,
-        uint32 index,
-        Value value,
-        uint8 supportKinds,
-        Reason reason,
-        address acceptedBy,
-        bytes32 resultHash
-    ) internal {
-        Case storage c = _cases[caseId];
-        StoredFinding storage finding = _findingOf(c, index);
-        uint32 round = c.roundCount;
-        finding.value = value;
-        finding.supportKinds = supportKinds;
-        finding.reason = reason;
-        finding.round = round;
-        finding.recordedAt = uint40(block.timestamp);
-        finding.acceptedBy = acceptedBy;
-        finding.resultHash = resultHash;
-
-        emit FindingRecorded(caseId, index, round, value, supportKinds, reason, acceptedBy);
+    function _recordAnswer(bytes32 caseId, uint32 index, address method, Answer memory answer) internal {
+        StoredFinding storage finding = _findingOf(_cases[caseId], index);
+        finding.value = answer.value;
+        finding.supportKinds = answer.supportKinds;
+        finding.reason = answer.value == Value.UNDETERMINED ? Reason.METHOD_UNDETERMINED : Reason.NONE;
+        finding.acceptedBy = method;
+        finding.resultHash = answer.resultHash;
+        _seal(caseId, index, finding);
     }
 
-    function _recordAnswer(
-        bytes32 caseId,
-        uint32 index,
-        address method,
-        Value value,
-        bytes32 resultHash,
-        uint8 supportKinds
-    ) internal {
-        Reason reason = value == Value.UNDETERMINED ? Reason.METHOD_UNDETERMINED : Reason.NONE;
-        _recordFinding(caseId, index, value, supportKinds, reason, method, resultHash);
-    }
-
+    /// @dev Settles a question as UNDETERMINED, with no method's word behind it.
     function _recordUnasked(bytes32 caseId, uint32 index, Reason reason) internal {
-        _recordFinding(caseId, index, Value.UNDETERMINED, 0, reason, address(0), 0);
+        StoredFinding storage finding = _findingOf(_cases[caseId], index);
+        finding.reason = reason;
+        _seal(caseId, index, finding);
     }
 
     /// @return pending Whether a premise is still open.
@@ -224,6 +209,22 @@ abstract contract ADRFModule is IADRFDisputeSignals {
 
     function _objectKey(ObjectRef calldata object) internal pure returns (bytes32) {
         return keccak256(abi.encode(object));
+    }
+
+    function _seal(bytes32 caseId, uint32 index, StoredFinding storage finding) private {
+        uint32 round = _cases[caseId].roundCount;
+        finding.round = round;
+        finding.recordedAt = uint40(block.timestamp);
+
+        emit FindingRecorded(
+            caseId,
+            index,
+            round,
+            finding.value,
+            finding.supportKinds,
+            finding.reason,
+            finding.acceptedBy
+        );
     }
 
     function _checkDelegated() private view {

@@ -21,8 +21,9 @@ contract ADRFRecordModule is ADRFModule {
     ) external delegated {
         Case storage c = _cases[caseId];
         ProcedureState state = c.state;
-        if (state != ProcedureState.Admitted && state != ProcedureState.Provisional)
+        if (state != ProcedureState.Admitted && state != ProcedureState.Provisional) {
             revert ADRF_WrongState(caseId, state);
+        }
         if (block.timestamp > c.evidenceCloseAt) revert ADRF_WindowClosed("evidence");
         if (subQuestion >= c.questionCount) revert ADRF_BadSubQuestions("index");
 

@@ -23,18 +23,19 @@ contract ADRFResolutionModule is ADRFModule {
     constructor(IADRFPolicyRegistry policies_) ADRFModule(policies_) {}
 
     function resolveFormal(bytes32 caseId, uint32 subQuestion, bytes calldata inputs) external delegated {
-        Question memory q = _openQuestion(caseId, subQuestion, QuestionType.FORMAL);
+        Question memory q = _openQuestion(caseId, subQuestion);
+        if (q.qType != QuestionType.FORMAL) revert ADRF_WrongQuestionType(subQuestion);
         if (_fallsWithPremises(caseId, subQuestion, q)) return;
         if (keccak256(inputs) != q.inputsHash) revert ADRF_InputsMismatch(subQuestion);
 
         (Value value, bytes32 resultHash) = IADRFVerifier(q.method).verify(q.proposition, q.params, inputs);
 
-        _checkNotPremature(caseId, value);
-        _recordAnswer(caseId, subQuestion, q.method, value, resultHash, SUPPORT_COMPUTED);
+        _recordIfRipe(caseId, subQuestion, q.method, Answer(value, resultHash, SUPPORT_COMPUTED));
     }
 
     function resolveEvidenced(bytes32 caseId, uint32 subQuestion, bytes calldata bundle) external delegated {
-        Question memory q = _openQuestion(caseId, subQuestion, QuestionType.EVIDENCED);
+        Question memory q = _openQuestion(caseId, subQuestion);
+        if (q.qType != QuestionType.EVIDENCED) revert ADRF_WrongQuestionType(subQuestion);
         if (_fallsWithPremises(caseId, subQuestion, q)) return;
 
         _consulting = true;
@@ -47,12 +48,12 @@ contract ADRFResolutionModule is ADRFModule {
         );
         _consulting = false;
 
-        _checkNotPremature(caseId, value);
-        _recordAnswer(caseId, subQuestion, q.method, value, resultHash, supportKinds & ~SUPPORT_JUDGED);
+        _recordIfRipe(caseId, subQuestion, q.method, Answer(value, resultHash, supportKinds & ~SUPPORT_JUDGED));
     }
 
     function openJudgment(bytes32 caseId, uint32 subQuestion) external delegated {
-        Question memory q = _openQuestion(caseId, subQuestion, QuestionType.JUDGED);
+        Question memory q = _openQuestion(caseId, subQuestion);
+        if (q.qType != QuestionType.JUDGED) revert ADRF_WrongQuestionType(subQuestion);
         if (_fallsWithPremises(caseId, subQuestion, q)) return;
         Case storage c = _cases[caseId];
         if (c.handles[subQuestion] != 0) revert ADRF_JudgmentAlreadyOpened(subQuestion);
@@ -79,7 +80,8 @@ contract ADRFResolutionModule is ADRFModule {
         bytes32 resultHash,
         JudgmentSource calldata source
     ) external delegated {
-        Question memory q = _openQuestion(caseId, subQuestion, QuestionType.JUDGED);
+        Question memory q = _openQuestion(caseId, subQuestion);
+        if (q.qType != QuestionType.JUDGED) revert ADRF_WrongQuestionType(subQuestion);
         Case storage c = _cases[caseId];
         if (msg.sender != q.method) revert ADRF_NotMethod(msg.sender);
         if (c.handles[subQuestion] == 0) revert ADRF_JudgmentNotOpened(subQuestion);
@@ -87,18 +89,16 @@ contract ADRFResolutionModule is ADRFModule {
         if (_fallsWithPremises(caseId, subQuestion, q)) return;
 
         _findingOf(c, subQuestion).source = source;
-        _recordAnswer(caseId, subQuestion, msg.sender, value, resultHash, SUPPORT_JUDGED);
+        _recordAnswer(caseId, subQuestion, msg.sender, Answer(value, resultHash, SUPPORT_JUDGED));
     }
 
-    /// @dev The question, provided that it is of this type and can still be answered.
-    function _openQuestion(bytes32 caseId, uint32 index, QuestionType qType) private view returns (Question memory q) {
+    /// @dev The question, provided that it can still be answered.
+    function _openQuestion(bytes32 caseId, uint32 index) private view returns (Question memory) {
         Case storage c = _caseIn(caseId, ProcedureState.Admitted);
         if (block.timestamp > c.decisionDeadline) revert ADRF_WindowClosed("decision");
         if (index >= c.questionCount) revert ADRF_BadSubQuestions("index");
-
-        q = c.file.question(index);
-        if (q.qType != qType) revert ADRF_WrongQuestionType(index);
         if (_findingOf(c, index).round != 0) revert ADRF_AlreadyResolved(index);
+        return c.file.question(index);
     }
 
     /// @dev If a premise went the other way, settles the question as UNDETERMINED without asking its method.
@@ -110,10 +110,11 @@ contract ADRFResolutionModule is ADRFModule {
         return !established;
     }
 
-    /// @dev Otherwise whoever gains from doubt could have it recorded before the evidence is in.
-    function _checkNotPremature(bytes32 caseId, Value value) private view {
-        if (value == Value.UNDETERMINED && block.timestamp <= _cases[caseId].evidenceCloseAt) {
+    /// @dev Doubt must wait until the evidence is in, or whoever gains from it would have it recorded at once.
+    function _recordIfRipe(bytes32 caseId, uint32 index, address method, Answer memory answer) private {
+        if (answer.value == Value.UNDETERMINED && block.timestamp <= _cases[caseId].evidenceCloseAt) {
             revert ADRF_WindowOpen("evidence");
         }
+        _recordAnswer(caseId, index, method, answer);
     }
 }

@@ -2,6 +2,7 @@
 pragma solidity ^0.8.28;
 
 import {CodePointer} from "../../lib/CodeStore.sol";
+import {Cursor} from "../../lib/Cursor.sol";
 import {
     CaseHeader,
     ClaimInput,
@@ -11,7 +12,6 @@ import {
     SubQuestionInput,
     Value
 } from "../ADRFTypes.sol";
-import {Cursor} from "../RecordCursor.sol";
 
 /// @dev The part of a claim that the procedure acts on.
 struct Docket {
@@ -111,41 +111,41 @@ library CaseFile {
 
     function docket(CodePointer file) internal view returns (Docket memory entry) {
         Cursor memory cursor = Cursor(file, 0);
-        entry.policyId = cursor.word();
-        entry.bindingId = cursor.word();
-        entry.claimant = cursor.account();
-        entry.respondent = cursor.account();
-        entry.proposition = cursor.word();
-        entry.effectOnSustained = cursor.word();
-        entry.effectOnNotSustained = cursor.word();
-        entry.fallbackRef = cursor.word();
+        entry.policyId = cursor.takeWord();
+        entry.bindingId = cursor.takeWord();
+        entry.claimant = cursor.takeAddress();
+        entry.respondent = cursor.takeAddress();
+        entry.proposition = cursor.takeWord();
+        entry.effectOnSustained = cursor.takeWord();
+        entry.effectOnNotSustained = cursor.takeWord();
+        entry.fallbackRef = cursor.takeWord();
     }
 
     /// @dev Fills in the part of a header that only readers need.
     function readParticulars(CodePointer file, CaseHeader memory header) internal view {
         Cursor memory cursor = Cursor(file, PARTICULARS_OFFSET);
         header.object.chainId = cursor.take(32);
-        header.object.target = cursor.account();
+        header.object.target = cursor.takeAddress();
         header.object.id = cursor.take(32);
-        header.object.versionHash = cursor.word();
-        header.eventRef = cursor.word();
-        header.actorRef = cursor.word();
-        header.normRef = cursor.word();
-        header.clause = cursor.word();
+        header.object.versionHash = cursor.takeWord();
+        header.eventRef = cursor.takeWord();
+        header.actorRef = cursor.takeWord();
+        header.normRef = cursor.takeWord();
+        header.clause = cursor.takeWord();
         header.obligationKind = uint8(cursor.take(1));
-        header.obligationRef = cursor.word();
-        header.evidenceScopeHash = cursor.word();
-        header.documentHash = cursor.word();
+        header.obligationRef = cursor.takeWord();
+        header.evidenceScopeHash = cursor.takeWord();
+        header.documentHash = cursor.takeWord();
     }
 
     function question(CodePointer file, uint32 index) internal view returns (Question memory q) {
         Cursor memory cursor = Cursor(file, QUESTIONS_OFFSET + index * QUESTION_SIZE);
-        q.proposition = cursor.word();
-        q.inputsHash = cursor.word();
+        q.proposition = cursor.takeWord();
+        q.inputsHash = cursor.takeWord();
         q.qType = QuestionType(cursor.take(1));
         q.obligationKind = uint8(cursor.take(1));
-        q.method = cursor.account();
-        q.params = cursor.word();
+        q.method = cursor.takeAddress();
+        q.params = cursor.takeWord();
         q.onUndetermined = OnUndetermined(cursor.take(1));
         q.premises = cursor.take(15);
         q.ancestors = cursor.take(2);

@@ -9,8 +9,9 @@ import {CaseFile} from "./CaseFile.sol";
 library ClaimShape {
     /// @return premises For each question, the set of those that it directly depends on.
     function check(ClaimInput calldata claim) internal view returns (uint256[] memory premises) {
-        if (claim.object.chainId == 0 || claim.object.target == address(0))
+        if (claim.object.chainId == 0 || claim.object.target == address(0)) {
             revert Signals.ADRF_NotIdentifiable("object");
+        }
         if (claim.eventRef == 0) revert Signals.ADRF_NotIdentifiable("event");
         if (claim.proposition == 0) revert Signals.ADRF_MissingElement("claim");
         if (claim.normRef == 0) revert Signals.ADRF_MissingElement("norm");
@@ -26,8 +27,9 @@ library ClaimShape {
         for (uint256 i; i < count; ++i) premises[i] = _checkQuestion(questions[i], i, count);
 
         if (!_isRequested(claim, claim.effectOnSustained)) revert Signals.ADRF_BadSubQuestions("effectOnSustained");
-        if (!_isRequested(claim, claim.effectOnNotSustained))
+        if (!_isRequested(claim, claim.effectOnNotSustained)) {
             revert Signals.ADRF_BadSubQuestions("effectOnNotSustained");
+        }
         if (claim.respondent == msg.sender) revert Signals.ADRF_NotAccountable(msg.sender);
     }
 

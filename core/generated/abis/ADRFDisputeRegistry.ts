@@ -2,8 +2,6 @@ export const ADRFDisputeRegistryAbi = [
   {"inputs":[{"internalType":"address","name":"policies_","type":"address"},{"internalType":"address","name":"binding","type":"address"},{"internalType":"address","name":"filing","type":"address"},{"internalType":"address","name":"resolution","type":"address"},{"internalType":"address","name":"decision","type":"address"},{"internalType":"address","name":"record","type":"address"},{"internalType":"address","name":"outcome","type":"address"}],"stateMutability":"nonpayable","type":"constructor"},
   {"inputs":[{"internalType":"address","name":"module","type":"address"}],"name":"ADRF_InvalidModule","type":"error"},
   {"inputs":[{"internalType":"bytes4","name":"selector","type":"bytes4"}],"name":"ADRF_UnknownFunction","type":"error"},
-  {"inputs":[{"internalType":"address","name":"target","type":"address"}],"name":"AddressEmptyCode","type":"error"},
-  {"inputs":[],"name":"FailedCall","type":"error"},
   {"stateMutability":"nonpayable","type":"fallback"},
   {"inputs":[],"name":"CLOCK_MODE","outputs":[{"internalType":"string","name":"","type":"string"}],"stateMutability":"pure","type":"function"},
   {"inputs":[],"name":"bindingModule","outputs":[{"internalType":"address","name":"","type":"address"}],"stateMutability":"view","type":"function"},
