@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { zeroAddress, zeroHash } from "viem";
 import { sum } from "../../core/amounts.ts";
+import { Contract } from "../../core/chain/contract.ts";
 import { Revert } from "../../core/chain/revert.ts";
 import { enactRefund, fileDispute } from "../../core/flows/dispute.ts";
 import { deployEscrow, openCall, releaseCall } from "../../core/flows/service-call.ts";
@@ -12,7 +13,7 @@ import { declaredVersionQuestion, EFFECT_REFUND, obligationRefOf } from "../../c
 import { readRecourse, timeToFile } from "../../core/standards/disputes/recourse.ts";
 import { readCall, termsDocument } from "../../core/standards/disputes/service-calls.ts";
 import { assertReverts } from "../support/chain.ts";
-import { assertHas, FALSE, hashOf, id, inForum, PAY, TRUE } from "./forum.ts";
+import { assertHas, FALSE, FORMAL, hashOf, id, inForum, JUDGED, PAY, TRUE } from "./forum.ts";
 import { openService, PERIOD, PRICE, run, V1, V2 } from "./service.ts";
 
 describe("ADRFServiceEscrow", () => {
@@ -70,6 +71,27 @@ describe("ADRFServiceEscrow", () => {
         await rebind(fields);
         await assert.rejects(readRecourse(f.disputes), message);
       }
+    });
+
+    it("is not relied on under a result profile that the client does not know (8471-R13)", async () => {
+      const header = await f.policies.read("policyHeader", [s.policy.id]);
+      await f.source.answers("policyHeader", header.with(6, id("adrf:result/v2")));
+      await f.source.answers("trackOf", s.recourse.track);
+      const policies = new Contract(f.chain.reader, f.policies.abi, f.source.address);
+      await assert.rejects(readRecourse({ ...f.disputes, policies }), /unknown profile/);
+    });
+
+    it("gets claims that put the computable question first, and ask for a refund only on winning (8471-R93)", () => {
+      const { input, document } = s.claim(1n);
+      assert.deepEqual(
+        input.subQuestions.map(({ qType }) => qType),
+        [FORMAL, JUDGED],
+      );
+      assert.deepEqual(
+        document.subQuestions.map(({ qType }) => qType),
+        ["FORMAL", "JUDGED"],
+      );
+      assertHas(input, { decisive: 1, effectOnSustained: EFFECT_REFUND, effectOnNotSustained: zeroHash });
     });
 
     describe("a call", () => {

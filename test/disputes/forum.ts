@@ -71,6 +71,7 @@ export const assertHas = (actual, expected) =>
   assert.deepEqual(Object.fromEntries(Object.keys(expected).map((key) => [key, actual[key]])), expected);
 
 const SCRIPTABLE = [
+  "IADRFPolicyRegistry",
   "IADRFObligationSource",
   "IADRFVerifier",
   "IADRFEvidenceRule",
