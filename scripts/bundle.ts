@@ -15,6 +15,7 @@ import { parseArgs } from "node:util";
 import hre from "hardhat";
 import type { CompilationJob } from "hardhat/types/solidity";
 import { type Artifact, allArtifacts, BUNDLE_DIR } from "../core/world/bundle.ts";
+import { digestSources, SOURCES_DIGEST } from "../tasks/world/fresh-bundle.ts";
 
 const MAX_CODE_BYTES = 24_576;
 
@@ -110,6 +111,8 @@ async function main() {
     for await (const file of glob("*.json", { cwd: folder }))
       await emit(path, join(folder, file), stale.get(path) ?? "0x");
   });
+
+  if (folders.length === 0) await writeFile(SOURCES_DIGEST, digestSources());
 
   if (flags.mocks) {
     console.error("Building the test counterparts...");

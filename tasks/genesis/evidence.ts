@@ -38,7 +38,9 @@ type Gathered = {
 export async function gatherEvidence({ book, store, storePath, until, zk, roles, played, tally }: Gathered) {
   const operations = await store.operations.list();
   const transactions = await minedTransactions(store);
-  const checks = played.flatMap((scene) => scene.checks);
+  const checks = played
+    .flatMap((scene) => scene.checks)
+    .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }));
   const countOf = (status: Operation["status"]) => operations.filter((operation) => operation.status === status).length;
 
   const steps = STEPS.filter((step) => step <= until).map((step) => {

@@ -1,6 +1,7 @@
 import { task } from "hardhat/config";
 import { ArgumentType } from "hardhat/types/arguments";
 import { jsonFlag, optional } from "../options.ts";
+import { onFreshBundle } from "../world/fresh-bundle.ts";
 
 const store = optional("store", "The store's file (default: .foga/<network>/genesis.sqlite)");
 
@@ -16,7 +17,7 @@ export default [
     .addFlag({ name: "keep", description: "Go on serving the in-process chain over JSON-RPC until stopped" })
     .addOption({ name: "port", description: "The port for --keep", type: ArgumentType.INT, defaultValue: 8545 })
     .addFlag(jsonFlag)
-    .setAction(() => import("./task.ts"))
+    .setAction(onFreshBundle(() => import("./task.ts")))
     .build(),
 
   task(["genesis", "status"], "List the operations in a genesis's store")

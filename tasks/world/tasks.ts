@@ -1,7 +1,8 @@
 import { overrideTask } from "hardhat/config";
+import { onFreshBundle } from "./fresh-bundle.ts";
 
 export default [
   overrideTask(["ignition", "deploy"])
-    .setAction(() => import("./deploy-task.ts"))
+    .setAction(onFreshBundle(() => import("./deploy-task.ts")))
     .build(),
 ];

@@ -49,7 +49,7 @@ over to a successor. W deployed the world and pays for work, G is the guardian, 
 <div><dt>World</dt><dd>${worldId}</dd></div>
 <div><dt>Chain</dt><dd>${chainId}</dd></div>
 <div><dt>Run at</dt><dd>${ranAt.replace("T", " ").slice(0, 19)} UTC</dd></div>
-<div><dt>Transactions</dt><dd>${summary.transactions}, of which this run sent ${summary.sent + summary.resent}</dd></div>
+<div><dt>Transactions</dt><dd>${summary.transactions}</dd></div>
 <div><dt>Proofs</dt><dd>${zk === "skip" ? "skipped" : "Groth16, verified on chain"}</dd></div>
 </dl>
 </header>`;
