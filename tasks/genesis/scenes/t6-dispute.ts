@@ -66,6 +66,7 @@ async function castOf(run: Run) {
     escrow,
     recourse,
     councilPolicyId: (await run.after(council)).policyId,
+    firstVersion: (await run.after(skills)).extraction,
     balanceOf: ({ address }: { address: Hex }) => escrow.read("balanceOf", [address]),
     termsFor: ({ manifest, packageHash }: SkillPackage): ServiceTerms => ({
       service: manifest.name,
@@ -95,7 +96,8 @@ async function admitEscrow({ world }: Run, { A, C, escrow }: Cast) {
   }
 }
 
-async function serveWrongVersion(run: Run, { A, C, disputes, recourse, councilPolicyId, balanceOf, termsFor }: Cast) {
+async function serveWrongVersion(run: Run, cast: Cast) {
+  const { A, C, disputes, recourse, councilPolicyId, firstVersion: first, balanceOf, termsFor } = cast;
   const { world } = run;
   const interested = [run.keys.W, ...[A, C].flatMap((cell) => [cell, cell.keys.owner, cell.keys.operator])];
   await run.check({
@@ -111,7 +113,6 @@ async function serveWrongVersion(run: Run, { A, C, disputes, recourse, councilPo
     expect: { judges: 3, conflicted: [] },
   });
 
-  const first = (await run.after(skills)).extraction;
   const terms = termsFor(first.skill);
   const before = await run.remember("T6.C.balance", () => balanceOf(C));
   const { callId } = await runFlow("T6.C.call1", openCall(C.operator, disputes, { terms, recourse, deposit: DEPOSIT }));
