@@ -14,7 +14,7 @@ export const plainName = z
   .regex(/^\w[\w.-]{0,63}$/, "may hold only letters, digits and ._-");
 
 const level = z.enum(["read", "build", "act"]);
-const grant = { level: level.default("act"), visibility: z.enum(VISIBILITIES).default("caller") };
+export const grant = { level: level.default("act"), visibility: z.enum(VISIBILITIES).default("caller") };
 
 const identity = z.strictObject({
   owner: address,
@@ -61,7 +61,7 @@ const tenders = z.strictObject({
 const http = z.strictObject({
   listen: text.default("127.0.0.1:8787"),
   allowedHosts: z.array(text).default([]),
-  allowedOrigins: z.array(text).default([]),
+  allowedOrigins: z.array(url).default([]),
   publicUrl: url.optional(),
   documentsDir: text.default("documents"),
   rateLimitPerMinute: z.int().positive().default(60),
@@ -71,10 +71,15 @@ const http = z.strictObject({
 const signers = z.strictObject({
   allow: z
     .array(
-      z.strictObject({ address: address.optional(), agentId: integer.optional(), ...grant, note: text.optional() }),
+      z
+        .strictObject({ address: address.optional(), agentId: integer.optional(), ...grant, note: text.optional() })
+        .refine(
+          (entry) => (entry.address === undefined) !== (entry.agentId === undefined),
+          "must have either an address or an agentId",
+        ),
     )
     .default([]),
-  standing: z.strictObject({ minLevel: z.int().positive(), ...grant }).optional(),
+  standing: z.strictObject({ minLevel: z.int().min(1).max(255), ...grant }).optional(),
   default: z.enum(["build", "read", "none"]).default("build"),
   actsNeedRequestBinding: z.boolean().default(true),
 });

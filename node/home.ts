@@ -8,6 +8,7 @@ import { FogaError } from "../core/errors.ts";
 import { openStore, type Store } from "../core/store/store.ts";
 import { type Book, readBook } from "../core/world/book.ts";
 import { connectWorld } from "../core/world/world.ts";
+import { accessMigrations } from "./access/tables.ts";
 import type { Cell } from "./cell.ts";
 import type { CellConfig } from "./config.ts";
 import { loadConfig } from "./config-file.ts";
@@ -54,7 +55,10 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
   assertWorld(config.world, book, origin);
   const world = connectWorld(book, chain.reader);
 
-  const store = await openStore(config.store, Object.assign({}, ...features.map(({ migrations }) => migrations)));
+  const store = await openStore(
+    config.store,
+    Object.assign({}, accessMigrations, ...features.map(({ migrations }) => migrations)),
+  );
   database = store;
   return {
     configPath,

@@ -1,0 +1,100 @@
+import { type Handler, Hono, type MiddlewareHandler } from "hono";
+import { routePath } from "hono/route";
+import { timeout } from "hono/timeout";
+import type { Logger } from "pino";
+import { EndpointError } from "../../../core/chain/endpoints.ts";
+import { Rejection } from "../../access/rejection.ts";
+import { sees } from "../../caller.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import { aboutRoutes, type Documents } from "./about.ts";
+import { apiRoutes } from "./api.ts";
+import { NotJson } from "./body.ts";
+import { type Admit, createAdmitter, type Env, type Exchange } from "./exchange.ts";
+import { guards } from "./guards.ts";
+import { health } from "./health.ts";
+import { createMetrics, type Metrics } from "./metrics.ts";
+import type { Mount } from "./mount.ts";
+
+export type Timeouts = { headersMs: number; requestMs: number; patienceMs: number; healthMs: number };
+
+export type AppOptions = { mounts: readonly Mount[]; documents?: Documents; timeouts: Timeouts; isExposed: boolean };
+
+const PARSE_ERROR = -32700;
+
+export function createApp(catalog: Catalog, { mounts, documents, timeouts, isExposed }: AppOptions) {
+  const { cell } = catalog;
+  const app = new Hono<Env>();
+  const admit = createAdmitter(cell);
+  const metrics = createMetrics(cell);
+
+  app.use(observe(cell.log, metrics));
+  app.use(guards(cell.config.runtime.http, isExposed));
+  app.use(timeout(timeouts.requestMs, timedOut));
+
+  app.get("/healthz", health(cell, timeouts.healthMs));
+  app.get("/metrics", async (exchange) => {
+    if (!sees((await admit(exchange)).caller, "operator"))
+      throw new Rejection(403, "Metrics need operator visibility.");
+    return exchange.body(await metrics.text(), 200, { "content-type": metrics.contentType });
+  });
+  app.route("/", apiRoutes(catalog, admit, timeouts.patienceMs));
+  app.route("/", aboutRoutes(catalog, admit, documents));
+  for (const mount of mounts) {
+    app.on(["GET", "POST", "DELETE"], `/${mount.entrance}`, mounted(mount, admit, timeouts.patienceMs));
+  }
+
+  app.notFound((exchange) => exchange.json({ ok: false, reason: "There is nothing here. GET / lists what is." }, 404));
+  app.onError((error, exchange) => failure(error, exchange, cell.log));
+  return app;
+}
+
+function timedOut(): never {
+  throw new Rejection(503, "The answer took too long. An act may still go on: repeat the request to learn its end.");
+}
+
+function failure(error: Error, exchange: Exchange, log: Logger): Response {
+  if (error instanceof Rejection)
+    return exchange.json({ ok: false, reason: error.message }, error.status, error.headers);
+  if (error instanceof EndpointError) {
+    return exchange.json(
+      { ok: false, gate: "unavailable", reason: "The chain does not answer. Try again later." },
+      503,
+    );
+  }
+  log.error({ err: error }, "A request met a bug");
+  return exchange.json({ ok: false, reason: "Internal error." }, 500);
+}
+
+/** One log line and one count for each request. A path or a query may hold anything, so only the route is told. */
+function observe(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
+  return async (exchange, next) => {
+    const start = performance.now();
+    await next();
+    const ms = performance.now() - start;
+
+    const { client, caller, capability, gate } = exchange.var;
+    const route = capability === undefined ? routePath(exchange) : `/api/${capability}`;
+    const { status } = exchange.res;
+    metrics.count({ route, status, gate, seconds: ms / 1000 });
+    log.info({ method: exchange.req.method, route, status, gate, caller, client, ms: Math.round(ms) }, "Answered");
+  };
+}
+
+function mounted(mount: Mount, admit: Admit, patienceMs: number): Handler<Env> {
+  return async (exchange) => {
+    const admitted = await admit(exchange, mount.entrance).catch((error) => {
+      if (!(error instanceof NotJson)) throw error;
+    });
+    if (admitted === undefined) {
+      return exchange.json({ jsonrpc: "2.0", id: null, error: { code: PARSE_ERROR, message: "Parse error" } }, 400);
+    }
+
+    const { url, method, headers, signal } = exchange.req.raw;
+    const request = new Request(url, { method, headers, signal });
+    for (const name of ["authorization", "proxy-authorization", "cookie"]) request.headers.delete(name);
+
+    const response = await mount.handle(request, { caller: admitted.caller, body: admitted.body, patienceMs });
+    response.headers.set("cache-control", "no-store");
+    return response;
+  };
+}

@@ -1,0 +1,17 @@
+import type { Caller } from "../../caller.ts";
+
+export type MountedCall = {
+  caller: Caller;
+  /** The request's JSON, within the limits of size and nesting. Undefined if it had no body. */
+  body: unknown;
+  /** How long an act may be awaited, if its answer is to leave before the request times out. */
+  patienceMs: number;
+};
+
+/** A JSON-RPC protocol served at `/<entrance>`, behind the same guards and credentials as the API. */
+export type Mount = {
+  entrance: "mcp" | "a2a";
+  /** The request has no credential, no cookie and no body to read. */
+  handle(request: Request, call: MountedCall): Promise<Response>;
+  close?(): Promise<void>;
+};

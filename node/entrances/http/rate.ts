@@ -1,0 +1,35 @@
+import { isIP, isIPv4 } from "node:net";
+import { expandIPv6 } from "hono/utils/ipaddr";
+import { isLoopback } from "./sites.ts";
+
+const MINUTE_MS = 60_000;
+
+/** Whose bucket a request draws on. Only a proxy on this machine is believed, and only in the entry that it added. */
+export function clientOf(peer: string, forwardedFor: string | undefined): string {
+  const forwarded = (isLoopback(peer) && forwardedFor?.split(",").at(-1)?.trim()) || "";
+  const address = (isIP(forwarded) ? forwarded : peer).replace(/^::ffff:(?=\d+\.)/i, "");
+  // One IPv6 subscriber holds a whole /64.
+  return address === "" || isIPv4(address) ? address : `${expandIPv6(address.toLowerCase()).slice(0, 19)}::/64`;
+}
+
+/**
+ * A token bucket for each client, kept as the time at which it is full again. When `capacity` new clients have come,
+ * those who were not seen meanwhile are forgotten, which bounds the memory.
+ */
+export function createBuckets(perMinute: number, capacity = 50_000) {
+  const refillMs = MINUTE_MS / perMinute;
+  let recent = new Map<string, number>();
+  let older = recent;
+
+  return {
+    /** Takes a token and gives 0, or else the seconds until there is one. */
+    take(client: string, now = performance.now()): number {
+      const fullAt = Math.max(now, recent.get(client) ?? older.get(client) ?? 0);
+      const waitMs = Math.max(0, Math.round(fullAt + refillMs - MINUTE_MS - now));
+
+      if (recent.size >= capacity) [older, recent] = [recent, new Map()];
+      recent.set(client, waitMs === 0 ? fullAt + refillMs : fullAt);
+      return Math.ceil(waitMs / 1000);
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { isIP } from "node:net";
+import type { CellConfig } from "../../config.ts";
+
+type HttpConfig = CellConfig["runtime"]["http"];
+
+export const isLoopback = (host: string) =>
+  ["localhost", "::1", "[::1]"].includes(host) || /^(::ffff:)?127(\.\d{1,3}){3}$/.test(host);
+
+/** The name in a URL, or in a host with or without its port. */
+const hostnameOf = (text: string) => URL.parse(text.includes("://") ? text : `http://${text}`)?.hostname ?? "";
+
+/**
+ * Which names a request may call the node by. Any other may be a web page that pointed its own name at us.
+ * A bare IP address cannot be, so a node that listens beyond loopback answers to those too.
+ */
+export function allowsHost({ allowedHosts, publicUrl }: HttpConfig, isExposed: boolean) {
+  const allowed = new Set([...allowedHosts, ...(publicUrl ? [publicUrl] : [])].map(hostnameOf));
+  allowed.delete("");
+  return (host: string) => {
+    const name = hostnameOf(host);
+    return isLoopback(name) || allowed.has(name) || (isExposed && isIP(name.replace(/^\[|\]$/g, "")) !== 0);
+  };
+}
+
+export function allowsOrigin({ allowedOrigins }: HttpConfig) {
+  const allowed = new Set(allowedOrigins.map((origin) => new URL(origin).origin));
+  return (origin: string) => {
+    const url = URL.parse(origin);
+    return url !== null && (isLoopback(url.hostname) || allowed.has(url.origin));
+  };
+}
