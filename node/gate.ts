@@ -11,6 +11,8 @@ export interface Effects {
   gas?: bigint;
   /** A commitment needs a live anchor. De-risking also passes a suspension that allows it. */
   kind?: "commitment" | "derisk";
+  /** What a commitment binds the cell to, such as `tender:7`. */
+  subject?: string;
   /** Something owed to the cell or needed to stay alive, which no spent budget may delay. */
   isDue?: boolean;
   /** Its calls carry something of worth, such as an unrevealed answer, so they are built only for those who may act. */

@@ -1,6 +1,6 @@
 import { type Address, type Hex, stringToHex } from "viem";
 import type { Actor } from "../chain/actor.ts";
-import { resultOf } from "../chain/call.ts";
+import { type Calls, resultOf } from "../chain/call.ts";
 import { FogaError } from "../errors.ts";
 import { inlineUri } from "../formats/data-uri.ts";
 import { sha256Text } from "../formats/json.ts";
@@ -12,19 +12,34 @@ import type { Flow } from "./flow.ts";
 type Market = { chainId: number; tenders: TendersContracts };
 
 /** A finished run of a tender's task. `worker` says what ran it, such as the skill's entry profile. */
-export type Work = { tokenId: bigint; task: TaskDocument; answer: string; worker: string };
+export type Work = {
+  tokenId: bigint;
+  task: TaskDocument;
+  answer: string;
+  worker: string;
+  /** Published with the submission. The run's receipt unless given. */
+  resultUri?: string;
+};
 
-export type Settlement = { submissionId: bigint; reward: bigint; blockNumber: bigint };
+export type Submission = { tokenId: bigint; resultHash: Hex; resultUri: string };
+
+/** Of `reward`, the token may have failed to deliver `credit`, which waits to be withdrawn. */
+export type Settlement = { submissionId: bigint; reward: bigint; credit: bigint; blockNumber: bigint };
 
 /**
- * Earns a hashlock tender's reward: submits, and settles by revealing the answer. Through a cell the two are one
- * transaction, so a submission is never left pending. A reward that could not be pushed is withdrawn afterwards.
+ * Earns a hashlock tender's reward, and withdraws it afterwards if it could not be pushed.
  *
  * @example
  * const { submissionId } = await runFlow("T3.A", fulfilTender(A, world, { tokenId, task, answer, worker }));
  */
 export function* fulfilTender(by: Actor, world: Market, work: Work): Flow<Settlement> {
-  const { token } = world.tenders;
+  const settlement = yield* revealAnswer(by, world, work);
+  if (settlement.credit > 0n) yield* withdrawCredit(by, world, work.tokenId);
+  return { ...settlement, credit: 0n };
+}
+
+/** Submits to a hashlock tender and settles it. Through a cell that is one transaction, so nothing is left pending. */
+export function* revealAnswer(by: Actor, world: Market, work: Work): Flow<Settlement> {
   const { profile, answerHash } = work.task.acceptance;
   if (profile !== HASHLOCK_PROFILE) {
     throw new FogaError(`Tender ${work.tokenId} is not a hashlock, so no answer can settle it.`, {
@@ -34,40 +49,69 @@ export function* fulfilTender(by: Actor, world: Market, work: Work): Flow<Settle
   if (sha256Text(work.answer) !== answerHash) {
     throw new FogaError(`The answer is not the one that tender ${work.tokenId} commits to. Nothing was submitted.`);
   }
-
-  const landed = yield { by, calls: hashlockCalls(by.address, world, work) };
-  const { submissionId, reward } = token.event("FulfillmentAccepted", landed);
-
-  if (token.events("PayoutCredited", landed).length > 0) {
-    yield { by, calls: { withdraw: token.call("withdrawCredit", [work.tokenId, by.address]) } };
-  }
-  return { submissionId, reward, blockNumber: landed.blockNumber };
+  return yield* collect(by, world, hashlockCalls(by.address, world, work));
 }
 
-/** Hands work to a tender's judge. The result hash is the answer's SHA-256, and the result URI the run's receipt. */
+/** Hands work to a tender's judge. The result hash is the answer's SHA-256. */
 export function* submitWork(by: Actor, world: Market, work: Work): Flow<{ submissionId: bigint; resultHash: Hex }> {
   if (work.task.acceptance.mode === "verifier") {
     throw new FogaError(`Tender ${work.tokenId} has no judge: its verifier pays only for a proof.`, {
       next: "Fulfil it with the answer instead.",
     });
   }
-  const submit = submitCall(by.address, world, work, sha256Text(work.answer));
-  const { submissionId, resultHash } = world.tenders.token.event(
-    "FulfillmentSubmitted",
-    yield { by, calls: { submit } },
-  );
-  return { submissionId, resultHash };
+  const resultUri = resultUriOf(by.address, world, work);
+  return yield* submitResult(by, world, { tokenId: work.tokenId, resultHash: sha256Text(work.answer), resultUri });
 }
 
-/** The two calls of `fulfilTender`, whether or not the answer is right. */
+/** Submits a result of any origin, and leaves it pending. */
+export function* submitResult(
+  by: Actor,
+  { tenders: { token } }: Market,
+  { tokenId, resultHash, resultUri }: Submission,
+): Flow<{ submissionId: bigint; resultHash: Hex }> {
+  const submit = token.call("submitFulfillment", [tokenId, resultHash, resultUri]);
+  return {
+    submissionId: token.event("FulfillmentSubmitted", yield { by, calls: { submit } }).submissionId,
+    resultHash,
+  };
+}
+
+/** Gets a pending submission paid: by a proof for its verifier or, without one, because its judge's time is up. */
+export function settleSubmission(
+  by: Actor,
+  world: Market,
+  { tokenId, submissionId, proof }: { tokenId: bigint; submissionId: bigint; proof?: Hex },
+): Flow<Settlement> {
+  const { token } = world.tenders;
+  return proof === undefined
+    ? collect(by, world, { claim: token.call("claimUnjudged", [tokenId, submissionId]) })
+    : collect(by, world, { settle: token.call("settleFulfillment", [tokenId, submissionId, proof]) });
+}
+
+/** Gives the amount. */
+export function* withdrawCredit(by: Actor, { tenders: { token } }: Market, tokenId: bigint): Flow<bigint> {
+  const withdraw = token.call("withdrawCredit", [tokenId, by.address]);
+  return token.event("PayoutWithdrawn", yield { by, calls: { withdraw } }).amount;
+}
+
+/** The two calls of `revealAnswer`, whether or not the answer is right. */
 export function hashlockCalls(fulfiller: Address, world: Market, work: Work) {
   const { token } = world.tenders;
-  const submit = submitCall(fulfiller, world, work, resultHashOf(work.answer, fulfiller));
+  const { tokenId, answer } = work;
+  const resultUri = resultUriOf(fulfiller, world, work);
+  const submit = token.call("submitFulfillment", [tokenId, resultHashOf(answer, fulfiller), resultUri]);
   const submissionId = resultOf(submit, "uint", (landed) => token.event("FulfillmentSubmitted", landed).submissionId);
-  return { submit, settle: token.call("settleFulfillment", [work.tokenId, submissionId, stringToHex(work.answer)]) };
+  return { submit, settle: token.call("settleFulfillment", [tokenId, submissionId, stringToHex(answer)]) };
 }
 
-function submitCall(fulfiller: Address, { chainId, tenders }: Market, { answer, ...run }: Work, resultHash: Hex) {
-  const receipt = runReceipt({ ...run, chainId, fulfiller, answerHash: sha256Text(answer) });
-  return tenders.token.call("submitFulfillment", [run.tokenId, resultHash, inlineUri(receipt)]);
+export function resultUriOf(fulfiller: Address, { chainId }: Market, { answer, resultUri, ...run }: Work): string {
+  return resultUri ?? inlineUri(runReceipt({ ...run, chainId, fulfiller, answerHash: sha256Text(answer) }));
+}
+
+/** Makes calls that end in an acceptance. */
+function* collect(by: Actor, { tenders: { token } }: Market, calls: Calls): Flow<Settlement> {
+  const landed = yield { by, calls };
+  const { submissionId, reward } = token.event("FulfillmentAccepted", landed);
+  const credit = token.events("PayoutCredited", landed).length > 0 ? reward : 0n;
+  return { submissionId, reward, credit, blockNumber: landed.blockNumber };
 }

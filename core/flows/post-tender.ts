@@ -34,6 +34,8 @@ export type TenderOffer = {
   settleBy: bigint;
   /** In seconds; a week unless given. */
   judgmentWindow?: bigint;
+  /** Leaves the answer uncommitted and the vault empty, for `fundTender`. */
+  isDraft?: boolean;
   /** With this the tender also gets an ERC-8444 record, by which workers find it. */
   record?: { name: string; description?: string; domain?: string };
 };
@@ -60,10 +62,16 @@ export function* postTender(
   const mint = token.call("mintTask", [by.address, by.address, authority, tdHash, taskHash, uri, terms]);
   const tokenId = resultOf(mint, "uint", (landed) => token.event("TaskUpdated", landed).tokenId);
 
-  const calls: Calls = { mint, freeze: token.call("freezeTask", [tokenId]) };
-  if (acceptance.answerHash)
-    calls.commit = hashlock.call("commitAnswer", [token.address, tokenId, acceptance.answerHash]);
-  Object.assign(calls, fundingCalls(tenders, tokenId, offer.reward * terms.maxCompletions, offer.token));
+  const funding = {
+    amount: offer.reward * terms.maxCompletions,
+    asset: offer.token,
+    answerHash: acceptance.answerHash,
+  };
+  const calls: Calls = {
+    mint,
+    freeze: token.call("freezeTask", [tokenId]),
+    ...(offer.isDraft ? {} : fundingCalls(tenders, tokenId, funding)),
+  };
   if (offer.record) {
     const descriptor = taskDescriptor({
       ...offer,
@@ -82,17 +90,39 @@ export function* postTender(
   return { tokenId: id, task, tdHash, taskHash, recordId };
 }
 
-/** The calls that pay `amount` into a tender. Tokens like USDT change an allowance only by way of zero. */
+type Funding = {
+  amount: bigint;
+  asset?: { address: Address; allowance?: bigint };
+  /** Committed to first, which only the task's update authority can do. */
+  answerHash?: Hex;
+};
+
+/** Pays into a tender that exists, and gives what its vault then holds. With `freeze`, its task is frozen first. */
+export function* fundTender(
+  by: Actor,
+  { tenders }: { tenders: TendersContracts },
+  { tokenId, freeze, ...funding }: Funding & { tokenId: bigint; freeze?: boolean },
+): Flow<{ escrow: bigint }> {
+  const { token } = tenders;
+  const calls = {
+    ...(freeze && { freeze: token.call("freezeTask", [tokenId]) }),
+    ...fundingCalls(tenders, tokenId, funding),
+  };
+  return { escrow: token.event("TenderFunded", yield { by, calls }).escrowBalance };
+}
+
+/** Tokens like USDT change an allowance only by way of zero. */
 function fundingCalls(
-  { token }: Pick<TendersContracts, "token">,
-  tokenId: Result<bigint>,
-  amount: bigint,
-  asset?: { address: Address; allowance?: bigint },
+  { token, hashlock }: TendersContracts,
+  tokenId: bigint | Result<bigint>,
+  { amount, asset, answerHash }: Funding,
 ): Calls {
-  if (asset === undefined) return { fund: token.call("fundTask", [tokenId, amount], { value: amount }) };
+  const commitment = answerHash && { commit: hashlock.call("commitAnswer", [token.address, tokenId, answerHash]) };
+  if (asset === undefined) return { ...commitment, fund: token.call("fundTask", [tokenId, amount], { value: amount }) };
 
   const erc20 = new Contract(token.reader, erc20Abi, asset.address);
   return {
+    ...commitment,
     ...(asset.allowance ? { resetAllowance: erc20.call("approve", [token.address, 0n]) } : {}),
     approve: erc20.call("approve", [token.address, amount]),
     fund: token.call("fundTask", [tokenId, amount]),

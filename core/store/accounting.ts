@@ -1,29 +1,42 @@
+import type { Address } from "viem";
 import { max, sum } from "../amounts.ts";
-import type { Jobs } from "./jobs.ts";
-import type { Operation, Operations } from "./operations.ts";
+import { type Jobs, OPEN_JOB } from "./jobs.ts";
+import { OPEN_OPERATION } from "./operations.ts";
+import type { Database } from "./schema.ts";
 
-export type Spending = {
-  /** Ether that operations confirmed in the period moved out of the cell. */
-  value: bigint;
-  /** Fees of everything mined in the period, reverted attempts included. */
-  fees: bigint;
-  /** What unfinished work may still spend, whenever it began. */
-  reserved: { value: bigint; fees: bigint };
-};
+type Cost = { value: bigint; fees: bigint };
 
-const etherOf = (operation: Operation) => (operation.status === "failed" ? 0n : operation.value);
-const feesOf = (operation: Operation) => (operation.mined ? operation.feesPaid : operation.feeReserve);
+/**
+ * `value` is the ether that operations confirmed in the period moved out of the cell, and `fees` what everything mined
+ * in it cost, reverted attempts included. `reserved` is what unfinished work may still spend, whenever it began.
+ */
+export type Spending = Cost & { reserved: Cost };
 
-export async function spending(operations: Operations, jobs: Jobs, from: Date, to: Date): Promise<Spending> {
-  const mined = (await operations.changedBetween(from, to)).filter((operation) => operation.mined);
-  const open = await operations.open();
-  const reserved = { value: sum(open.map(etherOf)), fees: sum(open.map(feesOf)) };
+const total = (rows: readonly { value: string; fees: string }[] = []): Cost => ({
+  value: sum(rows.map(({ value }) => BigInt(value))),
+  fees: sum(rows.map(({ fees }) => BigInt(fees))),
+});
 
-  // An operation takes over part of its job's reserve, so each job adds only what is left of it.
-  for (const { id, reserve } of await jobs.open()) {
-    const taken = await operations.ofJob(id);
-    reserved.value += max(0n, reserve.value - sum(taken.map(etherOf)));
-    reserved.fees += max(0n, reserve.fees - sum(taken.map(feesOf)));
-  }
-  return { value: sum(mined.map(etherOf)), fees: sum(mined.map(feesOf)), reserved };
+/** A budget asks this on every act, so it reads narrow columns and decodes no operation. */
+export function spendingOf(db: Database, cell: string, jobs: Jobs) {
+  const openJobs = db.selectFrom("jobs").select("id").where("cell", "=", cell).where("status", "in", OPEN_JOB);
+
+  /** What the signers in `apartFrom` sent is left out. */
+  return async (from: Date, to: Date, apartFrom: readonly Address[] = []): Promise<Spending> => {
+    let costs = db.selectFrom("operations").select(["value", "fees"]).where("cell", "=", cell);
+    for (const signer of apartFrom) costs = costs.where("signer", "!=", signer.toLowerCase());
+
+    const reserves = await jobs.reserves();
+    const taken = Map.groupBy(await costs.select("job").where("job", "in", openJobs).execute(), ({ job }) => job);
+    const reserved = total(await costs.where("status", "in", OPEN_OPERATION).execute());
+    // An operation takes over part of its job's reserve, so each job adds only what is left of it.
+    for (const { id, value, fees } of reserves) {
+      const share = total(taken.get(id));
+      reserved.value += max(0n, value - share.value);
+      reserved.fees += max(0n, fees - share.fees);
+    }
+
+    const inPeriod = costs.where("updated_at", ">=", from.getTime()).where("updated_at", "<", to.getTime());
+    return { ...total(await inPeriod.where("status", "not in", OPEN_OPERATION).execute()), reserved };
+  };
 }

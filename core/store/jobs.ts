@@ -5,6 +5,14 @@ import { type Database, nextSeq } from "./schema.ts";
 
 export type JobStatus = "accepted" | "running" | "done" | "failed" | "rejected" | "cancelled";
 
+/** What a job holds while it is open. Its operations take over their part of `value` and `fees`. */
+export type Reserve = {
+  value: bigint;
+  fees: bigint;
+  /** The obligation that it takes on, such as `tender:7`. */
+  commitment?: string;
+};
+
 /** A caller's unit of work. Its operations are keyed `job:<id>:<step>`. */
 export type Job = {
   id: string;
@@ -13,8 +21,7 @@ export type Job = {
   input: Storable;
   inputHash: Hex;
   status: JobStatus;
-  /** What it may still spend, counting what its operations have taken over. */
-  reserve: { value: bigint; fees: bigint; commitments?: number };
+  reserve: Reserve;
   /** What was settled when it was accepted, so that a resume does the same work. */
   terms?: Storable;
   result?: Storable;
@@ -27,13 +34,16 @@ export type NewJob = Pick<Job, "id" | "kind" | "caller" | "input" | "inputHash" 
 
 export type Jobs = ReturnType<typeof jobsOf>;
 
-const OPEN: JobStatus[] = ["accepted", "running"];
+export const OPEN_JOB: JobStatus[] = ["accepted", "running"];
 
-export const isOpen = (job: Job) => OPEN.includes(job.status);
+export const isOpen = (job: Job) => OPEN_JOB.includes(job.status);
 
 export function jobsOf(db: Database, cell: string) {
   const rows = db.selectFrom("jobs").select("detail").where("cell", "=", cell);
-  const toRow = (job: Job) => ({ cell, id: job.id, caller: job.caller, status: job.status, detail: encode(job) });
+  const toRow = (job: Job) => {
+    const { id, caller, status, reserve } = job;
+    return { cell, id, caller, status, reserve: encode(reserve), detail: encode(job) };
+  };
   const all = async (query: typeof rows) => (await query.execute()).map(({ detail }) => decode<Job>(detail));
 
   async function find(id: string): Promise<Job | undefined> {
@@ -64,12 +74,18 @@ export function jobsOf(db: Database, cell: string) {
         .updateTable("jobs")
         .set(toRow({ ...job, ...changes, updatedAt: Date.now() }))
         .where((row) => row.and({ cell, id: job.id }))
-        .where("status", "in", OPEN)
+        .where("status", "in", OPEN_JOB)
         .execute();
       return (await find(job.id)) ?? job;
     },
 
-    open: () => all(rows.where("status", "in", OPEN).orderBy("seq")),
+    open: () => all(rows.where("status", "in", OPEN_JOB).orderBy("seq")),
+
+    /** What each open job holds. */
+    async reserves(): Promise<(Reserve & { id: string })[]> {
+      const open = await rows.clearSelect().select(["id", "reserve"]).where("status", "in", OPEN_JOB).execute();
+      return open.map(({ id, reserve }) => ({ ...decode<Reserve>(reserve), id }));
+    },
 
     /** Newest first. */
     latest: ({ caller, limit }: { caller?: string; limit: number }) =>

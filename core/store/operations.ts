@@ -47,6 +47,8 @@ export type Claim = Pick<
 
 export type Operations = ReturnType<typeof operationsOf>;
 
+export const OPEN_OPERATION: OperationStatus[] = ["prepared", "sent"];
+
 /** One key was given two different requests. */
 export class Conflict extends FogaError {
   constructor(key: string, stored: string, given: string) {
@@ -71,6 +73,8 @@ const toRow = (operation: Omit<Operation, "seq">) => ({
   block: operation.mined ? Number(operation.mined.block) : null,
   revision: operation.revision,
   updated_at: operation.updatedAt,
+  value: String(operation.status === "failed" ? 0n : operation.value),
+  fees: String(operation.mined ? operation.feesPaid : operation.feeReserve),
   detail: encode(operation),
 });
 
@@ -169,11 +173,9 @@ export function operationsOf(db: Database, cell: string) {
 
     /** Oldest first, with the failed attempts that a retry replaced. */
     list: () => all(ours),
-    open: () => all(ours.where("status", "in", ["prepared", "sent"])),
+    open: () => all(ours.where("status", "in", OPEN_OPERATION)),
     ofJob: (job: string) => all(ours.where("job", "=", job)),
     minedAfter: (block: bigint) => all(ours.where("block", ">", Number(block))),
-    changedBetween: (from: Date, to: Date) =>
-      all(ours.where("updated_at", ">=", from.getTime()).where("updated_at", "<", to.getTime())),
 
     /** Whether anything was signed under this key, or under a key that continues it after a dot. */
     async begun(prefix: string): Promise<boolean> {

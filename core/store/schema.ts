@@ -18,10 +18,13 @@ export type Tables = {
     block: number | null;
     revision: number;
     updated_at: number;
+    /** In wei, as text: what it has cost once it is over, and until then what it may cost. */
+    value: string;
+    fees: string;
     detail: string;
   };
   operation_keys: { cell: string; key: string; seq: number };
-  jobs: { cell: string; id: string; seq: number; caller: string; status: string; detail: string };
+  jobs: { cell: string; id: string; seq: number; caller: string; status: string; reserve: string; detail: string };
   decisions: {
     cell: string;
     seq: number;
@@ -65,6 +68,8 @@ export const migrations: Migrations = {
           .addColumn("block", "bigint")
           .addColumn("revision", "integer")
           .addColumn("updated_at", "bigint")
+          .addColumn("value", "text")
+          .addColumn("fees", "text")
           .addColumn("detail", "text"),
         db.schema.createIndex("operations_by_nonce").on("operations").columns(["signer", "nonce"]),
         db.schema.createIndex("operations_by_status").on("operations").columns(["status", "signer"]),
@@ -76,6 +81,7 @@ export const migrations: Migrations = {
           .addColumn("seq", "integer")
           .addColumn("caller", "text")
           .addColumn("status", "text")
+          .addColumn("reserve", "text")
           .addColumn("detail", "text"),
         db.schema.createIndex("jobs_by_status").on("jobs").columns(["cell", "status"]),
         db.schema.createIndex("jobs_in_order").on("jobs").columns(["cell", "seq"]),

@@ -1,7 +1,7 @@
 import { Kysely } from "kysely";
 import { Migrator } from "kysely/migration";
 import { FogaError } from "../errors.ts";
-import { spending } from "./accounting.ts";
+import { spendingOf } from "./accounting.ts";
 import { decisionsOf } from "./decisions.ts";
 import { factsOf } from "./facts.ts";
 import { jobsOf } from "./jobs.ts";
@@ -85,7 +85,7 @@ function cellStoreOf(db: Database, name: string) {
     decisions: decisionsOf(db, name),
     facts: factsOf(db, name),
     journal: journalOf(db, name),
-    spending: (from: Date, to: Date) => spending(operations, jobs, from, to),
+    spending: spendingOf(db, name, jobs),
   };
 }
 

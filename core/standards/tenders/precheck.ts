@@ -6,7 +6,13 @@ import { HASHLOCK_PROFILE } from "./hashlock.ts";
 import { readTender, type Tender } from "./tender.ts";
 
 /** One condition for taking a tender, with what was found. */
-export type Finding = { gate: string; ok: boolean; reason: string };
+export type Finding = {
+  gate: string;
+  ok: boolean;
+  reason: string;
+  /** A failure that can still end, as when the demander has yet to pay in. */
+  isPassing?: boolean;
+};
 
 export type Worker = {
   account: Address;
@@ -42,52 +48,79 @@ export async function precheck(
       ok: gas >= gasFloor,
       reason: `The operator holds ${formatEther(gas)} ETH and needs ${formatEther(gasFloor)}.`,
     },
-    ...examineTender(tender, timeNeeded),
+    ...examineTerms(tender, { toSubmit: timeNeeded, toSettle: timeNeeded }),
+    {
+      gate: "task",
+      ok: tender.task !== null,
+      reason: tender.task
+        ? "The task is what the token commits to."
+        : "The URI holds no task that the token commits to.",
+    },
+    examineAcceptance(tender),
   ];
   const warnings = tender.frozen ? [] : ["The task is not frozen, so its publisher can still change it."];
   return { ok: findings.every(({ ok }) => ok), findings, warnings, tender };
 }
 
-/** The conditions that hold or fail for every worker alike. */
-function examineTender(tender: Tender, timeNeeded: bigint): Finding[] {
-  const { terms, pending, escrow, cancelled, task } = tender;
-  const taken = tender.completions + pending;
+/** The seconds that a worker wants left before each deadline. */
+export type TimeNeeded = { toSubmit: bigint; toSettle: bigint };
+
+/** Whether a tender can still pay one more worker. */
+export function examineTerms(tender: Tender, timeNeeded: TimeNeeded): Finding[] {
+  const { terms, completions, pending, escrow, cancelled } = tender;
+  const isBelowLimit = (count: bigint) => terms.maxCompletions === 0n || count < terms.maxCompletions;
   const needed = (pending + 1n) * terms.rewardPerCompletion;
-  // A submission's deadline is never the later one, and zero stands for none.
-  const deadline = terms.submitBy || terms.settleBy;
-  const timeLeft = deadline - tender.block.timestamp;
 
   return [
     { gate: "cancelled", ok: !cancelled, reason: cancelled ? "The tender is cancelled." : "The tender stands." },
-    {
-      gate: "deadline",
-      ok: deadline === 0n || timeLeft >= timeNeeded,
-      reason: deadline === 0n ? "There is no deadline." : `${timeLeft} s are left, and the work needs ${timeNeeded}.`,
-    },
+    { gate: "deadline", ...examineDeadlines(tender, timeNeeded) },
     {
       gate: "completions",
-      ok: terms.maxCompletions === 0n || taken < terms.maxCompletions,
-      reason: `${taken} of ${terms.maxCompletions || "unlimited"} completions are paid or reserved.`,
+      ok: isBelowLimit(completions + pending),
+      reason: `Of ${terms.maxCompletions || "unlimited"} completions, ${completions} are paid and ${pending} pending.`,
+      isPassing: isBelowLimit(completions),
     },
-    { gate: "escrow", ok: escrow >= needed, reason: `The vault holds ${escrow}, and one more reward needs ${needed}.` },
     {
-      gate: "task",
-      ok: task !== null,
-      reason: task ? "The task is what the token commits to." : "The URI holds no task that the token commits to.",
+      gate: "escrow",
+      ok: escrow >= needed,
+      reason: `The vault holds ${escrow}, and one more reward needs ${needed}.`,
+      isPassing: true,
     },
-    { gate: "acceptance", ...examineAcceptance(tender) },
   ];
 }
 
+/** A deadline of zero is none. Nothing can be submitted once it is too late to settle. */
+function examineDeadlines({ terms, block }: Tender, { toSubmit, toSettle }: TimeNeeded): Omit<Finding, "gate"> {
+  for (const [step, deadline, needed] of [
+    ["submit", terms.submitBy || terms.settleBy, toSubmit],
+    ["settle", terms.settleBy, toSettle],
+  ] as const) {
+    const left = deadline - block.timestamp;
+    if (deadline === 0n || left >= needed) continue;
+    const reason =
+      left < 0n ? `The time to ${step} is over.` : `${left} s are left to ${step}, and ${needed} are needed.`;
+    return { ok: false, reason };
+  }
+  return { ok: true, reason: "There is time enough." };
+}
+
 /** A demander can promise one answer in the task and commit to another, to none, or to another authority. */
-function examineAcceptance({ task, hashlock, acceptanceAuthority }: Tender): Omit<Finding, "gate"> {
+export function examineAcceptance({ task, hashlock, acceptanceAuthority }: Tender): Finding {
+  const gate = "acceptance";
   if (hashlock === null) {
     return task?.acceptance.mode === "verifier"
-      ? { ok: false, reason: `The task names a verifier, but ${acceptanceAuthority} is none that we know.` }
-      : { ok: true, reason: `The work is judged by ${acceptanceAuthority}.` };
+      ? { gate, ok: false, reason: `The task names a verifier, but ${acceptanceAuthority} is none that we know.` }
+      : { gate, ok: true, reason: `The work is judged by ${acceptanceAuthority}.` };
   }
-  if (hashlock.answerHash === null) return { ok: false, reason: "No answer is committed yet." };
-  return task?.acceptance.profile === HASHLOCK_PROFILE && task.acceptance.answerHash === hashlock.answerHash
-    ? { ok: true, reason: "The committed answer is the one that the task names." }
-    : { ok: false, reason: "The committed answer is not the one that the task names." };
+  if (task?.acceptance.profile !== HASHLOCK_PROFILE) {
+    return {
+      gate,
+      ok: false,
+      reason: `The authority is a hashlock, but the task's profile is not ${HASHLOCK_PROFILE}.`,
+    };
+  }
+  if (hashlock.answerHash === null) return { gate, ok: false, reason: "No answer is committed yet.", isPassing: true };
+  return task.acceptance.answerHash === hashlock.answerHash
+    ? { gate, ok: true, reason: "The committed answer is the one that the task names." }
+    : { gate, ok: false, reason: "The committed answer is not the one that the task names." };
 }
