@@ -5,6 +5,7 @@ import { openChain } from "../core/chain/chain.ts";
 import type { Endpoint } from "../core/chain/endpoints.ts";
 import { refuseWellKnownKey } from "../core/chain/keys.ts";
 import { FogaError } from "../core/errors.ts";
+import type { Migrations } from "../core/store/schema.ts";
 import { openStore, type Store } from "../core/store/store.ts";
 import { type Book, readBook } from "../core/world/book.ts";
 import { connectWorld } from "../core/world/world.ts";
@@ -30,10 +31,25 @@ export type OpenOptions = {
 /** Where a cell lives, born or not: its file, its chain and world, and its store. */
 export type Home = Awaited<ReturnType<typeof openHome>>;
 
+/** Opens a cell's home for one piece of work. */
+export async function withHome<T>(options: OpenOptions, work: (home: Home) => Promise<T>): Promise<T> {
+  const home = await openHome(options);
+  return work(home).finally(home.close);
+}
+
+/** The node's own tables, and its features'. */
+export const migrationsOf = (features: readonly Feature[]): Migrations =>
+  Object.assign({}, accessMigrations, ...features.map(({ migrations }) => migrations));
+
 /** A URL as an endpoint. The kernel does the retrying, and only the host is shown, since the rest may hold a key. */
 export function endpointAt(url: string): Endpoint {
-  const { request } = http(url, { retryCount: 0 })({});
-  return { name: new URL(url).host, request };
+  const { protocol, host, href } = URL.parse(url.trim()) ?? {};
+  if (host === undefined || (protocol !== "http:" && protocol !== "https:")) {
+    throw new FogaError("The endpoint's URL does not begin with http:// or https://.", {
+      next: "Give it whole, such as http://127.0.0.1:8545.",
+    });
+  }
+  return { name: host, request: http(href, { retryCount: 0 })({}).request };
 }
 
 /** Opens all that does not need an account, and refuses parts that do not belong together. */
@@ -55,10 +71,7 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
   assertWorld(config.world, book, origin);
   const world = connectWorld(book, chain.reader);
 
-  const store = await openStore(
-    config.store,
-    Object.assign({}, accessMigrations, ...features.map(({ migrations }) => migrations)),
-  );
+  const store = await openStore(config.store, migrationsOf(features));
   database = store;
   return {
     configPath,
