@@ -54,10 +54,9 @@ export function* postTender(
   { chainId, tenders, discovery }: { chainId: number; tenders: TendersContracts; discovery: DiscoveryContracts },
   offer: TenderOffer,
 ): Flow<PostedTender> {
-  const { token, hashlock } = tenders;
+  const { token } = tenders;
   const terms = termsOf(offer);
-  const { authority, acceptance } = acceptanceOf(offer, hashlock.address);
-  const { task, tdHash, taskHash, uri } = inlineTask({ ...offer.task, acceptance });
+  const { authority, acceptance, task, tdHash, taskHash, uri } = taskOf({ tenders }, offer);
 
   const mint = token.call("mintTask", [by.address, by.address, authority, tdHash, taskHash, uri, terms]);
   const tokenId = resultOf(mint, "uint", (landed) => token.event("TaskUpdated", landed).tokenId);
@@ -88,6 +87,12 @@ export function* postTender(
   const id = tokenId.readFrom(yield { by, calls });
   const recordId = offer.record ? recordIdOf(chainId, { target: token.address, id }) : null;
   return { tokenId: id, task, tdHash, taskHash, recordId };
+}
+
+/** The task that an offer comes to, and the authority that will accept work on it. */
+export function taskOf({ tenders }: { tenders: TendersContracts }, offer: TenderOffer) {
+  const { authority, acceptance } = acceptanceOf(offer, tenders.hashlock.address);
+  return { ...inlineTask({ ...offer.task, acceptance }), authority, acceptance };
 }
 
 type Funding = {

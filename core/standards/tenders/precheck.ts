@@ -1,4 +1,5 @@
-import { type Address, formatEther } from "viem";
+import type { Address } from "viem";
+import { inEther } from "../../amounts.ts";
 import { safetyOf } from "../../cell/status.ts";
 import type { World } from "../../world/world.ts";
 import { stateOf } from "../liveness/anchor.ts";
@@ -46,7 +47,7 @@ export async function precheck(
     {
       gate: "gas",
       ok: gas >= gasFloor,
-      reason: `The operator holds ${formatEther(gas)} ETH and needs ${formatEther(gasFloor)}.`,
+      reason: `The operator holds ${inEther(gas)} and needs ${inEther(gasFloor)}.`,
     },
     ...examineTerms(tender, { toSubmit: timeNeeded, toSettle: timeNeeded }),
     {
