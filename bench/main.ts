@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { FogaError } from "../core/errors.ts";
-import { saveJson } from "../tasks/files.ts";
+import { saveJson } from "../core/files.ts";
 import { columns, command, grouped, type Terminal } from "../tasks/terminal.ts";
 import type { Row } from "./rows.ts";
 

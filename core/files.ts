@@ -1,4 +1,29 @@
-import { chmod, realpath, rename, stat, writeFile } from "node:fs/promises";
+import { access, chmod, constants, mkdir, realpath, rename, stat, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import { FogaError } from "./errors.ts";
+import { stringify } from "./formats/json.ts";
+
+/** Makes a file's folder, and finds out now rather than after long work that the file cannot be written. */
+export async function assertWritable(path: string): Promise<void> {
+  const refuse = (why?: string) =>
+    new FogaError(`${path} cannot be written (${why}).`, { next: "Name a file in a folder that you can write to." });
+
+  await mkdir(dirname(path), { recursive: true })
+    .then(() => access(dirname(path), constants.W_OK))
+    .catch((error: NodeJS.ErrnoException) => Promise.reject(refuse(error.code)));
+  const existing = await stat(path).catch(() => undefined);
+  if (existing && !existing.isFile()) throw refuse("it is not an ordinary file");
+}
+
+/** Writes a file whole or not at all. */
+export async function saveText(path: string, text: string): Promise<void> {
+  await assertWritable(path);
+  const draft = `${path}.${process.pid}.tmp`;
+  await writeFile(draft, text);
+  await rename(draft, path);
+}
+
+export const saveJson = (path: string, value: unknown) => saveText(path, `${stringify(value, 2)}\n`);
 
 /** Gives an existing file new content, whole or not at all. Its mode stays, and so does a link that leads to it. */
 export async function replaceFile(link: string, text: string): Promise<void> {

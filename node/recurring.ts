@@ -1,5 +1,5 @@
 import { inputHashOf } from "../core/sender/job.ts";
-import { isOpen } from "../core/store/jobs.ts";
+import { attemptAt } from "../core/store/attempts.ts";
 import type { Context } from "./capability.ts";
 
 /**
@@ -8,10 +8,5 @@ import type { Context } from "./capability.ts";
  */
 export const recurring =
   (name: string) =>
-  async (input: Record<string, unknown>, { cell }: Context): Promise<string> => {
-    const request = `${name}:${inputHashOf(name, input).slice(2, 18)}`;
-    for (let turn = 1; ; turn++) {
-      const job = await cell.store.jobs.find(`${request}:${turn}`);
-      if (job === undefined || isOpen(job)) return `${request}:${turn}`;
-    }
-  };
+  (input: Record<string, unknown>, { cell }: Context): Promise<string> =>
+    attemptAt(cell.store.jobs, `${name}:${inputHashOf(name, input).slice(2, 18)}`, () => false);

@@ -9,17 +9,34 @@ import { agentDescriptor } from "../standards/discovery/descriptors.ts";
 import { registerRecord } from "../standards/discovery/records.ts";
 import { type AgentProfile, registrationFile } from "../standards/identity/registration.ts";
 import { aidDocument, didService, setDocumentCall } from "../standards/liveness/document.ts";
-import { identityFacet, type Standing, standingFacet } from "../standards/liveness/facets.ts";
-import type { AidDocument } from "../standards/liveness/schema.ts";
+import {
+  endpointsFacet,
+  identityFacet,
+  keptOrRenewed,
+  type Standing,
+  skillsFacet,
+  standingFacet,
+} from "../standards/liveness/facets.ts";
+import type { AidDocument, Facet } from "../standards/liveness/schema.ts";
 import { cellUnit } from "../standards/units/definitions.ts";
 import { registerUnit } from "../standards/units/units.ts";
 import type { World } from "../world/world.ts";
 import type { Flow } from "./flow.ts";
 
-type Registries = Pick<World, "chainId" | "identity" | "liveness" | "discovery" | "units">;
+type Registries = Pick<World, "chainId" | "identity" | "skills" | "liveness" | "discovery" | "units">;
 
 /** What a cell's documents are made from. `observedAt` is a block time, no earlier than the cell's binding. */
-export type CellFacts = { agentId: bigint; profile: AgentProfile; standing?: Standing; observedAt: bigint };
+export type CellFacts = {
+  agentId: bigint;
+  profile: AgentProfile;
+  standing?: Standing;
+  skills?: readonly { name: string; tokenId: bigint; packageHash: Hex; offered: boolean }[];
+  observedAt: bigint;
+  /** The facets of its earlier AID documents. One that is still true is kept as it was. */
+  earlier?: readonly Facet[];
+};
+
+export type CellDocuments = ReturnType<typeof cellDocuments>;
 
 export type Introduced = { recordId: Hex; unitId: bigint; document: AidDocument };
 
@@ -28,23 +45,28 @@ const MAX_DOCUMENT_BYTES = 18_000;
 
 /** The four documents by which a cell is known: one each for ERC-8004, ERC-8434, ERC-8444 and ERC-8454. */
 export function cellDocuments(
-  { chainId, identity }: Pick<World, "chainId" | "identity">,
+  world: Pick<World, "chainId" | "identity" | "skills">,
   account: Address,
-  facts: CellFacts,
+  { agentId, profile, standing, skills = [], observedAt: now, earlier = [] }: CellFacts,
 ) {
-  const { agentId, profile, standing, observedAt } = facts;
+  const { chainId } = world;
   const { name, description, services = [] } = profile;
-  const agent = { chainId, registry: identity.registry.address, agentId };
-
+  const agent = { chainId, registry: world.identity.registry.address, agentId };
   const registration = registrationFile(agent, { ...profile, services: [...services, didService(chainId, account)] });
-  const facets = [identityFacet({ anchor: account, agent, registration, observedAt })];
-  if (standing) facets.push(standingFacet({ chainId, standing, observedAt }));
+
+  const subject = { chainId, anchor: account, skillToken: world.skills.token.address };
+  const makers = [(observedAt: bigint) => identityFacet({ ...subject, agent, registration, observedAt })];
+  if (standing) makers.push((observedAt) => standingFacet({ chainId, standing, observedAt }));
+  if (skills.length > 0) makers.push((observedAt) => skillsFacet({ ...subject, skills, observedAt }));
+  if (services.length > 0) makers.push((observedAt) => endpointsFacet({ ...subject, services, observedAt }));
+  const facets = makers.map((make) => keptOrRenewed(make, earlier, now));
 
   const endpoint = services.find((service) => service.name === "A2A")?.endpoint;
+  const offered = skills.filter((skill) => skill.offered).map((skill) => skill.name);
   const documents = {
     registration,
     aid: aidDocument(account, agent, facets),
-    descriptor: agentDescriptor({ chainId, account, name, description, endpoint }),
+    descriptor: agentDescriptor({ chainId, account, name, description, endpoint, skills: offered }),
     unit: cellUnit({ chainId, account, name }),
   };
 

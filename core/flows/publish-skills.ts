@@ -3,7 +3,7 @@ import type { Actor } from "../chain/actor.ts";
 import { type Calls, resultOf } from "../chain/call.ts";
 import { FogaError } from "../errors.ts";
 import { rootLink } from "../packages/objects.ts";
-import type { SkillPackage } from "../packages/skill.ts";
+import type { SkillCommitment, SkillPackage } from "../packages/skill.ts";
 import { recordIdOf } from "../standards/discovery/anchors.ts";
 import type { DiscoveryContracts } from "../standards/discovery/contracts.ts";
 import { skillDescriptor } from "../standards/discovery/descriptors.ts";
@@ -26,34 +26,40 @@ type Registries = {
   liveness: LivenessContracts;
 };
 
-export type PublishedSkill = { skill: SkillPackage; tokenId: bigint; recordId: Hex; unitId: bigint };
+/** All that the chain is told of a package, and the wei asked for a run, if any. A `SkillPackage` is one. */
+export type Release = SkillCommitment & {
+  manifest: { name: string; skillVersion: string; summary: string };
+  price?: bigint;
+};
+
+export type PublishedSkill<Skill = SkillPackage> = { skill: Skill; tokenId: bigint; recordId: Hex; unitId: bigint };
 
 /** The publisher's present AID document, the skills that it already holds, and the time. */
 export type Announcement = { document: AidDocument; held: HeldSkills["skills"]; observedAt: bigint };
 
 /** The entry by which a skill is found. */
-export const describeSkill = ({ manifest: { name, skillVersion, summary }, packageHash }: SkillPackage) =>
-  skillDescriptor({ name, version: skillVersion, summary, packageHash });
+export const describeSkill = ({ manifest: { name, skillVersion, summary }, packageHash, price }: Release) =>
+  skillDescriptor({ name, version: skillVersion, summary, packageHash, price });
 
 /** The package's content address. Whoever serves its objects, a reader checks them against the token. */
-const uriOf = ({ packageHash }: SkillPackage) => `ipfs://${rootLink(packageHash)}`;
+const uriOf = ({ packageHash }: Release) => `ipfs://${rootLink(packageHash)}`;
 
 /**
  * Makes each package a token that `by` holds and may update, with its discovery record. A second stage, which needs
- * the token ids inside hashed documents, gives each a unit and lists them all in the publisher's AID document.
+ * the token ids inside hashed documents, gives each a unit and makes the calls of `alongside`.
  *
  * @example
  * const greeter = packSkill(await readFolder("skills/greeter"));
- * const { published } = await runFlow("skills", publishSkills(cell, world, { greeter }, { document, held: [], observedAt }));
+ * const published = await runFlow("skills", mintSkills(cell, world, { greeter }));
  * published.greeter.tokenId;
  */
-export function* publishSkills<Label extends string>(
+export function* mintSkills<Label extends string, Skill extends Release>(
   by: Actor,
-  { chainId, skills: { token }, discovery, units, liveness }: Registries,
-  packages: Record<Label, SkillPackage>,
-  { held, observedAt, ...announcement }: Announcement,
-): Flow<{ published: Record<Label, PublishedSkill>; document: AidDocument }> {
-  const entries = Object.entries<SkillPackage>(packages);
+  { chainId, skills: { token }, discovery, units }: Omit<Registries, "liveness">,
+  packages: Record<Label, Skill>,
+  alongside: (minted: HeldSkills["skills"]) => Calls = () => ({}),
+): Flow<Record<Label, PublishedSkill<Skill>>> {
+  const entries = Object.entries<Skill>(packages);
 
   const minting: Calls = {};
   for (const [label, skill] of entries) {
@@ -65,7 +71,7 @@ export function* publishSkills<Label extends string>(
     minting[`${label}.mint`] = mint;
     minting[`${label}.record`] = registerRecord(discovery, { target: token.address, id }, describeSkill(skill));
   }
-  const later = [...entries.map(([label]) => `${label}.unit`), "document"];
+  const later = [...entries.map(([label]) => `${label}.unit`), ...Object.keys(alongside([]))];
   const minted = token.events("SkillUpdated", yield { by, calls: minting, later });
 
   const describing: Calls = {};
@@ -74,27 +80,41 @@ export function* publishSkills<Label extends string>(
     const unit = skillUnit({ chainId, controller: by.address, token: token.address, tokenId, name: manifest.name });
     describing[`${label}.unit`] = registerUnit(units, unit);
   }
-  const skills = [...held, ...minted];
-  const facet = skillsFacet({ chainId, anchor: by.address, skillToken: token.address, skills, observedAt });
-  const document = withFacet(announcement.document, facet);
-  describing.document = setDocumentCall(liveness.registry, document);
-  const unitIds = registeredUnitIds(units, yield { by, calls: describing });
+  const unitIds = registeredUnitIds(units, yield { by, calls: { ...describing, ...alongside(minted) } });
 
   const published = entries.map(([label, skill], index) => {
     const { tokenId } = nth(minted, index);
     const recordId = recordIdOf(chainId, { target: token.address, id: tokenId });
     return [label, { skill, tokenId, recordId, unitId: nth(unitIds, index) }];
   });
-  return { published: Object.fromEntries(published), document };
+  return Object.fromEntries(published);
+}
+
+/** Mints the packages and, in the same two stages, lists them in the publisher's inline AID document. */
+export function* publishSkills<Label extends string>(
+  by: Actor,
+  world: Registries,
+  packages: Record<Label, SkillPackage>,
+  { document, held, observedAt }: Announcement,
+): Flow<{ published: Record<Label, PublishedSkill>; document: AidDocument }> {
+  const holder = { chainId: world.chainId, anchor: by.address, skillToken: world.skills.token.address, observedAt };
+  const listing = (minted: HeldSkills["skills"]) =>
+    withFacet(document, skillsFacet({ ...holder, skills: [...held, ...minted] }));
+
+  const published = yield* mintSkills(by, world, packages, (minted) => ({
+    document: setDocumentCall(world.liveness.registry, listing(minted)),
+  }));
+  const minted = Object.values<PublishedSkill>(published).map(({ tokenId, skill }) => ({ ...skill, tokenId }));
+  return { published, document: listing(minted) };
 }
 
 /** Commits a published skill to its next version, and moves its URI and its record along. */
-export function* updateSkill(
+export function* updateSkill<Skill extends Release>(
   by: Actor,
   { skills: { token }, discovery }: Pick<Registries, "skills" | "discovery">,
-  current: PublishedSkill,
-  next: SkillPackage,
-): Flow<PublishedSkill & { version: bigint }> {
+  current: PublishedSkill<Pick<Release, "packageHash">>,
+  next: Skill,
+): Flow<PublishedSkill<Skill> & { version: bigint }> {
   const { tokenId, recordId, skill } = current;
   if (next.previous !== skill.packageHash) {
     throw new FogaError(

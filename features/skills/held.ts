@@ -16,6 +16,10 @@ export type HeldSkill = {
   previousPackageHash?: Hex;
   /** Whether the cell takes tenders for it. */
   offered: boolean;
+  /** The wei that its record asks for a run. */
+  price?: bigint;
+  /** It is some release of a skill that comes with FOGA, unedited, so a later release may take its place. */
+  isShipped?: boolean;
 };
 
 const FACT = "skills";

@@ -81,6 +81,11 @@ export async function findRun(store: CellStore, query: RunQuery): Promise<Stored
   return (await newestWith(store, "result_hash", query.resultHash)) ?? findRun(store, { answerHash: query.resultHash });
 }
 
+export async function countRuns({ db, name }: CellStore): Promise<number> {
+  const rows = db.withTables<Tables>().selectFrom("skill_runs").where("cell", "=", name);
+  return Number((await rows.select(({ fn }) => fn.countAll().as("count")).executeTakeFirstOrThrow()).count);
+}
+
 async function newestWith({ db, name }: CellStore, column: keyof Tables["skill_runs"], value: string) {
   const row = await db
     .withTables<Tables>()

@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { listTransactions } from "@nomicfoundation/ignition-core";
 import { type Address, getAddress, type Hex, isAddressEqual } from "viem";
 import type { Chain } from "../../core/chain/chain.ts";
+import { saveJson } from "../../core/files.ts";
 import { stringify } from "../../core/formats/json.ts";
 import type { Book } from "../../core/world/book.ts";
 import { artifactOf, bundleHash } from "../../core/world/bundle.ts";
-import { saveJson } from "../files.ts";
 import { bundleResolver } from "./ignite.ts";
 
 type Contracts = Book["contracts"];

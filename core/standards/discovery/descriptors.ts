@@ -25,7 +25,13 @@ export type AgentDescription = Naming & {
   skills?: readonly string[];
 };
 
-export type SkillDescription = Omit<Naming, "description"> & { version: string; summary: string; packageHash: Hex };
+export type SkillDescription = Omit<Naming, "description"> & {
+  version: string;
+  summary: string;
+  packageHash: Hex;
+  /** The wei that its publisher asks for a run. It is advertised, and binds nobody. */
+  price?: bigint;
+};
 
 export type TaskDescription = Naming & {
   chainId: number;
@@ -85,12 +91,13 @@ export function agentDescriptor({ chainId, account, endpoint, skills = [], ...na
 }
 
 /** It names neither the token nor its holder, so it can be recorded in the batch that mints, and outlives a sale. */
-export function skillDescriptor({ name, domain, version, summary, packageHash }: SkillDescription): Descriptor {
+export function skillDescriptor({ name, domain, version, summary, packageHash, price }: SkillDescription): Descriptor {
   return {
     ...heading("skill", { name, domain, description: summary }),
     type: "application/json",
     data: { package: "erc8338" },
     version,
+    "value:terms": price ? { unit: "call", price: { amount: formatUnits(price, 18), currency: "ETH" } } : undefined,
     "value:provenance": { packageDigest: digestRef(packageHash) },
   };
 }

@@ -107,7 +107,8 @@ async function recordIn(registry: DiscoveryContracts["registry"], recordId: Hex)
   };
 }
 
-async function committedDescriptor(uri: string, hash: Hex, kind: Kind | null): Promise<Descriptor | null> {
+/** The inline descriptor of this kind that has this hash, or null. */
+export async function committedDescriptor(uri: string, hash: Hex, kind: Kind | null): Promise<Descriptor | null> {
   try {
     const descriptor = descriptorSchema.parse(await inlineJson(uri));
     return descriptor["value:kind"] === kind && descriptorHash(descriptor) === hash ? descriptor : null;

@@ -1,13 +1,15 @@
 import type { Address, Hex } from "viem";
+import { inlineUri } from "../../formats/data-uri.ts";
 import { keccakJcs } from "../../formats/json.ts";
 import { type AgentRef, agentIdInJson } from "../identity/agent.ts";
-import type { RegistrationFile } from "../identity/registration.ts";
+import type { RegistrationFile, Service } from "../identity/registration.ts";
 import { aidOf } from "./anchor.ts";
 import type { Facet } from "./schema.ts";
 
 export const IDENTITY_FACET = "aid:core/identity/v1";
 export const STANDING_FACET = "aid:core/kya/v1";
 export const SKILLS_FACET = "aid:skills/erc8338/v1";
+export const ENDPOINTS_FACET = "aid:endpoints/v1";
 
 /** Every facet expires. What an anchor says of itself holds for a year, in seconds. */
 const YEAR = 31_536_000;
@@ -108,4 +110,34 @@ export function skillsFacet(held: HeldSkills): Facet {
     access: { mode: "PUBLIC" },
     resolver: { kind: "erc8338", chainId, contracts: [skillToken], roles: ["owner"] },
   };
+}
+
+type Reachable = { chainId: number; anchor: Address; services: readonly Service[]; observedAt: bigint };
+
+/** The anchor's word on where it can be called. The facet carries its own content. */
+export function endpointsFacet({ chainId, anchor, services, observedAt }: Reachable): Facet {
+  const content = Object.fromEntries(services.map(({ name, endpoint }) => [name, endpoint]));
+  return {
+    facetType: ENDPOINTS_FACET,
+    provenance: "SELF",
+    issuer: aidOf(chainId, anchor),
+    observedAt: Number(observedAt),
+    validUntil: Number(observedAt) + YEAR,
+    digest: keccakJcs(content),
+    access: { mode: "PUBLIC" },
+    resolver: { kind: "uri" },
+    uri: inlineUri(content),
+  };
+}
+
+/**
+ * A facet as of now, unless an earlier one says the same and has half its year left. So a document that is made again
+ * changes only when its meaning does, or in good time before it expires.
+ */
+export function keptOrRenewed(make: (observedAt: bigint) => Facet, earlier: readonly Facet[], now: bigint): Facet {
+  const kept = earlier.find((facet) => {
+    const { observedAt = 0 } = facet;
+    return Number(now) - observedAt < YEAR / 2 && keccakJcs(make(BigInt(observedAt))) === keccakJcs(facet);
+  });
+  return kept ?? make(now);
 }

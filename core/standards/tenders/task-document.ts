@@ -71,7 +71,7 @@ export async function committedTask(uri: string, { tdHash, taskHash }: TaskCommi
 export type Run = {
   chainId: number;
   tokenId: bigint;
-  task: Pick<TaskDocument, "skill" | "packageHash" | "input">;
+  task: Pick<TaskDocument, "skill" | "packageHash"> & { input: Json };
   answerHash: Hex;
   fulfiller: Address;
   /** What ran the skill, such as its entry profile. */

@@ -1,0 +1,44 @@
+import type { Hex } from "viem";
+import { z } from "zod";
+import type { Gate } from "../../node/gate.ts";
+import { findHeld } from "./held.ts";
+import { committedPackage, requireHeld } from "./packages.ts";
+
+declare module "../../node/gate.ts" {
+  interface Effects {
+    /** The work that the cell would take on. Null for a tender whose token commits to no task that we can read. */
+    task?: { skill: string; packageHash: Hex } | null;
+    /** The skill that it would mint or update. */
+    publishes?: { skill: string; isNew: boolean };
+  }
+}
+
+const named = z.object({ skill: z.string() });
+
+export const skillGate: Gate = {
+  name: "skill",
+
+  async check({ effects: { task } }, { cell }) {
+    if (task === undefined) return undefined;
+    if (task === null) return "The tender has no inline foga.task/1 document that its token commits to.";
+
+    const { name, offered } = await requireHeld(cell, task.skill);
+    if (!offered) return `The cell holds ${name}, but does not offer it.`;
+
+    const { packageHash } = await committedPackage(cell, name);
+    if (packageHash === task.packageHash) return undefined;
+    return `The task asks for the package ${task.packageHash} of ${name}, and the cell's is ${packageHash}.`;
+  },
+
+  /** Two jobs at once would mint one skill twice, or commit two versions after the same predecessor. */
+  async admit({ effects: { publishes } }, store) {
+    if (publishes === undefined) return undefined;
+    const { skill, isNew } = publishes;
+    if (isNew && (await findHeld(store, skill))) return `The cell has just minted ${skill}.`;
+
+    const rival = (await store.jobs.open()).find(
+      ({ kind, input }) => ["skill_mint", "skill_update"].includes(kind) && named.parse(input).skill === skill,
+    );
+    return rival && `The job ${rival.id} is still publishing ${skill}.`;
+  },
+};

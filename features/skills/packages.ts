@@ -1,0 +1,84 @@
+import { lstat } from "node:fs/promises";
+import { join } from "node:path";
+import { type Hex, isAddressEqual } from "viem";
+import { z } from "zod";
+import { FogaError } from "../../core/errors.ts";
+import type { Release } from "../../core/flows/publish-skills.ts";
+import { type Files, quote } from "../../core/packages/files.ts";
+import { readFolder } from "../../core/packages/folder.ts";
+import { packSkill, type SkillPackage } from "../../core/packages/skill.ts";
+import { requireCommitted } from "../../core/standards/skills/binding.ts";
+import type { Cell } from "../../node/cell.ts";
+import { type HeldSkill, heldSkills } from "./held.ts";
+
+/** One folder's name, so it cannot lead anywhere else. */
+export const skillName = z
+  .string()
+  .trim()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "must be a skill's name: up to 64 letters, digits and ._-, and not a path");
+
+export async function requireHeld({ store }: Pick<Cell, "store">, name: string): Promise<HeldSkill> {
+  const skills = await heldSkills(store);
+  const held = skills.find((skill) => skill.name === name);
+  if (held !== undefined) return held;
+
+  const names = skills.map((skill) => skill.name).join(", ");
+  throw new FogaError(`The cell holds no skill named ${quote(name)}.`, {
+    next: names === "" ? "It holds none: its operator adds one with skill_mint." : `It holds ${names}.`,
+  });
+}
+
+/** The files of the skill with this name in a folder of skills, or undefined if it has none. */
+export async function findFiles(dir: string, name: string): Promise<Files | undefined> {
+  const folder = join(dir, skillName.parse(name));
+  const entry = await lstat(folder).catch(() => undefined);
+  if (entry === undefined) return undefined;
+  if (entry.isDirectory()) return readFolder(folder);
+  throw new FogaError(`${folder} is a link or a file, and a skill must be a folder.`, {
+    next: "Copy the skill's own folder there.",
+  });
+}
+
+export async function filesOnDisk({ config }: Pick<Cell, "config">, name: string): Promise<Files> {
+  const files = await findFiles(config.skills.dir, name);
+  if (files !== undefined) return files;
+  throw new FogaError(`There is no skill ${name} in ${config.skills.dir}.`, {
+    next: "Put its folder there, under exactly that name.",
+  });
+}
+
+/** Tenders name a skill by its manifest and the cell finds it by its folder, so the two must agree. */
+export function packAs(name: string, files: Files, previous?: Hex): SkillPackage {
+  const skill = packSkill(files, { name, previous });
+  if (skill.manifest.name === name) return skill;
+  throw new FogaError(`The manifest of the skill ${name} names it ${quote(skill.manifest.name)}.`, {
+    next: "Use one name for both the folder and the manifest.",
+  });
+}
+
+/** A held skill, packed afresh from disk. It is refused unless the cell still has its token, and that commits to it. */
+export async function committedPackage(cell: Cell, name: string): Promise<SkillPackage> {
+  const { tokenId, previousPackageHash } = await requireHeld(cell, name);
+  const { skills } = cell.world;
+  const skill = packAs(name, await filesOnDisk(cell, name), previousPackageHash);
+
+  const [owner] = await Promise.all([
+    skills.token.read("ownerOf", [tokenId]),
+    requireCommitted(skills, tokenId, skill),
+  ]);
+  if (isAddressEqual(owner, cell.address)) return skill;
+  throw new FogaError(`The token of ${name}, skill ${tokenId}, now belongs to ${owner}.`);
+}
+
+/** What a job keeps of a package, so that it commits to the same one after a crash whatever the disk then holds. */
+export function releaseOf({ mdHash, packageHash, previous, manifest }: SkillPackage, price?: bigint): Release {
+  const { name, skillVersion, summary } = manifest;
+  return { mdHash, packageHash, previous, manifest: { name, skillVersion, summary }, price };
+}
+
+/** The part of a held skill that its present release decides. */
+export const heldAs = ({ manifest, previous, ...rest }: Release) => ({
+  ...manifest,
+  ...rest,
+  previousPackageHash: previous,
+});

@@ -1,0 +1,109 @@
+import { isAddressEqual } from "viem";
+import { z } from "zod";
+import { unlessReverted } from "../../core/chain/revert.ts";
+import { FogaError } from "../../core/errors.ts";
+import { type Json, sha256Text } from "../../core/formats/json.ts";
+import { resultHashOf } from "../../core/standards/tenders/hashlock.ts";
+import { committedTask, runReceipt } from "../../core/standards/tenders/task-document.ts";
+import { sees } from "../../node/caller.ts";
+import { type Context, write } from "../../node/capability.ts";
+import { refusalOf } from "../../node/catalog/refusals.ts";
+import type { Cell } from "../../node/cell.ts";
+import { hash, integer, jsonObject } from "../../node/fields.ts";
+import { executeHeld } from "./execute.ts";
+import { committedPackage, requireHeld, skillName } from "./packages.ts";
+import { endingOf, runJobId } from "./run-jobs.ts";
+import { saveRun } from "./runs.ts";
+
+/** The operator may try out any skill that the cell holds. Others get only what it offers. */
+async function permittedPackage({ cell, caller }: Context, name: string) {
+  const { offered } = await requireHeld(cell, name);
+  if (offered || sees(caller, "operator")) return committedPackage(cell, name);
+  throw new FogaError(`The cell holds ${name}, but does not offer it.`);
+}
+
+async function isJudged({ world: { tenders } }: Cell, tokenId: bigint): Promise<boolean> {
+  const authority = await unlessReverted(tenders.token.read("acceptanceAuthorityOf", [tokenId]));
+  if (authority === null) throw new FogaError(`There is no tender ${tokenId}.`);
+  return !isAddressEqual(authority, tenders.hashlock.address);
+}
+
+async function inputOf({ world: { tenders } }: Cell, tokenId: bigint | undefined): Promise<Json> {
+  if (tokenId === undefined) throw new FogaError("Give the skill's input, or the tokenId of a tender that has one.");
+
+  const id = [tokenId] as const;
+  const task = await committedTask(await tenders.token.read("taskURI", id), await tenders.token.read("taskOf", id));
+  if (task === null) throw new FogaError(`Tender ${tokenId} has no task to take the input from.`);
+  return task.input;
+}
+
+export const skillRun = write({
+  name: "skill_run",
+  title: "Run a skill",
+  description:
+    "Runs one of the cell's skills in its sandbox and stores the answer. Nothing goes on chain. For a tender, call it " +
+    "after tender_precheck with the tokenId, then give its resultHash to tender_submit. Keep the answer to yourself: " +
+    "whoever knows it can take the reward.",
+  ercs: [8338, 8414],
+  visibility: "caller",
+  input: z.strictObject({
+    skill: skillName.describe("The skill's name, as in skill_list or the tender's task"),
+    input: jsonObject(2 ** 20)
+      .optional()
+      .describe("The skill's input. With a tokenId it defaults to the task's own"),
+    tokenId: integer.optional().describe("The tender that this run is for"),
+  }),
+  output: z.object({
+    packageHash: hash,
+    answer: z.string().describe("The report's canonical text"),
+    answerHash: z.string(),
+    resultHash: z.string().describe("What tender_submit takes"),
+    report: z.unknown(),
+    runReceipt: z.record(z.string(), z.unknown()).nullable().describe("Null without a tokenId"),
+    elapsedMs: z.number(),
+  }),
+
+  jobIdOf: runJobId,
+
+  async plan({ skill, input: given, tokenId }, context) {
+    const { cell } = context;
+    const judged = tokenId !== undefined && (await isJudged(cell, tokenId));
+    const input = given === undefined ? await inputOf(cell, tokenId) : given;
+    const { packageHash } = await permittedPackage(context, skill).catch((error) => {
+      throw refusalOf(error, "skill");
+    });
+    return { terms: { skill, packageHash, input, tokenId, judged, createdAt: Date.now() }, effects: {} };
+  },
+
+  async conclude(terms, { cell, caller, jobId }) {
+    const { skill, input, tokenId } = terms;
+    const { report, elapsedMs, ...ran } = await executeHeld(cell, skill, input).catch((error) => {
+      throw endingOf(error, terms);
+    });
+    const { packageHash, answer, worker } = ran;
+    const hashes = { answerHash: sha256Text(answer), resultHash: resultHashOf(answer, cell.address) };
+    await saveRun(cell.store, { ...ran, ...hashes, jobId, caller: caller.id, skill, input, tokenId });
+
+    const { answerHash } = hashes;
+    const run = { chainId: cell.world.chainId, task: { skill, packageHash, input }, fulfiller: cell.address, worker };
+    return {
+      packageHash,
+      answer,
+      answerHash,
+      resultHash: terms.judged ? answerHash : hashes.resultHash,
+      report,
+      runReceipt: tokenId === undefined ? null : runReceipt({ ...run, tokenId, answerHash }),
+      elapsedMs,
+    };
+  },
+
+  preview: ({ packageHash }) => ({
+    packageHash,
+    answer: "",
+    answerHash: "0x",
+    resultHash: "0x",
+    report: null,
+    runReceipt: null,
+    elapsedMs: 0,
+  }),
+});
