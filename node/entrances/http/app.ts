@@ -1,4 +1,5 @@
 import { type Handler, Hono, type MiddlewareHandler } from "hono";
+import { HTTPException } from "hono/http-exception";
 import { routePath } from "hono/route";
 import { timeout } from "hono/timeout";
 import type { Logger } from "pino";
@@ -21,6 +22,10 @@ export type AppOptions = { mounts: readonly Mount[]; documents?: Documents; time
 
 const PARSE_ERROR = -32700;
 
+const TIMED_OUT = new HTTPException(503, {
+  message: "The answer took too long. An act may still go on: repeat the request to learn its end.",
+});
+
 export function createApp(catalog: Catalog, { mounts, documents, timeouts, isExposed }: AppOptions) {
   const { cell } = catalog;
   const app = new Hono<Env>();
@@ -29,7 +34,7 @@ export function createApp(catalog: Catalog, { mounts, documents, timeouts, isExp
 
   app.use(observe(cell.log, metrics));
   app.use(guards(cell.config.runtime.http, isExposed));
-  app.use(timeout(timeouts.requestMs, timedOut));
+  app.use(timeout(timeouts.requestMs, TIMED_OUT));
 
   app.get("/healthz", health(cell, timeouts.healthMs));
   app.get("/metrics", async (exchange) => {
@@ -48,13 +53,10 @@ export function createApp(catalog: Catalog, { mounts, documents, timeouts, isExp
   return app;
 }
 
-function timedOut(): never {
-  throw new Rejection(503, "The answer took too long. An act may still go on: repeat the request to learn its end.");
-}
-
 function failure(error: Error, exchange: Exchange, log: Logger): Response {
   if (error instanceof Rejection)
     return exchange.json({ ok: false, reason: error.message }, error.status, error.headers);
+  if (error === TIMED_OUT) return exchange.json({ ok: false, reason: error.message }, TIMED_OUT.status);
   if (error instanceof EndpointError) {
     return exchange.json(
       { ok: false, gate: "unavailable", reason: "The chain does not answer. Try again later." },
