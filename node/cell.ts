@@ -7,6 +7,7 @@ import type { CellStore } from "../core/store/store.ts";
 import type { Book } from "../core/world/book.ts";
 import type { World } from "../core/world/world.ts";
 import type { CellConfig } from "./config.ts";
+import type { Follower } from "./follower/follower.ts";
 
 export type Role = "operator" | "owner" | "guardian";
 
@@ -22,6 +23,7 @@ export type Cell = {
   chain: Chain;
   store: CellStore;
   sender: Sender;
+  follower: Follower;
   /** The keys that this process holds. A node holds the operator's at most. */
   keys: Partial<Record<Role, LocalAccount>>;
   log: Logger;

@@ -2,6 +2,7 @@ import { type Address, isAddressEqual } from "viem";
 import { FogaError } from "../core/errors.ts";
 import { createSender } from "../core/sender/sender.ts";
 import type { Cell } from "./cell.ts";
+import { createFollower } from "./follower/follower.ts";
 import { type Home, type OpenOptions, openHome } from "./home.ts";
 
 /**
@@ -11,15 +12,19 @@ import { type Home, type OpenOptions, openHome } from "./home.ts";
  * const cell = await openCell({ configPath: "cell.config.json", keys: { operator }, features: FEATURES });
  * const answer = await createCatalog(cell, FEATURES).invoke("cell_status", {}, caller);
  */
-export async function openCell(options: OpenOptions): Promise<Cell> {
+export async function openCell(options: OpenOptions & { onProgress?(line: string): void }): Promise<Cell> {
   const home = await openHome(options);
   try {
-    const { configPath, config, book, world, chain, keys, log, close } = home;
+    const { configPath, config, book, world, chain, keys, log } = home;
     const address = await bornAccount(home);
     const store = await home.storeOf(address);
     const sender = createSender({ chain, store });
     const account = world.cell.account(address);
-    return { configPath, config, address, account, book, world, chain, store, sender, keys, log, close };
+    const { features, onProgress = (line) => log.info(line) } = options;
+    const projections = features.flatMap((feature) => feature.projections ?? []);
+    const follower = createFollower({ chain, world, book, db: store.db, projections, log, onProgress });
+    const close = () => follower.close().then(home.close);
+    return { configPath, config, address, account, book, world, chain, store, sender, follower, keys, log, close };
   } catch (error) {
     await home.close();
     throw error;

@@ -68,7 +68,7 @@ export function jobsOf(db: Database, cell: string) {
       return stored;
     },
 
-    /** Moves an open job on. A job that has ended never changes, so the first ending stands. */
+    /** Moves an open job on. The first ending stands. */
     async advance(job: Job, changes: Pick<Job, "status" | "result" | "error">): Promise<Job> {
       await db
         .updateTable("jobs")
@@ -77,6 +77,15 @@ export function jobsOf(db: Database, cell: string) {
         .where("status", "in", OPEN_JOB)
         .execute();
       return (await find(job.id)) ?? job;
+    },
+
+    /** The one way back from an ending: a reorganization has taken a transaction of this job off the chain. */
+    async reopen(job: Job): Promise<void> {
+      await db
+        .updateTable("jobs")
+        .set(toRow({ ...job, status: "running", result: undefined, error: undefined, updatedAt: Date.now() }))
+        .where((row) => row.and({ cell, id: job.id }))
+        .execute();
     },
 
     open: () => all(rows.where("status", "in", OPEN_JOB).orderBy("seq")),

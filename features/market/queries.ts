@@ -19,7 +19,7 @@ export async function findTender(index: Index, tokenId: bigint): Promise<Indexed
 
 export async function uriOf({ db }: Index, tokenId: bigint): Promise<string> {
   const query = marketOf(db).selectFrom("tender_uris").select("uri").where("token_id", "=", String(tokenId));
-  return (await query.executeTakeFirst())?.uri ?? "";
+  return decode<string>((await query.executeTakeFirstOrThrow()).uri);
 }
 
 type Listing = { fromBlock: bigint; includeClosed: boolean; limit: number; before?: IndexedTender };

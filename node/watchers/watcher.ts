@@ -1,4 +1,4 @@
-import type { Address, Log } from "viem";
+import { type Address, type Hex, type Log, pad } from "viem";
 import type { BlockHeader } from "../../core/chain/reader.ts";
 import type { Answer } from "../catalog/answer.ts";
 import type { Cell } from "../cell.ts";
@@ -25,3 +25,7 @@ export type Watcher = {
   /** Gives the function that takes each turn, and that may remember what it learned in the last. */
   start(watching: Watching): (tick: Tick) => Promise<void>;
 };
+
+/** Whether one of a log's topics is one of these addresses, ids or event selectors. */
+export const mentions = ({ topics }: Log, words: readonly Hex[]) =>
+  topics.some((topic) => words.some((word) => pad(word).toLowerCase() === topic));

@@ -41,6 +41,7 @@ export async function withCell<T>(
     features: FEATURES,
     endpoints: await endpointsFor(args, hre),
     log: opening.log,
+    onProgress: opening.log ? undefined : console.error,
   });
 
   const catalog = createCatalog(cell, FEATURES);

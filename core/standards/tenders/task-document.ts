@@ -52,20 +52,26 @@ export function inlineTask(members: Omit<TaskDocument, "schema" | "input"> & { i
   return { ...packageAround(Buffer.from(jcs(task))), task, uri: inlineUri(task) };
 }
 
-/**
- * The task document in a tender's URI, or null unless it is inline and is what the token commits to.
- * Some agents commit to the document's own hash instead of a root's. That binds it just as well, so it is read too.
- */
-export async function committedTask(uri: string, { tdHash, taskHash }: TaskCommitment): Promise<TaskDocument | null> {
+/** The task document that a URI carries, with its own hash and its package's; or null if it carries none. */
+export async function taskIn(uri: string) {
   try {
     const bytes = await inlineBytes(uri);
-    const digest = digestOf(bytes);
-    const isCommitted = digest === taskHash || (digest === tdHash && packageAround(bytes).taskHash === taskHash);
-    return isCommitted ? jsonOf(filesOf({ [TASK_PATH]: bytes }), TASK_PATH, TaskDocument) : null;
+    const task = jsonOf(filesOf({ [TASK_PATH]: bytes }), TASK_PATH, TaskDocument);
+    return { task, digest: digestOf(bytes), rootHash: packageAround(bytes).taskHash };
   } catch {
     // Nothing is fetched, so the fault is the document's, and one bad tender must not spoil a listing.
     return null;
   }
+}
+
+/** Some agents commit to the document's own hash instead of a root's. That binds it just as well, so it counts too. */
+export const commitsTo = ({ tdHash, taskHash }: TaskCommitment, { digest, rootHash }: { digest: Hex; rootHash: Hex }) =>
+  digest === taskHash || (digest === tdHash && rootHash === taskHash);
+
+/** The task document in a tender's URI, or null unless it is inline and is what the token commits to. */
+export async function committedTask(uri: string, commitment: TaskCommitment): Promise<TaskDocument | null> {
+  const inline = await taskIn(uri);
+  return inline && commitsTo(commitment, inline) ? inline.task : null;
 }
 
 export type Run = {

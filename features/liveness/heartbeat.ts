@@ -1,0 +1,54 @@
+import { z } from "zod";
+import { FogaError } from "../../core/errors.ts";
+import { stateOf } from "../../core/standards/liveness/anchor.ts";
+import { backingRegistry, inEachRegistry } from "../../core/standards/liveness/registries.ts";
+import type { World } from "../../core/world/world.ts";
+import { write } from "../../node/capability.ts";
+import type { Cell } from "../../node/cell.ts";
+import { address } from "../../node/fields.ts";
+import { attemptAt } from "./attempt.ts";
+
+export const registriesOf = (world: World) => [world.liveness.registry, backingRegistry(world) ?? []].flat();
+
+const statesOf = (cell: Cell) =>
+  Promise.all(
+    registriesOf(cell.world).map(async (registry) => ({
+      registry: registry.address,
+      state: await stateOf(registry, cell.address),
+    })),
+  );
+
+export const aidHeartbeat = write({
+  name: "aid_heartbeat",
+  title: "Send a heartbeat",
+  description:
+    "Renews the cell's liveness, so that it is ACTIVE and may take work. A running node does this by itself; call it when cell_status says STALE.",
+  ercs: [8434],
+  visibility: "caller",
+  input: z.strictObject({}),
+  output: z.object({ registries: z.array(z.object({ registry: address, state: z.string(), txHash: z.string() })) }),
+
+  async jobIdOf(_input, { cell }) {
+    const lastSeen = await cell.world.liveness.registry.read("lastSeen", [cell.address]);
+    return attemptAt(cell.store, "aid_heartbeat", String(lastSeen));
+  },
+
+  async plan(_input, { cell }) {
+    const states = await statesOf(cell);
+    const lost = states.find(({ state }) => state === "RETIRED" || state === "DORMANT");
+    if (lost) {
+      const what = lost.state === "RETIRED" ? "retired" : "not bound to an agent";
+      throw new FogaError(`The cell is ${what} in the registry ${lost.registry}, so no heartbeat can make it ACTIVE.`);
+    }
+    return { terms: { states }, effects: { isDue: true } };
+  },
+
+  *flow(_terms, { cell, by }) {
+    yield { by, calls: inEachRegistry(cell.world, "heartbeat", (registry) => registry.call("heartbeat")) };
+  },
+
+  conclude: async (_terms, { cell, txHash }) => ({
+    registries: (await statesOf(cell)).map((state) => ({ ...state, txHash })),
+  }),
+  preview: ({ states }) => ({ registries: states.map((state) => ({ ...state, txHash: "0x" })) }),
+});

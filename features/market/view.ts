@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { FogaError } from "../../core/errors.ts";
+import { commitsTo, committedTask } from "../../core/standards/tenders/task-document.ts";
+import type { Cell } from "../../node/cell.ts";
+import { address, hash, integer, wei } from "../../node/fields.ts";
+import { unlessRevert } from "./changes.ts";
+import { findTender, submissionsOf, uriOf } from "./queries.ts";
+import { type IndexedTender, openUntil } from "./tender.ts";
+
+const MAX_SUBMISSIONS = 100;
+
+export const tenderSummary = z.object({
+  tokenId: integer,
+  open: z.boolean().describe("Whether it is funded and has a free slot and time for one more submission"),
+  skill: z.string().nullable().describe("What its task asks for, in the demander's words; null without a task"),
+  demander: address,
+  rewardWei: wei,
+  asset: address.describe("Zero for ether; otherwise the ERC-20 in whose units the amounts are"),
+  submitBy: integer.describe("Unix seconds; 0 for none"),
+  settleBy: integer.describe("Unix seconds; 0 for none"),
+  maxCompletions: integer.describe("0 for no limit"),
+  completions: integer,
+  pending: integer.describe("Submissions that await a ruling"),
+  acceptanceAuthority: address,
+  cancelled: z.boolean(),
+  escrowWei: wei,
+  taskHash: hash,
+});
+
+export const tenderView = tenderSummary.extend({
+  tdHash: hash,
+  version: integer,
+  taskURI: z.string(),
+  task: z.unknown().describe("Null unless the URI holds the foga.task/1 document that the token commits to"),
+  submissionCount: integer,
+  submissions: z
+    .array(
+      z.object({
+        id: integer,
+        fulfiller: address,
+        status: z.enum(["Pending", "Accepted", "Rejected"]),
+        machineSettled: z.boolean(),
+        resultHash: hash,
+      }),
+    )
+    .describe(`The latest ${MAX_SUBMISSIONS}`),
+});
+
+export function summaryOf(tender: IndexedTender, now: bigint): z.output<typeof tenderSummary> {
+  const { tokenId, terms, inline, completions, pending, acceptanceAuthority, cancelled, taskHash } = tender;
+  return {
+    tokenId,
+    open: openUntil(tender) >= now,
+    skill: inline && commitsTo(tender, inline) ? inline.skill : null,
+    demander: tender.owner,
+    rewardWei: terms.rewardPerCompletion,
+    asset: terms.asset,
+    submitBy: terms.submitBy,
+    settleBy: terms.settleBy,
+    maxCompletions: terms.maxCompletions,
+    completions,
+    pending,
+    acceptanceAuthority,
+    cancelled,
+    escrowWei: tender.escrow,
+    taskHash,
+  };
+}
+
+/** A tender that a caller names, and the head. It may have been minted since the last poll, so a miss looks again. */
+export async function requireTender({ follower, store }: Cell, tokenId: bigint) {
+  for (const look of [follower.current, follower.catchUp]) {
+    const head = await look();
+    const tender = await findTender(store, tokenId);
+    if (tender) return { tender, head };
+  }
+  throw new FogaError(`There is no tender ${tokenId}.`, { next: "tender_list names those that there are." });
+}
+
+/** All from the index, but for the vault's balance, which a plain transfer changes without an event. */
+export async function inspectTender(cell: Cell, tokenId: bigint): Promise<z.output<typeof tenderView>> {
+  const { tender, head } = await requireTender(cell, tokenId);
+  const escrow = await cell.world.tenders.token.read("escrowBalanceOf", [tokenId]).catch(unlessRevert(tender.escrow));
+  const taskURI = await uriOf(cell.store, tokenId);
+  const { tdHash, version, submissionCount } = tender;
+  return {
+    ...summaryOf({ ...tender, escrow }, head.timestamp),
+    tdHash,
+    version,
+    taskURI,
+    task: await committedTask(taskURI, tender),
+    submissionCount,
+    submissions: await submissionsOf(cell.store, tokenId, MAX_SUBMISSIONS),
+  };
+}

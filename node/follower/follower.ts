@@ -1,0 +1,147 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import type { Address } from "viem";
+import type { Chain } from "../../core/chain/chain.ts";
+import { isFault } from "../../core/chain/endpoints.ts";
+import type { BlockHeader } from "../../core/chain/reader.ts";
+import { FogaError } from "../../core/errors.ts";
+import type { Database } from "../../core/store/schema.ts";
+import type { Book } from "../../core/world/book.ts";
+import type { World } from "../../core/world/world.ts";
+import { backoffMs, describeFailure } from "../failures.ts";
+import { type LiveTrack, liveTrack, type News } from "./live-track.ts";
+import type { Projection } from "./projection.ts";
+import { takeSnapshot } from "./snapshot.ts";
+import { storedTrack } from "./stored-track.ts";
+import { advance, ChainUnsettled } from "./track.ts";
+
+export type Follower = ReturnType<typeof createFollower>;
+
+type FollowerOptions = {
+  chain: Chain;
+  world: World;
+  book: Book;
+  db: Database;
+  projections: readonly Projection[];
+  log: Logger;
+  /** Told every few seconds how far a long catch-up has come. */
+  onProgress(line: string): void;
+};
+
+type Following = { contracts: Address[]; pollMs: number; onNews(news: News): void; signal: AbortSignal };
+
+const PROGRESS_EVERY_MS = 2000;
+/** How late a poll may be before the followed head no longer counts as the chain's. */
+const LATE_POLL_MS = 5000;
+
+/** Keeps the index at the chain's head: when asked to, and by itself while a node follows. */
+export function createFollower({ projections, log, onProgress, ...sources }: FollowerOptions) {
+  const { chain } = sources;
+  const stored = projections.map((projection) => storedTrack(projection, sources));
+  const live = new Set<LiveTrack>();
+  let head: BlockHeader | undefined;
+  let round: Promise<BlockHeader> | undefined;
+  let trustedUntil = 0;
+  let isClosed = false;
+
+  async function readToHead(): Promise<BlockHeader> {
+    const listeners = [...live];
+    const tracks = [...stored, ...listeners];
+    const snapshot = await takeSnapshot(chain, [...new Set(tracks.flatMap(({ contracts }) => contracts))]);
+    const { number, hash, timestamp } = snapshot.head;
+
+    let toldAt = Date.now();
+    for (const track of tracks.filter(({ contracts }) => contracts.length > 0)) {
+      for await (const reached of advance(track, snapshot)) {
+        if (isClosed) throw new FogaError("The cell was closed while its index was catching up.");
+        if (Date.now() - toldAt < PROGRESS_EVERY_MS) continue;
+        toldAt = Date.now();
+        onProgress(`Reading the chain's history: block ${reached} of ${number}.`);
+      }
+    }
+
+    head = { number, hash, timestamp };
+    for (const listener of listeners) listener.report(head);
+    return head;
+  }
+
+  /** A node that lags behind its neighbours, or a fork in the middle of a round, is given time to pass. */
+  async function readPatiently(): Promise<BlockHeader> {
+    for (let deadline: number | undefined; ; await sleep(chain.pace.pollMs)) {
+      try {
+        return await readToHead();
+      } catch (error) {
+        deadline ??= Date.now() + chain.pace.lagMs;
+        const isPassing = error instanceof ChainUnsettled || isFault(error, "missingBlock");
+        if (!isPassing || isClosed || Date.now() >= deadline) throw error;
+      }
+    }
+  }
+
+  const roundEnded = () => round?.catch(() => {});
+
+  /** One round at a time. Those who wait for the same one share the next, which begins after all of them asked. */
+  async function sync(): Promise<BlockHeader> {
+    await roundEnded();
+    round ??= readPatiently().finally(() => {
+      round = undefined;
+    });
+    return round;
+  }
+
+  /** Asks for the chain's head, and brings the index there. */
+  async function catchUp(): Promise<BlockHeader> {
+    await chain.pin.poll();
+    return sync();
+  }
+
+  const followedHead = () => (head && head.number >= chain.pin.block && Date.now() < trustedUntil ? head : undefined);
+
+  /** A lower head is a lagging node, except on a local chain, which can be set back. */
+  const isNew = (reported: bigint) =>
+    head === undefined || chain.pin.block > head.number || (chain.isDevelopment && reported < head.number);
+
+  return {
+    catchUp,
+
+    /** The last head that the index was brought to by this process. */
+    get head() {
+      return head;
+    },
+
+    /** The head, with the index brought to it and to every receipt seen. While a node follows, this asks nothing. */
+    async current(): Promise<BlockHeader> {
+      if (followedHead() === undefined) await roundEnded();
+      return followedHead() ?? catchUp();
+    },
+
+    /** Follows the chain until `signal` says to stop. An endpoint that fails is asked again, ever more slowly. */
+    async follow({ contracts, pollMs, onNews, signal }: Following): Promise<void> {
+      const track = liveTrack(contracts, onNews);
+      live.add(track);
+      signal.addEventListener("abort", () => live.delete(track));
+
+      for (let failures = 0, isFirst = true; !signal.aborted; ) {
+        try {
+          const reported = await chain.pin.poll();
+          if (isFirst || isNew(reported)) await sync();
+          if (failures > 0) log.info("The chain is followed again");
+          [failures, isFirst] = [0, false];
+          trustedUntil = Date.now() + pollMs + LATE_POLL_MS;
+        } catch (error) {
+          failures++;
+          trustedUntil = 0;
+          if (!signal.aborted) log.warn(describeFailure(error), "The chain cannot be followed");
+        }
+        await sleep(backoffMs(pollMs, failures, 30_000), undefined, { signal }).catch(() => {});
+      }
+      trustedUntil = 0;
+    },
+
+    /** Ends a catch-up at its next step. What it has read is kept. */
+    async close(): Promise<void> {
+      isClosed = true;
+      await roundEnded();
+    },
+  };
+}

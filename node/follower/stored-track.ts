@@ -1,0 +1,70 @@
+import { type Address, isAddressEqual } from "viem";
+import { decode, encode } from "../../core/store/encoding.ts";
+import type { Database } from "../../core/store/schema.ts";
+import type { Book } from "../../core/world/book.ts";
+import type { World } from "../../core/world/world.ts";
+import type { Change, Projection } from "./projection.ts";
+import { followerOf } from "./tables.ts";
+import type { Track, Trail } from "./track.ts";
+
+/** A projection's way through the chain. Its cursor and its tables change in one transaction, or not at all. */
+export function storedTrack(projection: Projection, { db, world, book }: { db: Database; world: World; book: Book }) {
+  const { name } = projection;
+  const contracts = projection.contracts(world);
+
+  async function trailIn(within: Database): Promise<Trail> {
+    const cursor = followerOf(within).selectFrom("cursors").select("trail").where("projection", "=", name);
+    return decode<Trail>((await cursor.executeTakeFirst())?.trail ?? "[]");
+  }
+
+  async function keep(within: Database, changes: Change[]): Promise<Change[]> {
+    for (const [position, { subject, block, detail }] of changes.entries()) {
+      const row = { projection: name, subject, block: Number(block), position, detail: encode(detail) };
+      await followerOf(within).insertInto("changes").values(row).execute();
+    }
+    return changes;
+  }
+
+  /** Drops the changes after a block and forgets their subjects. Gives what those subjects had before. */
+  async function undoAfter(within: Database, block: number): Promise<Change[]> {
+    const all = followerOf(within).selectFrom("changes").where("projection", "=", name);
+    const subjects = await all.where("block", ">", block).select("subject").distinct().execute();
+    await followerOf(within).deleteFrom("changes").where("projection", "=", name).where("block", ">", block).execute();
+
+    const remaining: Change[] = [];
+    for (const { subject } of subjects) {
+      await projection.forget(within, subject);
+      const rows = await all.where("subject", "=", subject).selectAll().orderBy("block").orderBy("position").execute();
+      for (const row of rows) remaining.push({ subject, block: BigInt(row.block), detail: decode(row.detail) });
+    }
+    return remaining;
+  }
+
+  return {
+    contracts,
+    firstBlock: BigInt(Math.min(...contracts.map((address) => deploymentBlock(book, address)))),
+    trail: () => trailIn(db),
+
+    async take({ trail, logs }, from) {
+      const found = logs && (await projection.changesOf(logs, world));
+      return db.transaction().execute(async (within) => {
+        if ((await trailIn(within)).at(-1)?.hash !== from.at(-1)?.hash) return false;
+
+        const { number = -1n, timestamp = 0n } = trail.at(-1) ?? {};
+        const changes = await (found ? keep(within, found) : undoAfter(within, Number(number)));
+        await projection.apply(within, changes, timestamp);
+
+        const cursor = { projection: name, trail: encode(trail) };
+        await followerOf(within)
+          .insertInto("cursors")
+          .values(cursor)
+          .onConflict((conflict) => conflict.column("projection").doUpdateSet(cursor))
+          .execute();
+        return true;
+      });
+    },
+  } satisfies Track;
+}
+
+const deploymentBlock = ({ contracts }: Book, address: Address) =>
+  Object.values(contracts).find((contract) => isAddressEqual(contract.address, address))?.deployment?.block ?? 0;

@@ -1,0 +1,101 @@
+import { type Address, isAddressEqual, type Log } from "viem";
+import { min } from "../../core/amounts.ts";
+import { logWindows } from "../../core/chain/logs.ts";
+import type { BlockHeader } from "../../core/chain/reader.ts";
+import { FogaError } from "../../core/errors.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+/** The last blocks at which a reader stood, oldest first. It has read everything up to the last of them. */
+export type Trail = readonly BlockHeader[];
+
+/** A move to the end of `trail`: forward over `logs` or, without them, back to before a reorganization. */
+export type Step = { trail: Trail; logs?: Log[] };
+
+/** One reader of some contracts' logs. */
+export type Track = {
+  contracts: Address[];
+  firstBlock: bigint;
+  trail(head: BlockHeader): Promise<Trail>;
+  /** False if it no longer stood at `from`, because another process had moved it. */
+  take(step: Step, from: Trail): Promise<boolean>;
+};
+
+/** The endpoint's answers came from more than one fork. A later snapshot will do. */
+export class ChainUnsettled extends FogaError {
+  constructor() {
+    super("The chain kept changing while it was being read.", { next: "Try again." });
+  }
+}
+
+const BLOCKS_A_STEP = 16n;
+/** Narrow, since nothing is known yet of how many logs a block holds. */
+const FIRST_WINDOW = 16n;
+
+/** Brings a track to the snapshot's head, and yields each block that it reaches on the way. */
+export async function* advance(track: Track, snapshot: Snapshot): AsyncGenerator<bigint> {
+  for (let isMoving = true; isMoving; ) {
+    isMoving = false;
+    let trail = await track.trail(snapshot.head);
+    for await (const step of stepsFrom(trail, track, snapshot)) {
+      isMoving = true;
+      if (!(await track.take(step, trail))) break;
+      trail = step.trail;
+      yield trail.at(-1)?.number ?? track.firstBlock;
+    }
+  }
+}
+
+/** The next stretch of the way: back to the fork, or through final history, or over a few recent blocks. */
+async function* stepsFrom(trail: Trail, track: Track, snapshot: Snapshot): AsyncGenerator<Step> {
+  const { chain, head } = snapshot;
+  const tip = trail.at(-1);
+  if (tip && (await isOrphaned(tip, snapshot))) {
+    yield { trail: await survivingPart(trail, snapshot) };
+    return;
+  }
+
+  const extend = (blocks: Trail) => {
+    const headers = blocks.map(({ number, hash, timestamp }) => ({ number, hash, timestamp }));
+    trail = [...trail, ...headers].slice(-Number(chain.pace.finalDepth) - 1);
+    return trail;
+  };
+  const fromBlock = tip ? tip.number + 1n : track.firstBlock;
+  const final = head.number - chain.pace.finalDepth;
+
+  if (fromBlock <= final) {
+    const history = { address: track.contracts, topics: [], fromBlock, toBlock: final };
+    for await (const { logs, toBlock } of logWindows(chain.request, history, FIRST_WINDOW)) {
+      yield { logs, trail: extend([await snapshot.blockAt(toBlock)]) };
+    }
+  } else if (fromBlock <= head.number) {
+    const blocks = await linkedBlocks(fromBlock, min(head.number - fromBlock + 1n, BLOCKS_A_STEP), snapshot);
+    const logs = (await Promise.all(blocks.map(snapshot.logsIn))).flat();
+    yield { logs: logsOf(track.contracts, logs), trail: extend(blocks) };
+  }
+}
+
+export const logsOf = (contracts: readonly Address[], logs: readonly Log[]) =>
+  logs.filter((log) => contracts.some((address) => isAddressEqual(address, log.address)));
+
+async function isOrphaned(tip: BlockHeader, { chain, head, blockAt }: Snapshot): Promise<boolean> {
+  if (tip.number === head.number) return tip.hash !== head.hash;
+  if (tip.number < head.number) return tip.hash !== (await blockAt(tip.number + 1n)).parentHash;
+  // Another process has seen further, or the endpoint lags. Only a local chain can be set back and stay there.
+  return chain.isDevelopment && (await chain.pin.poll()) < tip.number;
+}
+
+/** What is left of a trail on this chain. If nothing is, the track starts over. */
+async function survivingPart(trail: Trail, { head, blockAt }: Snapshot): Promise<Trail> {
+  for (const [index, { number, hash }] of [...trail.entries()].reverse()) {
+    if (number > head.number || (await blockAt(number)).hash !== hash) continue;
+    if (index === trail.length - 1) throw new ChainUnsettled();
+    return trail.slice(0, index + 1);
+  }
+  return [];
+}
+
+async function linkedBlocks(first: bigint, count: bigint, { blockAt }: Snapshot) {
+  const blocks = await Promise.all(Array.from({ length: Number(count) }, (_, index) => blockAt(first + BigInt(index))));
+  if (blocks.slice(1).some(({ parentHash }, index) => parentHash !== blocks[index]?.hash)) throw new ChainUnsettled();
+  return blocks;
+}

@@ -1,0 +1,32 @@
+import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
+import type { Catalog } from "../../node/catalog/catalog.ts";
+import type { RunningNode } from "../../node/run.ts";
+import { withCell } from "../cell/open.ts";
+import type { CellArguments } from "../cell/options.ts";
+import { command } from "../terminal.ts";
+import { createLog } from "./log.ts";
+import { untilStopped } from "./signals.ts";
+
+type Hosting = { isKeyOptional?: boolean; start(catalog: Catalog): Promise<RunningNode> };
+
+/** Opens the cell on the operator's key alone, starts a node, says so, and runs it until a signal. */
+export function host(args: CellArguments, hre: HardhatRuntimeEnvironment, { isKeyOptional, start }: Hosting) {
+  const log = createLog();
+  return command(args.json, (terminal) =>
+    withCell(args, hre, { role: "operator", isNode: true, isKeyOptional, log }, async (cell, catalog) => {
+      const stopped = untilStopped();
+      const { url, isWatching, stop } = await start(catalog);
+
+      const started = { cell: cell.config.name, account: cell.address, url, watching: isWatching };
+      log.info(started, "The node has started");
+      if (!cell.keys.operator) log.warn("Without the operator's key the node only reads, simulates and builds");
+      // One line, since whoever started the node reads it while the node runs.
+      if (args.json) console.log(JSON.stringify(started));
+      else terminal.line(`${started.cell} is ${url ? `served at ${url}` : "being watched"}. Stop it with Ctrl-C.`);
+
+      log.info({ signal: await stopped }, "The node is stopping");
+      await stop();
+      log.info("The node has stopped");
+    }),
+  );
+}
