@@ -1,6 +1,8 @@
 import type { Feature } from "../node/feature.ts";
+import { livenessFeature } from "./liveness/feature.ts";
+import { marketFeature } from "./market/feature.ts";
 import { safetyFeature } from "./safety/feature.ts";
 import { skillsFeature } from "./skills/feature.ts";
 
 /** Everything that a cell can do. Gates are asked in this order. */
-export const FEATURES: readonly Feature[] = [safetyFeature, skillsFeature];
+export const FEATURES: readonly Feature[] = [safetyFeature, skillsFeature, livenessFeature, marketFeature];

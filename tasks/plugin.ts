@@ -1,6 +1,7 @@
 import { emptyTask } from "hardhat/config";
 import type { HardhatPlugin } from "hardhat/types/plugins";
 import genesisTasks from "./genesis/tasks.ts";
+import nodeTasks from "./node/tasks.ts";
 import worldTasks from "./world/tasks.ts";
 
 /** The plugin only describes its tasks. Each one's code is loaded when it runs. */
@@ -12,6 +13,7 @@ const plugin: HardhatPlugin = {
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),
     ...genesisTasks,
     ...worldTasks,
+    ...nodeTasks,
   ],
 };
 
