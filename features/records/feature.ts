@@ -1,0 +1,8 @@
+import type { Feature } from "../../node/feature.ts";
+import { evidenceExport } from "./evidence.ts";
+import { decisionList, operationList } from "./listings.ts";
+import { jobStatus, operationStatus } from "./lookups.ts";
+
+export const recordsFeature: Feature = {
+  capabilities: [operationStatus, jobStatus, operationList, decisionList, evidenceExport],
+};
