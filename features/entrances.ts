@@ -1,7 +1,9 @@
 import type { Catalog } from "../node/catalog/catalog.ts";
+import { a2aMount } from "../node/entrances/a2a/http.ts";
 import { type HttpServer, serveHttp } from "../node/entrances/http/server.ts";
+import { mcpMount } from "../node/entrances/mcp/http.ts";
 
 /** Serves a cell at every entrance that HTTP carries: the API, MCP, A2A and its documents. */
 export function serveEntrances(catalog: Catalog, { listen }: { listen?: string } = {}): Promise<HttpServer> {
-  return serveHttp(catalog, { listen, mounts: [] });
+  return serveHttp(catalog, { listen, mounts: [mcpMount(catalog), a2aMount(catalog)] });
 }

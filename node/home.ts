@@ -13,6 +13,7 @@ import { accessMigrations } from "./access/tables.ts";
 import type { Cell } from "./cell.ts";
 import type { CellConfig } from "./config.ts";
 import { loadConfig } from "./config-file.ts";
+import { a2aMigrations } from "./entrances/a2a/tables.ts";
 import type { Feature } from "./feature.ts";
 import { followerMigrations } from "./follower/tables.ts";
 import { ROLES } from "./keys/roles.ts";
@@ -40,7 +41,13 @@ export async function withHome<T>(options: OpenOptions, work: (home: Home) => Pr
 
 /** The node's own tables, and its features'. */
 export const migrationsOf = (features: readonly Feature[]): Migrations =>
-  Object.assign({}, followerMigrations, accessMigrations, ...features.map(({ migrations }) => migrations));
+  Object.assign(
+    {},
+    followerMigrations,
+    accessMigrations,
+    a2aMigrations,
+    ...features.map(({ migrations }) => migrations),
+  );
 
 /** A URL as an endpoint. The kernel does the retrying, and only the host is shown, since the rest may hold a key. */
 export function endpointAt(url: string): Endpoint {

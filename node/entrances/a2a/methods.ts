@@ -1,0 +1,148 @@
+import { createHash, randomUUID } from "node:crypto";
+import { type ListTasksRequest, type Message, TaskState } from "@a2a-js/sdk";
+import {
+  PushNotificationNotSupportedError,
+  RequestMalformedError,
+  TaskNotCancelableError,
+  TaskNotFoundError,
+  UnsupportedOperationError,
+} from "@a2a-js/sdk/errors";
+import type { A2ARequestHandler } from "@a2a-js/sdk/server";
+import { z } from "zod";
+import { type Caller, reaches, seesRecordOf } from "../../caller.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import { checked, readMessage } from "./message.ts";
+import { quote } from "./quote.ts";
+import type { Tasks } from "./store.ts";
+import { isWaiting, isWorking, type Progress, type StoredTask, wireTask } from "./task.ts";
+import type { TenderWorker } from "./tender.ts";
+
+export type Desk = { catalog: Catalog; tasks: Tasks; worker: TenderWorker; caller: Caller };
+
+type Received = ReturnType<typeof readMessage>;
+
+const WORKING: Progress = {
+  state: TaskState.TASK_STATE_WORKING,
+  text: "The cell is at work. GetTask tells how it ends.",
+};
+const CANCELED: Progress = { state: TaskState.TASK_STATE_CANCELED, text: "Cancelled. Nothing was submitted." };
+const WAITING: Progress = {
+  state: TaskState.TASK_STATE_INPUT_REQUIRED,
+  text: 'Which tender? Send {"foga":{"tokenId":"<its id>"}} with this taskId.',
+};
+
+const view = z.object({ historyLength: z.int().nonnegative().optional() });
+const listing = view.extend({
+  pageSize: z.int().min(1).max(100).default(50),
+  pageToken: z.string().regex(/^\d{0,15}$/, "is not one that this cell gave"),
+  status: z.int().nonnegative("is not a task state"),
+  statusTimestampAfter: z.iso.datetime({ offset: true }).transform(Date.parse).optional(),
+  includeArtifacts: z.boolean().default(false),
+});
+
+function unsupported(): never {
+  throw new UnsupportedOperationError(
+    "This cell neither streams nor has an extended card. Follow a task with GetTask.",
+  );
+}
+
+function noPush(): never {
+  throw new PushNotificationNotSupportedError("This cell sends no notifications. Follow a task with GetTask.");
+}
+
+/** The protocol's methods, as one caller meets them. The SDK carries them in either version. */
+export const methodsFor = (desk: Desk): A2ARequestHandler => ({
+  async sendMessage({ message, configuration }) {
+    if (configuration?.taskPushNotificationConfig) noPush();
+    const shown = checked(view, configuration ?? {});
+    return wireTask(await receive(desk, message), shown);
+  },
+  getTask: async (request) => wireTask(await visibleTask(desk, request.id), checked(view, request)),
+  cancelTask: async ({ id }) => wireTask(await cancel(desk, id)),
+  listTasks: (request) => list(desk, request),
+
+  // The SDK asks for the card only to see whether a 0.3 client may stream.
+  getAgentCard: unsupported,
+  getAuthenticatedExtendedAgentCard: unsupported,
+  sendMessageStream: unsupported,
+  resubscribe: unsupported,
+  createTaskPushNotificationConfig: noPush,
+  getTaskPushNotificationConfig: noPush,
+  listTaskPushNotificationConfigs: noPush,
+  deleteTaskPushNotificationConfig: noPush,
+});
+
+/** Callers without a credential share one id, so no task is theirs to see again. */
+const hasRecords = (caller: Caller) => seesRecordOf(caller, caller.id);
+
+async function visibleTask({ tasks, caller }: Desk, id: unknown): Promise<StoredTask> {
+  if (typeof id !== "string" || id === "") throw new RequestMalformedError("The request needs a task's id.");
+  const task = await tasks.find(id);
+  if (task && seesRecordOf(caller, task.caller.id)) return task;
+  throw new TaskNotFoundError("You have no task with that id.");
+}
+
+async function receive(desk: Desk, message: Message | undefined): Promise<StoredTask> {
+  const received = readMessage(message);
+  const task = await (received.taskId ? resume(desk, received) : open(desk, received));
+  if (!isWorking(task)) return task;
+
+  const work = desk.worker.start(task);
+  if (reaches(task.caller, "act")) return task;
+
+  // The catalog refuses its first step at once, so the reply can say so.
+  await work;
+  return (await desk.tasks.find(task.id)) ?? task;
+}
+
+async function open({ catalog, tasks, caller }: Desk, { messageId, contextId, stored, wish }: Received) {
+  const id = hasRecords(caller) ? idOf(caller, messageId) : randomUUID();
+  const task = { id, contextId: contextId || randomUUID(), caller, history: [stored] };
+  if (wish.mode === "quote") return tasks.add({ ...task, progress: await quote(catalog, caller, wish) });
+
+  const { tokenId } = wish;
+  return tasks.add({ ...task, tokenId, progress: tokenId === undefined && hasRecords(caller) ? WAITING : WORKING });
+}
+
+/** The same caller and message name the same task, so a repeated request does nothing more. */
+const idOf = ({ id }: Caller, messageId: string) =>
+  createHash("sha256").update(`${id}\n${messageId}`).digest("hex").slice(0, 32);
+
+async function resume(desk: Desk, { messageId, taskId, contextId, stored, wish: { tokenId } }: Received) {
+  const { tasks, caller } = desk;
+  const task = await visibleTask(desk, taskId);
+  if (task.history.some((earlier) => earlier.messageId === messageId)) return task;
+
+  if (contextId && contextId !== task.contextId) throw new RequestMalformedError("The task is in another context.");
+  if (task.caller.id !== caller.id) throw new UnsupportedOperationError("Only its own caller can continue a task.");
+  if (!isWaiting(task))
+    throw new UnsupportedOperationError("The task takes no more messages. Send one without a taskId.");
+  if (tokenId === undefined) return task;
+
+  const changes = { caller, tokenId, progress: WORKING, history: [...task.history, stored] };
+  return (await tasks.change(taskId, isWaiting, changes)) ?? visibleTask(desk, taskId);
+}
+
+async function cancel(desk: Desk, id: string): Promise<StoredTask> {
+  await visibleTask(desk, id);
+  const isCancelable = (task: StoredTask) => isWaiting(task) || (isWorking(task) && task.submission === undefined);
+  const canceled = await desk.tasks.change(id, isCancelable, { progress: CANCELED });
+  if (canceled) return canceled;
+  throw new TaskNotCancelableError("The task is finished, or its submission is on its way.");
+}
+
+async function list({ tasks, caller }: Desk, request: ListTasksRequest) {
+  const { pageSize, pageToken, status, statusTimestampAfter, ...shown } = checked(listing, request);
+  if (!hasRecords(caller)) return { tasks: [], nextPageToken: "", pageSize, totalSize: 0 };
+
+  const page = await tasks.list({
+    caller: caller.id,
+    state: status || undefined,
+    contextId: request.contextId || undefined,
+    since: statusTimestampAfter,
+    from: pageToken ? Number(pageToken) : undefined,
+    size: pageSize,
+  });
+  const listed = page.tasks.map((task) => wireTask(task, shown));
+  return { tasks: listed, nextPageToken: String(page.next ?? ""), pageSize, totalSize: page.total };
+}

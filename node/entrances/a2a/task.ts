@@ -1,0 +1,54 @@
+import { Task, TaskState } from "@a2a-js/sdk";
+import type { Json } from "../../../core/formats/json.ts";
+import type { Caller } from "../../caller.ts";
+import type { Refused } from "../../catalog/answer.ts";
+
+/** Where a task stands. `text` and `foga` make its status message; an artifact's data goes under `foga` too. */
+export type Progress = { state: TaskState; text: string; foga?: Json; artifact?: { name: string; foga: Json } };
+
+/** All that the last step of a tender needs, so that a restart repeats the very same request. */
+export type Submission = { jobId: string; resultHash: string; answerHash: string };
+
+export type StoredTask = {
+  id: string;
+  contextId: string;
+  /** As it was when it gave the work, which goes on under this name after a restart. */
+  caller: Caller;
+  /** The caller's messages, as they travel. */
+  history: { messageId: string }[];
+  progress: Progress;
+  updatedAt: number;
+  tokenId?: string;
+  /** Set just before the submission goes out. From then on the task cannot be cancelled. */
+  submission?: Submission;
+};
+
+export const isWaiting = ({ progress }: StoredTask) => progress.state === TaskState.TASK_STATE_INPUT_REQUIRED;
+export const isWorking = ({ progress }: StoredTask) => progress.state === TaskState.TASK_STATE_WORKING;
+
+/** A gate's refusal rejects a task. What went wrong after the gates, or in their place, fails it. */
+export const endedBy = ({ gate, reason, decisionId }: Refused): Progress => ({
+  state: ["execution", "unavailable"].includes(gate) ? TaskState.TASK_STATE_FAILED : TaskState.TASK_STATE_REJECTED,
+  text: `refused at ${gate}: ${reason}`,
+  foga: { gate, reason, decisionId },
+});
+
+const dataPart = (foga: Json) => ({ data: { foga }, mediaType: "application/json" });
+
+export function wireTask(task: StoredTask, { historyLength = Infinity, includeArtifacts = true } = {}): Task {
+  const { id, contextId, history, updatedAt } = task;
+  const { state, text, foga, artifact } = task.progress;
+  const parts = [{ text }, ...(foga === undefined ? [] : [dataPart(foga)])];
+  const message = { messageId: `${id}:${state}`, role: "ROLE_AGENT", taskId: id, contextId, parts };
+  const artifacts = artifact && includeArtifacts ? [artifact] : [];
+
+  return Task.fromJSON({
+    id,
+    contextId,
+    status: { state, message, timestamp: new Date(updatedAt).toISOString() },
+    artifacts: artifacts.map(({ name, foga }) => ({ artifactId: name, name, parts: [dataPart(foga)] })),
+    history: history
+      .slice(Math.max(0, history.length - historyLength))
+      .map((each) => ({ ...each, taskId: id, contextId })),
+  });
+}

@@ -1,0 +1,111 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { TaskState } from "@a2a-js/sdk";
+import { z } from "zod";
+import type { Json } from "../../../core/formats/json.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
+import { backoffMs } from "../../failures.ts";
+import type { Tasks } from "./store.ts";
+import { endedBy, isWorking, type Progress, type StoredTask, type Submission } from "./task.ts";
+
+/** These decide nothing: the chain is slow or out of reach, and the same request goes on from where it was. */
+const UNDECIDED = ["pending", "unavailable"];
+const RETRY_MS = { first: 500, most: 60_000 };
+const PATIENCE_MS = 30_000;
+
+const text = z.string();
+const prechecked = z.object({
+  jobId: text,
+  output: z.object({ tender: z.object({ task: z.object({ skill: text }) }) }),
+});
+const ran = z.object({ output: z.object({ resultHash: text, answerHash: text }) });
+const submitted = z.object({
+  jobId: text,
+  decisionId: text,
+  operations: z.json(),
+  output: z.object({ submissionId: text, txHash: text }),
+});
+
+const BROKEN: Progress = { state: TaskState.TASK_STATE_FAILED, text: "Internal error." };
+
+export type TenderWorker = ReturnType<typeof createTenderWorker>;
+
+/** Takes working tasks through pre-check, run and submit, each under its caller's name. */
+export function createTenderWorker(catalog: Catalog, tasks: Tasks) {
+  const { log, keys } = catalog.cell;
+  const running = new Map<string, Promise<void>>();
+  const stopping = new AbortController();
+  const { signal } = stopping;
+
+  const end = (id: string, progress: Progress) => tasks.change(id, isWorking, { progress });
+
+  /** One step's result. There is none if the task was cancelled, if this step ended it, or if the node is stopping. */
+  async function step<T>(
+    { id, caller, tokenId }: StoredTask,
+    name: string,
+    input: Record<string, Json>,
+    result: z.ZodType<T>,
+  ) {
+    for (let failures = 0; !signal.aborted; failures++) {
+      const task = await tasks.find(id);
+      if (task === undefined || !isWorking(task)) break;
+
+      const answer = await catalog.invoke(name, { tokenId, ...input }, caller, { patienceMs: PATIENCE_MS });
+      if (answer.ok) return result.parse(answer);
+      if (!UNDECIDED.includes(answer.gate)) return void (await end(id, endedBy(answer)));
+      await sleep(backoffMs(RETRY_MS.first, failures, RETRY_MS.most), undefined, { signal }).catch(() => {});
+    }
+    return undefined;
+  }
+
+  async function prepare(task: StoredTask): Promise<Submission | undefined> {
+    const allowed = await step(task, "tender_precheck", {}, prechecked);
+    const run = allowed && (await step(task, "skill_run", allowed.output.tender.task, ran));
+    if (!allowed || !run) return undefined;
+
+    const submission = { ...run.output, jobId: allowed.jobId };
+    return (await tasks.change(task.id, isWorking, { submission }))?.submission;
+  }
+
+  async function perform(task: StoredTask): Promise<void> {
+    const submission = task.submission ?? (await prepare(task));
+    if (submission === undefined) return;
+
+    const { answerHash, ...input } = submission;
+    const done = await step(task, "tender_submit", input, submitted);
+    if (done === undefined) return;
+
+    const { output, ...records } = done;
+    const foga = { tokenId: task.tokenId, resultHash: input.resultHash, answerHash, ...output, ...records };
+    const text = `The cell's answer is submission ${output.submissionId} of tender ${task.tokenId}.`;
+    await end(task.id, { state: TaskState.TASK_STATE_COMPLETED, text, artifact: { name: "submission", foga } });
+  }
+
+  const reportBug = (error: unknown) => log.error({ err: error }, "An A2A task met a bug");
+
+  function start(task: StoredTask): Promise<void> {
+    const work =
+      running.get(task.id) ??
+      perform(task)
+        .catch(async (error) => {
+          reportBug(error);
+          await end(task.id, BROKEN).catch(reportBug);
+        })
+        .finally(() => running.delete(task.id));
+    running.set(task.id, work);
+    return work;
+  }
+
+  // A process without the key would only reject what another can still finish.
+  const resumed = keys.operator && tasks.working().then((unfinished) => unfinished.forEach(start), reportBug);
+
+  return {
+    start,
+
+    /** Lets each task finish its present step. The next start takes it up from there. */
+    async stop(): Promise<void> {
+      stopping.abort();
+      await resumed;
+      await Promise.all(running.values());
+    },
+  };
+}
