@@ -1,6 +1,7 @@
 import { emptyTask } from "hardhat/config";
 import type { HardhatPlugin } from "hardhat/types/plugins";
 import genesisTasks from "./genesis/tasks.ts";
+import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
 import worldTasks from "./world/tasks.ts";
 
@@ -14,6 +15,7 @@ const plugin: HardhatPlugin = {
     ...genesisTasks,
     ...worldTasks,
     ...nodeTasks,
+    ...mcpTasks,
   ],
 };
 
