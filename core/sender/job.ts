@@ -16,7 +16,12 @@ export type JobWork = {
 
 /** What identifies a request. Spelling out the id that it would be given anyway does not make it another one. */
 export function inputHashOf(kind: string, { jobId: _, ...input }: Record<string, unknown>): Hex {
-  return keccakJcs({ kind, input: JSON.parse(stringify(input)) });
+  return keccakJcs({ kind, input: JSON.parse(stringify(input), wellFormed) });
+}
+
+function wellFormed(name: string, member: unknown): unknown {
+  if (typeof member !== "string" || member.isWellFormed()) return member;
+  throw new FogaError(`${name}: must be well-formed text, and holds half of a surrogate pair.`);
 }
 
 /**

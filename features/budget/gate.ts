@@ -1,0 +1,67 @@
+import { inEther } from "../../core/amounts.ts";
+import type { CellStore } from "../../core/store/store.ts";
+import type { Cell } from "../../node/cell.ts";
+import { forNow, type Gate, type Objection, type Proposal } from "../../node/gate.ts";
+import { type Book, countCommitments, moneyBooks } from "./books.ts";
+
+export const budgetGate: Gate = {
+  name: "budget",
+
+  async check({ effects: { value = 0n, kind } }, { cell }) {
+    const { perOperationValueWei } = cell.config.policy.budget;
+    if (value > perOperationValueWei) {
+      return `${inEther(value)} is over the ${inEther(perOperationValueWei)} that one act may pay (perOperationValueWei).`;
+    }
+    if (value > 0n) return lackOfFunds(cell, value);
+    return kind === "commitment" ? lackOfGas(cell) : undefined;
+  },
+
+  async admit(proposal, store, cell) {
+    const objection = await lackOfMoney(proposal, store, cell);
+    return objection ?? (proposal.effects.kind === "commitment" ? lackOfRoom(cell, store) : undefined);
+  },
+};
+
+async function lackOfFunds({ world, address }: Cell, value: bigint): Promise<Objection | undefined> {
+  const held = await world.reader.balance(address);
+  if (held >= value) return undefined;
+  return forNow(`The cell holds ${inEther(held)}, and this pays ${inEther(value)}. Send ether to ${address}.`);
+}
+
+async function lackOfGas(cell: Cell): Promise<Objection | undefined> {
+  const { identity, policy } = cell.config;
+  const floor = policy.budget.dailyGasWei / 4n;
+  const held = await cell.world.reader.balance(identity.operator);
+  if (held >= floor) return undefined;
+  return forNow(
+    `The operator holds ${inEther(held)}, and needs ${inEther(floor)} (a quarter of dailyGasWei) to take on work. ` +
+      `Send ether to ${identity.operator}.`,
+  );
+}
+
+async function lackOfMoney({ effects, fees }: Proposal, store: CellStore, cell: Cell): Promise<Objection | undefined> {
+  const value = effects.value ?? 0n;
+  const feesToFit = effects.isDue ? 0n : fees;
+  if (value === 0n && feesToFit === 0n) return undefined;
+
+  const books = await moneyBooks(cell, store);
+  return overrun(books.value, value, "dailyValueWei") ?? overrun(books.fees, feesToFit, "dailyGasWei");
+}
+
+function overrun({ spentWei, reservedWei, limitWei }: Book, needed: bigint, setting: string): Objection | undefined {
+  if (needed === 0n || spentWei + reservedWei + needed <= limitWei) return undefined;
+  return {
+    reason:
+      `This needs ${inEther(needed)} of the ${inEther(limitWei)} that ${setting} allows in 24 hours. ` +
+      `${inEther(spentWei)} is spent and ${inEther(reservedWei)} reserved.`,
+    // The price of gas can fall, but a payment that is larger than the whole book never fits.
+    isPassing: setting === "dailyGasWei" || needed <= limitWei,
+  };
+}
+
+async function lackOfRoom(cell: Cell, store: CellStore): Promise<Objection | undefined> {
+  const { maxConcurrentCommitments: limit } = cell.config.policy.budget;
+  const count = await countCommitments(cell, store);
+  if (count < limit) return undefined;
+  return forNow(`The cell has ${count} unsettled commitments, and maxConcurrentCommitments is ${limit}.`);
+}

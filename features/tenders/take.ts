@@ -1,0 +1,140 @@
+import type { Hex } from "viem";
+import { z } from "zod";
+import { FogaError } from "../../core/errors.ts";
+import { resultUriOf, revealAnswer, submitResult, type Work } from "../../core/flows/fulfil-tender.ts";
+import { inlineUri } from "../../core/formats/data-uri.ts";
+import { inputHashOf } from "../../core/sender/job.ts";
+import { examineAcceptance } from "../../core/standards/tenders/precheck.ts";
+import type { Tender } from "../../core/standards/tenders/tender.ts";
+import { isOpen } from "../../core/store/jobs.ts";
+import { write } from "../../node/capability.ts";
+import type { Cell } from "../../node/cell.ts";
+import { hash, integer, jsonObject, wei } from "../../node/fields.ts";
+import type { Effects } from "../../node/gate.ts";
+import { inspectTender, tenderView } from "../market/view.ts";
+import { findRun } from "../skills/runs.ts";
+import { completionsOf, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
+
+/** About the gas limit of a submission that settles. A pre-check has no answer yet that the chain could estimate. */
+const TAKING_GAS = 400_000n;
+const MAX_RECEIPT_BYTES = 49_152;
+const MAX_URI_LENGTH = 65_536;
+
+const submissionJobId = (id: bigint, completions: bigint) => `tender:${id}:c${completions}`;
+
+/** The index is brought up to date as well, since the book of commitments counts from it. */
+async function taking(cell: Cell, id: bigint): Promise<Effects & { tender: Tender }> {
+  const [tender] = await Promise.all([tenderOf(cell, id), cell.follower.current()]);
+  return { kind: "commitment", subject: `tender:${id}`, tender, task: tender.task };
+}
+
+export const tenderPrecheck = write({
+  name: "tender_precheck",
+  title: "Pre-check a tender",
+  description:
+    "Asks whether this cell may take a tender, before any work is done. It sends nothing. " +
+    "If it passes, call skill_run with the task's skill and input and this tokenId, then tender_submit.",
+  ercs: [8414, 8338, 8468],
+  visibility: "public",
+  input: z.strictObject({ tokenId }),
+  output: z.object({
+    gates: z.array(z.object({ gate: z.string(), ok: z.boolean(), reason: z.string() })),
+    tender: tenderView,
+    jobId: z.string().describe("The id that a submission would have."),
+  }),
+
+  jobIdOf: async (input, { cell }) => submissionJobId(input.tokenId, await completionsOf(cell, input.tokenId)),
+
+  async plan(input, { cell }) {
+    const effects = { ...(await taking(cell, input.tokenId)), gas: TAKING_GAS };
+    return { terms: { ...(await inspectTender(cell, input.tokenId)), task: effects.tender.task }, effects };
+  },
+
+  preview: (tender, { gates, jobId }) => ({ gates, tender, jobId }),
+});
+
+/** `work` is there when a stored answer settles the submission at once. */
+type Terms = { tokenId: bigint; resultHash: Hex; resultUri: string; work?: Work; reward: bigint };
+
+export const tenderSubmit = write({
+  name: "tender_submit",
+  title: "Submit work to a tender",
+  description:
+    "Hands in the result of skill_run, after the same gates as tender_precheck. A hashlock tender is settled and " +
+    "paid in the same transaction (status Accepted), and nothing is left to do. A judged one stays Pending for its judge.",
+  ercs: [8414, 8338, 8468],
+  visibility: "caller",
+  input: z.strictObject({
+    tokenId,
+    resultHash: hash.describe("As skill_run gave it for this tender."),
+    runReceipt: jsonObject(MAX_RECEIPT_BYTES)
+      .optional()
+      .describe("Published with the result. By default, the stored run's."),
+    resultURI: z.string().max(MAX_URI_LENGTH).optional().describe("Published in place of a receipt."),
+  }),
+  output: z.object({
+    submissionId: integer,
+    status: z.enum(["Pending", "Accepted"]),
+    paidWei: wei,
+    creditWei: wei.describe("Earned but not delivered. credit_withdraw fetches it."),
+    ...sent,
+  }),
+
+  /** Its own settlement raises the count, so a repeat keeps the earlier id unless there is a next completion to earn. */
+  async jobIdOf(input, { cell, caller }) {
+    const completions = await completionsOf(cell, input.tokenId);
+    const last = await cell.store.jobs.find(submissionJobId(input.tokenId, completions - 1n));
+    if (last?.caller === caller.id && last.inputHash === inputHashOf(last.kind, input)) {
+      const { maxCompletions } = await cell.world.tenders.token.read("tenderTermsOf", [input.tokenId]);
+      if (isOpen(last) || completions === maxCompletions) return last.id;
+    }
+    return submissionJobId(input.tokenId, completions);
+  },
+
+  async plan({ tokenId: id, resultHash, runReceipt, resultURI }, { cell }) {
+    if (runReceipt && resultURI) throw new FogaError("Give runReceipt or resultURI, not both.");
+    const effects = await taking(cell, id);
+    const { tender } = effects;
+    const stored = await storedWork(cell, tender, resultHash);
+
+    const given = resultURI ?? (runReceipt ? inlineUri(runReceipt) : undefined);
+    const resultUri = given ?? (stored ? resultUriOf(cell.address, cell.world, stored) : "");
+    const work = tender.hashlock && stored ? { ...stored, resultUri } : undefined;
+    const terms: Terms = { tokenId: id, resultHash, resultUri, work, reward: tender.terms.rewardPerCompletion };
+    return {
+      terms,
+      effects: { ...effects, submission: { resultHash, answer: work?.answer }, hasSecret: Boolean(work) },
+    };
+  },
+
+  *flow({ work, ...submission }: Terms, { by, cell: { world } }) {
+    if (work) return yield* revealAnswer(by, world, work);
+    return { ...(yield* submitResult(by, world, submission)), reward: 0n, credit: 0n };
+  },
+
+  async conclude({ work }, done) {
+    const { submissionId, reward, credit } = done.outcome;
+    // The index must hold a pending submission before the job lets go of its place in the book of commitments.
+    if (!work) await done.cell.follower.current();
+    return { submissionId, status: statusOf(work), paidWei: reward - credit, creditWei: credit, ...sentBy(done) };
+  },
+
+  preview: ({ work, reward }, { jobId }) => ({
+    submissionId: 0n,
+    status: statusOf(work),
+    paidWei: work ? reward : 0n,
+    creditWei: 0n,
+    ...unsent(jobId),
+  }),
+});
+
+const statusOf = (work?: Work) => (work ? ("Accepted" as const) : ("Pending" as const));
+
+/** The run behind a submission. For a hashlock, only one whose answer the tender will accept. */
+async function storedWork({ store }: Cell, tender: Tender, resultHash: Hex): Promise<Work | undefined> {
+  const { tokenId: id, task, hashlock } = tender;
+  if (task === null || (hashlock && !examineAcceptance(tender).ok)) return undefined;
+
+  const run = await findRun(store, { answerHash: hashlock?.answerHash ?? resultHash });
+  return run && { tokenId: id, task, answer: run.answer, worker: run.worker };
+}
