@@ -1,15 +1,19 @@
 import type { Feature } from "../node/feature.ts";
+import { budgetFeature } from "./budget/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
 import { safetyFeature } from "./safety/feature.ts";
 import { skillsFeature } from "./skills/feature.ts";
+import { tendersFeature } from "./tenders/feature.ts";
 import { worldFeature } from "./world/feature.ts";
 
 /** Everything that a cell can do. Gates are asked in this order. */
 export const FEATURES: readonly Feature[] = [
   safetyFeature,
   skillsFeature,
+  tendersFeature,
+  budgetFeature,
   livenessFeature,
   marketFeature,
   recordsFeature,
