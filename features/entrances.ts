@@ -2,8 +2,13 @@ import type { Catalog } from "../node/catalog/catalog.ts";
 import { a2aMount } from "../node/entrances/a2a/http.ts";
 import { type HttpServer, serveHttp } from "../node/entrances/http/server.ts";
 import { mcpMount } from "../node/entrances/mcp/http.ts";
+import { readDocument } from "./documents/files.ts";
 
 /** Serves a cell at every entrance that HTTP carries: the API, MCP, A2A and its documents. */
 export function serveEntrances(catalog: Catalog, { listen }: { listen?: string } = {}): Promise<HttpServer> {
-  return serveHttp(catalog, { listen, mounts: [mcpMount(catalog), a2aMount(catalog)] });
+  return serveHttp(catalog, {
+    listen,
+    mounts: [mcpMount(catalog), a2aMount(catalog)],
+    documents: (file) => readDocument(catalog.cell.config, file),
+  });
 }

@@ -1,0 +1,94 @@
+import type { Address } from "viem";
+import { z } from "zod";
+import type { CellStore } from "../../core/store/store.ts";
+import { VERSION } from "../../core/version.ts";
+import type { Book } from "../../core/world/book.ts";
+import type { CellConfig } from "../../node/config.ts";
+import { address, hash, integer, wei } from "../../node/fields.ts";
+import { identityOf } from "../birth/identity.ts";
+import { heldSkills } from "../skills/held.ts";
+import { endpointsOf } from "./profile.ts";
+
+/** The standards that this program speaks. */
+const ERCS = [8004, 8338, 8414, 8419, 8434, 8436, 8444, 8447, 8454, 8468, 8471];
+
+export const cardSchema = z.object({
+  schema: z.literal("foga.card/1"),
+  name: z.string(),
+  description: z.string(),
+  chain: z.object({ chainId: z.number(), network: z.string(), worldId: z.string() }),
+  identity: z.object({
+    account: address,
+    agentId: integer,
+    registry: address.nullable(),
+    owner: address,
+    operator: address,
+    guardian: address,
+  }),
+  covenants: z
+    .object({ program: z.array(z.number()), world: z.array(z.number()), missing: z.array(z.number()) })
+    .describe("The ERCs that the program speaks, those that its world has, and those that its world lacks"),
+  specification: z.object({ registry: address, specId: hash, version: z.number(), contentHash: hash }),
+  skills: z.array(
+    z.object({
+      id: z.string(),
+      version: z.string(),
+      summary: z.string(),
+      tokenId: integer,
+      packageHash: hash,
+      offered: z.boolean(),
+    }),
+  ),
+  work: z.object({
+    taskToken: address.nullable(),
+    minRewardWei: wei,
+    acceptance: z.array(z.string()),
+    counterpartyMinLevel: z.number(),
+  }),
+  standing: z.object({ schemeId: hash, issuers: z.array(address) }).nullable(),
+  endpoints: z.record(z.string(), z.string()).describe("Empty without a public URL"),
+  program: z.object({
+    package: z.string(),
+    version: z.string(),
+    start: z.array(z.string()).describe("The commands that start a cell of your own in this world"),
+  }),
+});
+
+export type Card = z.output<typeof cardSchema>;
+
+/** `worldFile` is the world's address book, as a word for a shell. The chain's URL is each user's own, and often secret. */
+const startCommands = (worldFile: string) => [
+  "foga wallet new",
+  `foga cell new --world ${worldFile} --rpc RPC_URL`,
+  "foga cell init",
+  "foga cell skill_mint --skill foga-probe",
+  "foga cell docs publish",
+  "foga node serve --wallet ~/.foga/wallet",
+];
+
+type Known = { config: CellConfig; book: Book; store: CellStore; address: Address };
+
+/** A cell at a glance, from its file, its store and its world's book. It needs no chain. */
+export async function cardOf({ config, book, store, address: account }: Known, worldFile: string): Promise<Card> {
+  const { chainId, network, worldId, contracts } = book;
+  const { owner, operator, guardian, standing = null } = config.identity;
+  const { agentId, specification } = await identityOf(store);
+  const addressOf = (id: string) => contracts[id]?.address ?? null;
+  const isInWorld = (erc: number) =>
+    Object.keys(contracts).some((id) => [`${erc}`, `identity${erc}`].includes(id.replace(/\/.*/, "")));
+
+  return {
+    schema: "foga.card/1",
+    name: config.presence.name,
+    description: config.presence.description,
+    chain: { chainId, network, worldId },
+    identity: { account, agentId, registry: addressOf("identity8004"), owner, operator, guardian },
+    covenants: { program: ERCS, world: ERCS.filter(isInWorld), missing: ERCS.filter((erc) => !isInWorld(erc)) },
+    specification,
+    skills: (await heldSkills(store)).map((held) => ({ ...held, id: held.name, version: held.skillVersion })),
+    work: { ...config.policy.tenders, taskToken: addressOf("8414/TaskToken") },
+    standing,
+    endpoints: endpointsOf(config) ?? {},
+    program: { package: "foga", version: VERSION, start: startCommands(worldFile) },
+  };
+}

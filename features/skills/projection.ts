@@ -1,0 +1,144 @@
+import type { Kysely } from "kysely";
+import { type Address, type Hex, isAddressEqual, type Log, zeroAddress } from "viem";
+import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
+import { committedDescriptor } from "../../core/standards/discovery/records.ts";
+import { decode, encode } from "../../core/store/encoding.ts";
+import type { Database, Migrations } from "../../core/store/schema.ts";
+import type { World } from "../../core/world/world.ts";
+import type { Change, Projection } from "../../node/follower/projection.ts";
+
+/** A skill token and its discovery record, as their events tell them. */
+export type IndexedSkill = {
+  tokenId: bigint;
+  owner: Address;
+  mintedAt: { block: number; logIndex: number };
+  mdHash: Hex;
+  packageHash: Hex;
+  version: bigint;
+  skillURI: string;
+  /** There once the skill has a record. The name is null unless the descriptor is inline and has the record's hash. */
+  record?: { recordId: Hex; name: string | null };
+};
+
+type Patch = Partial<IndexedSkill>;
+
+/** A row's subject is the id that the skill's record has or would have, which both contracts' events lead to. */
+type Tables = {
+  skill_tokens: {
+    subject: string;
+    token_id: string;
+    owner: string;
+    minted_block: number;
+    minted_index: number;
+    detail: string;
+  };
+};
+
+const NAME_LENGTH = 200;
+
+const tablesOf = (db: Database) => db.withTables<Tables>();
+
+export const indexMigrations: Migrations = {
+  "0021-skill-tokens": {
+    async up({ schema }: Kysely<unknown>) {
+      await schema
+        .createTable("skill_tokens")
+        .addColumn("subject", "text", (column) => column.primaryKey())
+        .addColumn("token_id", "text", (column) => column.unique())
+        .addColumn("owner", "text")
+        .addColumn("minted_block", "bigint")
+        .addColumn("minted_index", "integer")
+        .addColumn("detail", "text")
+        .execute();
+      const byOwner = ["owner", "minted_block", "minted_index"];
+      await schema.createIndex("skill_tokens_by_owner").on("skill_tokens").columns(byOwner).execute();
+    },
+  },
+};
+
+async function changeOf(log: Log, { chainId, skills: { token }, discovery: { registry } }: World) {
+  const one = { logs: [log] };
+  const ofToken = (id: bigint, detail: Patch) => ({
+    subject: recordIdOf(chainId, { target: token.address, id }),
+    detail,
+  });
+
+  const [moved] = token.events("Transfer", one);
+  if (moved) {
+    const { tokenId, from, to: owner } = moved;
+    if (from !== zeroAddress) return ofToken(tokenId, { owner });
+    // No event has the URI that a token is minted with.
+    const skillURI = await token.read("skillURI", [tokenId]);
+    const mintedAt = { block: Number(log.blockNumber), logIndex: Number(log.logIndex) };
+    return ofToken(tokenId, { tokenId, owner, skillURI, mintedAt });
+  }
+
+  const [updated] = token.events("SkillUpdated", one);
+  if (updated) return ofToken(updated.tokenId, updated);
+
+  const [relocated] = token.events("SkillURIUpdated", one);
+  if (relocated) return ofToken(relocated.tokenId, { skillURI: relocated.packageURI });
+
+  const registered = registry.events("Registered", one).filter(({ target }) => isAddressEqual(target, token.address));
+  const [described] = [...registered, ...registry.events("DescriptorUpdated", one)];
+  if (described === undefined) return undefined;
+
+  const { recordId, descriptorURI, descriptorHash } = described;
+  const descriptor = await committedDescriptor(descriptorURI, descriptorHash, "skill");
+  const name = descriptor?.displayName.slice(0, NAME_LENGTH).toWellFormed() ?? null;
+  return { subject: recordId, detail: { record: { recordId, name } } };
+}
+
+export const skillTokens: Projection<Patch> = {
+  name: "skills",
+  contracts: ({ skills, discovery }) => [skills.token.address, discovery.registry.address],
+
+  async changesOf(logs, world) {
+    const changes: Change<Patch>[] = [];
+    for (const log of logs) {
+      const change = await changeOf(log, world);
+      if (change) changes.push({ ...change, block: BigInt(log.blockNumber ?? 0) });
+    }
+    return changes;
+  },
+
+  async apply(db, changes) {
+    for (const { subject, detail: patch } of changes) {
+      const [known] = await skillsIn(rowsOf(db).where("subject", "=", subject));
+      // A record of another kind has no row.
+      if (known === undefined && patch.mintedAt === undefined) continue;
+
+      const skill = { ...known, ...patch } as IndexedSkill;
+      const row = {
+        token_id: skill.tokenId.toString(),
+        owner: skill.owner,
+        minted_block: skill.mintedAt.block,
+        minted_index: skill.mintedAt.logIndex,
+        detail: encode(skill),
+      };
+      const insert = tablesOf(db)
+        .insertInto("skill_tokens")
+        .values({ subject, ...row });
+      await insert.onConflict((conflict) => conflict.column("subject").doUpdateSet(row)).execute();
+    }
+  },
+
+  async forget(db, subject) {
+    await tablesOf(db).deleteFrom("skill_tokens").where("subject", "=", subject).execute();
+  },
+};
+
+const rowsOf = (db: Database) => tablesOf(db).selectFrom("skill_tokens").select("detail");
+
+const skillsIn = async (rows: ReturnType<typeof rowsOf>) =>
+  (await rows.execute()).map(({ detail }) => decode<IndexedSkill>(detail));
+
+export const findSkillToken = async (db: Database, tokenId: bigint) =>
+  (await skillsIn(rowsOf(db).where("token_id", "=", tokenId.toString()))).at(0);
+
+/** The newest of one holder's tokens, oldest first. */
+export async function skillTokensOf(db: Database, query: { holder: Address; fromBlock: number; limit: number }) {
+  const held = rowsOf(db).where("owner", "=", query.holder).where("minted_block", ">=", query.fromBlock);
+  const newestFirst = held.orderBy("minted_block", "desc").orderBy("minted_index", "desc");
+  return (await skillsIn(newestFirst.limit(query.limit))).reverse();
+}
