@@ -1,8 +1,9 @@
-import { readFile, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Address } from "viem";
 import { FogaError } from "../core/errors.ts";
-import { readJsonFile } from "../core/formats/json-file.ts";
+import { replaceFile } from "../core/files.ts";
+import { readJsonFile, withValues } from "../core/formats/json-file.ts";
 import { type CellConfig, cellConfigSchema } from "./config.ts";
 
 const CELL_FILE = {
@@ -31,9 +32,14 @@ export async function loadConfig(path: string): Promise<CellConfig> {
   };
 }
 
-/** Sets one address of the `identity` block. */
+/** Sets one address of the `identity` block, and leaves the rest as its author wrote it. */
 export async function setIdentityField(path: string, field: "account" | "operator", value: Address): Promise<void> {
-  const file = JSON.parse(await readFile(path, "utf8"));
-  file.identity[field] = value;
-  await writeFile(path, `${JSON.stringify(file, null, 2)}\n`);
+  try {
+    await replaceFile(path, withValues(await readFile(path, "utf8"), { [`identity.${field}`]: value }));
+  } catch (cause) {
+    throw new FogaError(`${path} cannot be written (${(cause as NodeJS.ErrnoException).code}).`, {
+      next: `Set identity.${field} to "${value}" in it yourself.`,
+      cause,
+    });
+  }
 }

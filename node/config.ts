@@ -3,30 +3,38 @@ import { VISIBILITIES } from "./caller.ts";
 import { address, amount, hash, integer } from "./fields.ts";
 
 const text = z.string().trim().min(1);
-const url = z.url({ protocol: /^https?$/ });
+const url = z.url({ protocol: /^https?$/, error: "must be a URL that begins with http:// or https://" });
 const count = z.int().nonnegative();
 const seconds = z.int().positive();
+
+/** The account keeps a daily cap in 112 bits. */
+const cap = amount.refine((wei) => wei < 2n ** 112n, "is more than an account can keep as a cap");
 
 /** A name that is safe as a folder's. */
 export const plainName = z
   .string()
   .trim()
-  .regex(/^\w[\w.-]{0,63}$/, "may hold only letters, digits and ._-");
+  .regex(/^\w[\w.-]{0,63}$/, "must be 1 to 64 letters, digits and ._-");
 
 const level = z.enum(["read", "build", "act"]);
 export const grant = { level: level.default("act"), visibility: z.enum(VISIBILITIES).default("caller") };
 
-const identity = z.strictObject({
-  owner: address,
-  operator: address,
-  guardian: address,
-  recovery: address.optional(),
-  /** Written by the birth. */
-  account: address.optional(),
-  livenessWindow: seconds.optional(),
-  standing: z.strictObject({ schemeId: hash, issuers: z.array(address).min(1) }).optional(),
-  safety: z.strictObject({ specId: hash, version: z.int().positive(), contentHash: hash }).optional(),
-});
+const identity = z
+  .strictObject({
+    owner: address,
+    operator: address,
+    guardian: address,
+    recovery: address.optional(),
+    /** Written by the birth. */
+    account: address.optional(),
+    livenessWindow: seconds.optional(),
+    standing: z.strictObject({ schemeId: hash, issuers: z.array(address).min(1) }).optional(),
+    safety: z.strictObject({ specId: hash, version: z.int().positive(), contentHash: hash }).optional(),
+  })
+  .refine(({ owner, operator, guardian }) => new Set([owner, operator, guardian]).size === 3, {
+    error: "must have three different addresses as owner, operator and guardian",
+    when: ({ issues }) => issues.length === 0,
+  });
 
 const presence = z.strictObject({
   name: text,
@@ -43,9 +51,9 @@ const skills = z.strictObject({
 });
 
 const budget = z.strictObject({
-  dailyValueWei: amount.prefault("0.002 ETH"),
+  dailyValueWei: cap.prefault("0.002 ETH"),
   perOperationValueWei: amount.prefault("0.001 ETH"),
-  dailyGasWei: amount.prefault("0.005 ETH"),
+  dailyGasWei: cap.prefault("0.005 ETH"),
   maxConcurrentCommitments: count.default(2),
 });
 
@@ -53,7 +61,9 @@ const tenders = z.strictObject({
   minRewardWei: amount.prefault("0.0001 ETH"),
   minSubmitWindowSeconds: count.default(600),
   minSettleWindowSeconds: count.default(600),
-  acceptance: z.array(z.union([z.literal("hashlock"), address])).default(["hashlock"]),
+  acceptance: z
+    .array(z.union([z.literal("hashlock"), address], 'must be "hashlock" or an address'))
+    .default(["hashlock"]),
   counterpartyMinLevel: count.default(0),
   lookbackBlocks: count.default(9000),
 });

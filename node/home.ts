@@ -107,7 +107,8 @@ function noEndpoint(configPath: string): never {
   });
 }
 
-async function bookOf(configPath: string, { world }: CellConfig): Promise<Book> {
+/** The address book that a cell's file names. It needs no chain. */
+export async function bookOf(configPath: string, { world }: CellConfig): Promise<Book> {
   const book = await readBook(world);
   if (book !== undefined) return book;
   throw new FogaError(`The world that ${configPath} names, ${world}, does not exist.`, {

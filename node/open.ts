@@ -2,6 +2,7 @@ import { type Address, isAddressEqual } from "viem";
 import { FogaError } from "../core/errors.ts";
 import { createSender } from "../core/sender/sender.ts";
 import type { Cell } from "./cell.ts";
+import type { CellConfig } from "./config.ts";
 import { createFollower } from "./follower/follower.ts";
 import { type Home, type OpenOptions, openHome } from "./home.ts";
 
@@ -31,12 +32,16 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
   }
 }
 
+/** The account that a cell's file names. It needs no chain. */
+export function accountOf(configPath: string, { identity }: CellConfig): Address {
+  if (identity.account !== undefined) return identity.account;
+  throw new FogaError(`The cell of ${configPath} is not born yet.`, { next: "Run `foga cell init`." });
+}
+
 /** The file's account, which must exist and have the file's owner and operator. */
-export async function bornAccount({ configPath, config: { identity }, world }: Home): Promise<Address> {
-  const address = identity.account;
-  if (address === undefined) {
-    throw new FogaError(`The cell of ${configPath} is not born yet.`, { next: "Run `foga cell init`." });
-  }
+export async function bornAccount({ configPath, config, world }: Home): Promise<Address> {
+  const { identity } = config;
+  const address = accountOf(configPath, config);
   if ((await world.reader.code(address)) === "0x") {
     throw new FogaError(`${configPath} names the account ${address}, which does not exist on this chain.`, {
       next: "Check the endpoint. For a new cell, remove identity.account, name a new store and run `foga cell init`.",

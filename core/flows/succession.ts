@@ -27,18 +27,26 @@ export type Estate = {
  */
 export function* handOver(by: Actor, world: World, { agentId, skills }: Estate, successor: Address): Flow<void> {
   const agents = world.identity.registry;
-  const { token } = world.skills;
   const { metadataKey, metadataValue } = anchorMetadata(successor);
 
   const calls: Calls = {
     "agent.anchor": agents.call("setMetadata", [agentId, metadataKey, metadataValue]),
     "agent.transfer": agents.call("safeTransferFrom", [by.address, successor, agentId]),
   };
-  for (const { tokenId } of skills) {
-    calls[`skill.${tokenId}.authority`] = token.call("setUpdateAuthority", [tokenId, successor]);
-    calls[`skill.${tokenId}.transfer`] = token.call("safeTransferFrom", [by.address, successor, tokenId]);
-  }
+  for (const { tokenId } of skills) Object.assign(calls, giveSkill(by, world, { tokenId }, successor));
   yield { by, calls };
+}
+
+/** A cell may hold a skill that another updates, or update one that another holds. Unless told, it does both. */
+export type SkillRights = { tokenId: bigint; isHolder?: boolean; isAuthority?: boolean };
+
+/** The calls that give away what a cell has of one skill. */
+export function giveSkill(by: Actor, { skills: { token } }: World, rights: SkillRights, successor: Address): Calls {
+  const { tokenId, isHolder = true, isAuthority = true } = rights;
+  const calls: Calls = {};
+  if (isAuthority) calls[`skill.${tokenId}.authority`] = token.call("setUpdateAuthority", [tokenId, successor]);
+  if (isHolder) calls[`skill.${tokenId}.transfer`] = token.call("safeTransferFrom", [by.address, successor, tokenId]);
+  return calls;
 }
 
 /** The successor binds the agent that it now holds, which displaces the old anchor. */

@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import { type Address, getAddress, type Hex, isAddress } from "viem";
 import { z } from "zod";
-import { FogaError } from "../errors.ts";
+import { readJsonFile } from "../formats/json-file.ts";
 
 const name = z
   .string()
@@ -44,29 +43,17 @@ const bookSchema = z.object({
 /** A world's address book: `deployments/<network>.json`. Contracts are keyed by id, such as `8414/TaskToken`. */
 export type Book = z.infer<typeof bookSchema>;
 
+const BOOK_FILE = {
+  noun: "a world's address book",
+  schema: bookSchema,
+  next: "Correct it, or have it written again by `npx hardhat ignition deploy ignition/modules/World.ts`.",
+};
+
 /** The book at `path`, or undefined if there is no such file. */
-export async function readBook(path: string): Promise<Book | undefined> {
-  const bytes = await readFile(path).catch((error) => (error.code === "ENOENT" ? undefined : Promise.reject(error)));
-  if (bytes === undefined) return undefined;
+export const readBook = (path: string): Promise<Book | undefined> => readJsonFile(path, BOOK_FILE);
 
-  const refuse = (why: string) =>
-    new FogaError(`${path} is not a world's address book: ${why}.`, {
-      next: "Correct it, or have it written again by `npx hardhat ignition deploy ignition/modules/World.ts`.",
-    });
-
-  let json: unknown;
-  try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
-  } catch {
-    throw refuse("it is not JSON in UTF-8");
-  }
-  const { data, error } = bookSchema.safeParse(json);
-  if (error)
-    throw refuse(
-      error.issues
-        .slice(0, 3)
-        .map((issue) => `${issue.path.join(".")}: ${issue.message}`)
-        .join("; "),
-    );
-  return data;
+/** The block in which the world began, before which it has no logs; or 0, if the book does not say. */
+export function firstBlockOf({ contracts }: Pick<Book, "contracts">): bigint {
+  const blocks = Object.values(contracts).flatMap(({ deployment }) => deployment?.block ?? []);
+  return BigInt(blocks.length > 0 ? Math.min(...blocks) : 0);
 }

@@ -1,67 +1,89 @@
-import { type Address, type LocalAccount, parseEther } from "viem";
-import { cellActor } from "../../core/cell/actor.ts";
-import { CELL_SPECIFICATION } from "../../core/cell/covenant.ts";
-import { cellAddress, planCell } from "../../core/cell/creation.ts";
-import { bareActor } from "../../core/chain/actor.ts";
-import { transfer } from "../../core/chain/call.ts";
+import type { Address } from "viem";
+import { planCell } from "../../core/cell/creation.ts";
+import { FogaError } from "../../core/errors.ts";
 import { birth } from "../../core/flows/birth.ts";
 import { runFlow } from "../../core/flows/flow.ts";
-import { registerSpecification } from "../../core/flows/guarding.ts";
-import { createSender } from "../../core/sender/sender.ts";
 import { setIdentityField } from "../../node/config-file.ts";
-import { type Endpoints, openHome } from "../../node/home.ts";
+import { type Home, type OpenOptions, withHome } from "../../node/home.ts";
+import { ROLES } from "../../node/keys/roles.ts";
+import { bornAccount } from "../../node/open.ts";
 import { FEATURES } from "../index.ts";
-import { type Identity, saveIdentity } from "./identity.ts";
-import { profileOf } from "./profile.ts";
-import { settingsOf } from "./settings.ts";
+import { endow, type Founding, planFounding } from "./founding.ts";
+import { requireFunds } from "./funds.ts";
+import { findIdentity, type Identity, saveIdentity } from "./identity.ts";
+import { readIdentity } from "./recovery.ts";
+import { publishSpecification } from "./specification.ts";
+import { type OwnerOptions, undertake } from "./undertaking.ts";
 
-export type BirthOptions = {
-  configPath: string;
-  keys: { owner: LocalAccount };
-  endpoints?: Endpoints;
-  capital?: bigint;
-  onStep?: (step: string) => void;
-};
+export type BirthOptions = Pick<OpenOptions, "configPath" | "endpoints"> & OwnerOptions;
 
+/** `sent` counts the transactions of this call. */
 export type Born = Identity & { account: Address; sent: number };
 
-/** Brings the cell of a file to life, with the owner's key alone. */
-export async function bearCell({
-  configPath,
-  keys,
-  endpoints,
-  capital = parseEther("0.05"),
-}: BirthOptions): Promise<Born> {
-  const home = await openHome({ configPath, keys, endpoints, features: FEATURES });
-  try {
-    const { config, world, chain } = home;
-    const { identity, policy } = config;
-    const account = cellAddress(world.cell, identity.owner);
-    const store = await home.storeOf(account);
-    const sender = createSender({ chain, store: home.database.cell(`${account}:owner`) });
-    const signer = sender.signer(keys.owner);
-    const owner = bareActor(signer);
+/**
+ * Brings the cell of a file to life, with the owner's key alone, and writes its account into the file.
+ * It goes on where it was interrupted, and sends nothing for a cell that is already born.
+ *
+ * @example
+ * const { account, agentId } = await bearCell({ configPath: "cell.config.json", keys: { owner } });
+ */
+export function bearCell(options: BirthOptions): Promise<Born> {
+  return withHome({ ...options, features: FEATURES }, (home) =>
+    home.config.identity.account === undefined ? bear(home, options) : recognize(home),
+  );
+}
 
-    const specification = await runFlow(
-      "birth.specification",
-      registerSpecification(owner, world.safety, CELL_SPECIFICATION),
-    );
-    const plan = planCell(world, { ...settingsOf(config), specification });
-    const actors = { owner, cell: cellActor(signer, account) };
-    const { agentId, recordId, unitId } = await runFlow(
-      "birth",
-      birth(actors, world, { plan, capital, profile: profileOf(config) }),
-    );
-    await owner.send("birth.gas", {
-      operator: transfer(identity.operator, policy.budget.dailyGasWei),
-      guardian: transfer(identity.guardian, parseEther("0.001")),
-    });
+async function bear(home: Home, options: OwnerOptions): Promise<Born> {
+  const { world, config, configPath } = home;
+  const work = undertake(home, "birth", options);
+  const { terms: founding, scope } = await work.terms(async () => {
+    const planned = await planFounding(home, config, options.capital);
+    await home.database.assertOrigin({ ...home.origin, cell: planCell(world, planned.settings).address });
+    await requireFunds(work, planned);
+    return planned;
+  });
+  assertSameCell(home, founding);
 
-    const born = { agentId, bindingId: plan.bindingId, recordId, unitId, specification };
-    await saveIdentity(store, born);
-    await setIdentityField(configPath, "account", account);
-    return { account, ...born, sent: sender.tally.sent };
-  } finally {
-    await home.close();
-  }
+  const { settings, profile, capital } = founding;
+  const plan = planCell(world, settings);
+  const account = plan.address;
+  await publishSpecification(work, settings.specification);
+
+  work.onStep(`Creating the account ${account}, registering its agent and publishing its documents`);
+  const actors = { owner: work.owner, cell: work.cellAt(account) };
+  const { agentId, recordId, unitId } = await runFlow(scope, birth(actors, world, { plan, profile, capital }));
+  await endow(work, scope, account, founding);
+
+  const { specification } = settings;
+  const identity = {
+    agentId,
+    bindingId: plan.bindingId,
+    recordId,
+    unitId,
+    specification,
+    bornAt: await work.createdIn(scope),
+  };
+  await saveIdentity(await home.storeOf(account), identity);
+  // Last, because a file with an account is taken to mean that the birth is whole.
+  await setIdentityField(configPath, "account", account);
+  return { account, ...identity, sent: work.tally.sent };
+}
+
+/** A copied file that still names the first one's store must not become that cell. */
+function assertSameCell({ config, configPath }: Home, { name, settings }: Founding): void {
+  if (name === config.name && ROLES.every((role) => settings[role] === config.identity[role])) return;
+  throw new FogaError(
+    `The store ${config.store} holds the birth of ${name}, whose name or keys are not those in ${configPath}.`,
+    {
+      next: "To finish that birth, put them back. For another cell, name another store.",
+    },
+  );
+}
+
+async function recognize(home: Home): Promise<Born> {
+  const account = await bornAccount(home);
+  const store = await home.storeOf(account);
+  const identity = (await findIdentity(store)) ?? (await readIdentity(home, account));
+  await saveIdentity(store, identity);
+  return { account, ...identity, sent: 0 };
 }

@@ -10,6 +10,8 @@ export type Identity = {
   recordId: Hex;
   unitId: bigint;
   specification: SpecificationPin;
+  /** The block in which its account was created. */
+  bornAt: bigint;
 };
 
 const FACT = "identity";

@@ -1,9 +1,4 @@
-import type { AgentProfile } from "../../core/standards/identity/registration.ts";
 import type { CellConfig } from "../../node/config.ts";
 
 /** How a cell presents itself at its birth. Its endpoints follow when its documents are published. */
-export const profileOf = ({ presence: { name, description, image } }: CellConfig): AgentProfile => ({
-  name,
-  description,
-  image,
-});
+export const profileOf = ({ presence: { name, description, image } }: CellConfig) => ({ name, description, image });

@@ -112,17 +112,16 @@ export async function keptAs(dir: string, role: Role): Promise<"encrypted" | "pl
   return isEncrypted(await readKeyText(path, path)) ? "encrypted" : "plain";
 }
 
-/** Encrypts whichever of the owner's and the guardian's keys is still plain, and gives those roles. */
-export async function encryptWallet(dir: string, passphrase: () => Promise<string>): Promise<Role[]> {
-  await requireWallet(dir);
-  const encrypted: Role[] = [];
-  for (const role of COLD_ROLES) {
-    if ((await keptAs(dir, role)) !== "plain") continue;
-    const { encryptKey } = await import("./encryption.ts");
+/** Those of the owner's and the guardian's keys that the wallet keeps unencrypted. */
+export async function plainColdRoles(dir: string): Promise<Role[]> {
+  const kept = await Promise.all(COLD_ROLES.map((role) => keptAs(dir, role)));
+  return COLD_ROLES.filter((_, index) => kept[index] === "plain");
+}
+
+export async function encryptWallet(dir: string, passphrase: string): Promise<void> {
+  const { encryptKey } = await import("./encryption.ts");
+  for (const role of await plainColdRoles(dir)) {
     const path = keyPath(dir, role);
-    const key = parseKey(await readKeyText(path, path), path);
-    await replaceFile(path, `${encryptKey(key, await passphrase())}\n`);
-    encrypted.push(role);
+    await replaceFile(path, `${encryptKey(parseKey(await readKeyText(path, path), path), passphrase)}\n`);
   }
-  return encrypted;
 }

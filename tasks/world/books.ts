@@ -4,7 +4,7 @@ import { type Address, getAddress, type Hex, isAddressEqual } from "viem";
 import type { Chain } from "../../core/chain/chain.ts";
 import { saveJson } from "../../core/files.ts";
 import { stringify } from "../../core/formats/json.ts";
-import type { Book } from "../../core/world/book.ts";
+import { type Book, firstBlockOf } from "../../core/world/book.ts";
 import { artifactOf, bundleHash } from "../../core/world/bundle.ts";
 import { bundleResolver } from "./ignite.ts";
 
@@ -12,8 +12,7 @@ type Contracts = Book["contracts"];
 
 /** Describes a deployed world. Its id is made from the time of its first block, so a repeat gives the same book. */
 export async function bookOf(chain: Chain, network: string, contracts: Contracts): Promise<Book> {
-  const blocks = Object.values(contracts).flatMap(({ deployment }) => deployment?.block ?? []);
-  const began = await chain.reader.at(BigInt(blocks.length > 0 ? Math.min(...blocks) : 0)).block();
+  const began = await chain.reader.at(firstBlockOf({ contracts })).block();
   const stamp = new Date(Number(began.timestamp) * 1000).toISOString().replace(/[-:]|\.\d+/g, "");
   return {
     schema: "foga.world/1",

@@ -1,0 +1,95 @@
+import { type Address, parseEther } from "viem";
+import { max } from "../../core/amounts.ts";
+import { type CellSettings, cellAddress, planCell } from "../../core/cell/creation.ts";
+import { type Calls, transfer } from "../../core/chain/call.ts";
+import { FogaError } from "../../core/errors.ts";
+import { cellDocuments } from "../../core/flows/documents.ts";
+import { quoteFees } from "../../core/sender/fees.ts";
+import { inEachRegistry } from "../../core/standards/liveness/registries.ts";
+import type { CellConfig } from "../../node/config.ts";
+import type { Home } from "../../node/home.ts";
+import { profileOf } from "./profile.ts";
+import { settingsOf } from "./settings.ts";
+import { specificationFor } from "./specification.ts";
+import type { Undertaking } from "./undertaking.ts";
+
+/** All that is decided about a new account, a newborn's or a successor's, before anything is sent. */
+export type Founding = {
+  name: string;
+  settings: CellSettings;
+  profile: ReturnType<typeof profileOf>;
+  livenessWindow?: number;
+  capital: bigint;
+  /** What the owner sends the other two keys for their gas. */
+  gifts: Record<"operator" | "guardian", bigint>;
+};
+
+const CAPITAL = { development: parseEther("0.05"), public: parseEther("0.005") };
+
+/** A stop must never wait for gas, so the guardian gets enough for several, even if the price rises. */
+const GUARDIAN = { gas: 2_000_000n, atLeast: parseEther("0.001") };
+
+export async function planFounding(home: Home, config: CellConfig, capital?: bigint): Promise<Founding> {
+  const { world, chain } = home;
+  const { owner, operator, guardian, livenessWindow } = config.identity;
+  const settings = {
+    ...settingsOf(config),
+    specification: await specificationFor(home),
+    salt: await freeSalt(home, owner),
+  };
+  const profile = profileOf(config);
+
+  cellDocuments(world, planCell(world, settings).address, { profile, agentId: 0n, observedAt: 0n });
+  if (livenessWindow !== undefined) await assertWindow(home, livenessWindow);
+
+  const { maxFeePerGas } = await quoteFees(chain);
+  return {
+    name: config.name,
+    settings,
+    profile,
+    livenessWindow,
+    capital: capital ?? CAPITAL[chain.isDevelopment ? "development" : "public"],
+    gifts: {
+      operator: await shortfall(home, operator, config.policy.budget.dailyGasWei),
+      guardian: await shortfall(home, guardian, max(GUARDIAN.atLeast, GUARDIAN.gas * maxFeePerGas)),
+    },
+  };
+}
+
+/** One owner can have many cells. Each takes the first address that has no account yet. */
+async function freeSalt({ world }: Home, owner: Address): Promise<bigint> {
+  let salt = 0n;
+  while ((await world.reader.code(cellAddress(world.cell, owner, salt))) !== "0x") salt++;
+  return salt;
+}
+
+/** A contract in a role, such as a multisig, pays no gas itself and may refuse ether. */
+async function shortfall({ chain: { reader } }: Home, key: Address, wanted: bigint): Promise<bigint> {
+  return (await reader.code(key)) === "0x" ? max(0n, wanted - (await reader.balance(key))) : 0n;
+}
+
+async function assertWindow({ world, configPath }: Home, seconds: number): Promise<void> {
+  const longest = await world.liveness.registry.read("maxLivenessWindow");
+  if (seconds <= longest) return;
+  throw new FogaError(`${configPath} sets identity.livenessWindow to ${seconds}, which this world does not allow.`, {
+    next: `Set it to ${longest} seconds or fewer.`,
+  });
+}
+
+/** What follows a new account's first documents: its own liveness window, and gas for the other two keys. */
+export async function endow(work: Undertaking, scope: string, account: Address, founding: Founding): Promise<void> {
+  const { livenessWindow, gifts, settings } = founding;
+  if (livenessWindow !== undefined) {
+    const calls = inEachRegistry(work.home.world, "window", (registry) =>
+      registry.call("setLivenessWindow", [BigInt(livenessWindow)]),
+    );
+    await work.cellAt(account).send(scope, calls);
+  }
+
+  const payments: Calls = {};
+  for (const role of ["operator", "guardian"] as const) {
+    if (gifts[role] > 0n) payments[role] = transfer(settings[role], gifts[role]);
+  }
+  if (Object.keys(payments).length > 0) work.onStep(`Giving gas to the ${Object.keys(payments).join(" and the ")}`);
+  await work.owner.send(`${scope}.gas`, payments);
+}

@@ -1,0 +1,18 @@
+import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
+import { bearCell } from "../../features/birth/birth.ts";
+import { command } from "../terminal.ts";
+import { type OwnerArguments, ownerOptions, printIdentity } from "./as-owner.ts";
+
+export default function cellInit(args: OwnerArguments, hre: HardhatRuntimeEnvironment) {
+  return command(args.json, async (terminal) => {
+    const born = await bearCell(await ownerOptions(args, hre, terminal));
+
+    terminal.line([
+      born.sent === 0 ? "The cell is born, and nothing more had to be sent." : "The cell is born.",
+      "green",
+    ]);
+    printIdentity(terminal, born);
+    terminal.line("Offer a skill with `foga cell skill_mint`, then run `foga node serve`.");
+    terminal.document(born);
+  });
+}
