@@ -1,5 +1,6 @@
 import type { Feature } from "../node/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
+import { documentsFeature } from "./documents/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
@@ -14,6 +15,7 @@ export const FEATURES: readonly Feature[] = [
   skillsFeature,
   tendersFeature,
   budgetFeature,
+  documentsFeature,
   livenessFeature,
   marketFeature,
   recordsFeature,

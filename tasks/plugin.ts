@@ -1,8 +1,10 @@
 import { emptyTask } from "hardhat/config";
 import type { HardhatPlugin } from "hardhat/types/plugins";
+import cellTasks from "./cell/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
+import walletTasks from "./wallet/tasks.ts";
 import worldTasks from "./world/tasks.ts";
 
 /** The plugin only describes its tasks. Each one's code is loaded when it runs. */
@@ -14,6 +16,8 @@ const plugin: HardhatPlugin = {
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),
     ...genesisTasks,
     ...worldTasks,
+    ...walletTasks,
+    ...cellTasks,
     ...nodeTasks,
     ...mcpTasks,
   ],
