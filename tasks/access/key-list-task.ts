@@ -1,0 +1,19 @@
+import { columns, command } from "../terminal.ts";
+import { type KeyArguments, withKeys } from "./keys.ts";
+
+export default function listKeys({ cell, json }: KeyArguments) {
+  return command(json, async (terminal) => {
+    const keys = await withKeys(cell, ({ list }) => list());
+    terminal.document({ keys });
+    if (keys.length === 0) return terminal.line("This cell has no API key. `foga node key new --id agent` makes one.");
+
+    const rows = keys.map(({ id, level, visibility, createdAt, note }) => [
+      id,
+      level,
+      visibility,
+      createdAt,
+      note ?? "",
+    ]);
+    for (const line of columns([["Id", "Level", "Visibility", "Made", "Note"], ...rows])) terminal.line(line);
+  });
+}
