@@ -1,5 +1,6 @@
 import { emptyTask } from "hardhat/config";
 import type { HardhatPlugin } from "hardhat/types/plugins";
+import accessTasks from "./access/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
@@ -19,6 +20,7 @@ const plugin: HardhatPlugin = {
     ...walletTasks,
     ...cellTasks,
     ...nodeTasks,
+    ...accessTasks,
     ...mcpTasks,
   ],
 };
