@@ -11,6 +11,7 @@ import { giveSkill, handOver, retire } from "../../core/flows/succession.ts";
 import { readAnchor } from "../../core/standards/liveness/anchor.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { World } from "../../core/world/world.ts";
+import type { Home } from "../../node/home.ts";
 import { type Claim, knownTokens, type OwnedSkill, ownedSkills, tenderAffairs, tokenAt } from "./estate.ts";
 import { type Founding, planFounding } from "./founding.ts";
 import { requireFunds } from "./funds.ts";
@@ -50,6 +51,7 @@ export async function planMigration(
   const { agentId, bornAt } = await identityOf(store);
   const cell = work.cellAt(account);
   await assertFree(world, store, account, agentId);
+  await assertGuardian(work.home, account);
 
   work.onStep("Looking for what the cell holds and is owed");
   const survey = { world, cell, fromBlock: bornAt };
@@ -95,6 +97,15 @@ async function assertFree(world: World, store: CellStore, account: Address, agen
       next: "Finish them with `foga node tick`, and stop the node.",
     });
   }
+}
+
+/** The successor takes its guardian from the file, which must not bring back one that was replaced. */
+async function assertGuardian({ world, config, configPath }: Home, account: Address): Promise<void> {
+  const guardian = await world.cell.account(account).read("guardian");
+  if (guardian === config.identity.guardian) return;
+  throw new FogaError(`The account's guardian is ${guardian}, but ${configPath} names ${config.identity.guardian}.`, {
+    next: "Put the account's in identity.guardian.",
+  });
 }
 
 /** Tries each of the old cell's steps against the chain as it is. */

@@ -105,6 +105,18 @@ describe("a birth", () => {
     assert.equal(await nonceOf(d, d.keys.owner.address), 5);
   });
 
+  it("leaves no key in the store or in the file (TX-39)", async () => {
+    const d = await draft();
+    await bear(d);
+    const { store } = await loadConfig(d.configPath);
+    const kept = Buffer.concat([readFileSync(store), readFileSync(d.configPath)]);
+    const key = d.privateKeys.owner.slice(2);
+    assert.deepEqual(
+      [d.keys.owner.address, key, Buffer.from(key, "hex")].map((sought) => kept.includes(sought)),
+      [true, false, false],
+    );
+  });
+
   it("reads a born cell's ids from the chain when its store is lost", async () => {
     const d = await draft();
     const born = await bear(d);

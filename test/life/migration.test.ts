@@ -18,7 +18,7 @@ import { migrateCell } from "../../features/birth/migration.ts";
 import { FEATURES } from "../../features/index.ts";
 import { heldSkills, saveHeld } from "../../features/skills/held.ts";
 import { openCell } from "../../node/open.ts";
-import { startCell } from "../support/cell.ts";
+import { editFile, startCell } from "../support/cell.ts";
 import { RESULT, REWARD, TERMS } from "../tenders/market.ts";
 import { asPublic, fund, interruptedAtEachStep, nonceOf, refusal, sharedWorld } from "./support.ts";
 
@@ -216,6 +216,10 @@ describe("a migration", () => {
     await c.refused(/would fail at the token/, /Nothing was sent/, { tokens: [stranger.address] });
     writeFileSync(join(c.dir, "taken.json"), "");
     await c.refused(/taken\.json exists/, /another name/, { to: join(c.dir, "taken.json") });
+
+    editFile(c.configPath, { identity: { guardian: stranger.address } });
+    await c.refused(/The account's guardian is/, /identity\.guardian/);
+    editFile(c.configPath, { identity: { guardian: keys.guardian.address } });
 
     const give = (from, to) => world.identity.registry.call("transferFrom", [from, to, c.identity.agentId]);
     await c.act({ give: give(old, stranger.address) });
