@@ -5,7 +5,7 @@ import type { Operation } from "../store/operations.ts";
 import { broadcast, feeCapOf, gasLimitOf, type Offered, quote, sign, type Unsigned } from "./dispatch.ts";
 import { OperationPending } from "./errors.ts";
 import { raiseFees } from "./fees.ts";
-import { failIfDisplaced, finish, isNonceUsed, receiptOf } from "./outcome.ts";
+import { failIfDisplaced, finish, minedCount, receiptOf } from "./outcome.ts";
 import type { Sending, Write } from "./write.ts";
 
 const MAX_REPLACEMENTS = 3;
@@ -30,12 +30,14 @@ export async function follow(sending: Sending, write: Write, offered: Offered): 
 
     await chain.pin.poll();
     const before = operation;
-    if (await isNonceUsed(sending, operation)) {
+    const nextToMine = await minedCount(sending, operation);
+    if (nextToMine > (operation.nonce ?? 0)) {
       operation = await failIfDisplaced(sending, operation);
       if (operation.status === "sent" && Date.now() >= patienceEnds) {
         throw new OperationPending(operation, "its nonce is used, and that block is not final yet.");
       }
     } else {
+      await resendEarlier(sending, operation, nextToMine);
       ({ operation, objection } = await press(sending, write, { operation, objection }, Date.now() >= patienceEnds));
       if (operation.hashes.length > before.hashes.length) patienceEnds = Date.now() + chain.pace.receiptMs;
     }
@@ -59,11 +61,6 @@ async function press(sending: Sending, write: Write, offered: Offered, isOutOfPa
   }
   if (objection?.kind === "unacceptable" && !operation.abandoned) return abandon(sending, write, operation, objection);
 
-  // Nothing is mined past a nonce that the pool has lost, so earlier operations come first.
-  for (const earlier of await store.operations.sentBefore(operation.signer, operation.nonce ?? 0)) {
-    if (!(await isNonceUsed(sending, earlier))) await resendIfLost(sending, earlier);
-  }
-
   const isOverdue = Date.now() >= (operation.signed?.at ?? 0) + chain.pace.receiptMs;
   if (isOverdue || objection?.kind === "underpriced") {
     const replaced = await replace(sending, write, operation);
@@ -74,6 +71,17 @@ async function press(sending: Sending, write: Write, offered: Offered, isOutOfPa
     }
   }
   return resendIfLost(sending, operation);
+}
+
+/**
+ * Nothing is mined past a nonce that the pool has lost, so earlier operations come first. One that the pool still has
+ * ends the search: what follows it gets its turn when it is mined, and a long queue costs no more than a short one.
+ */
+async function resendEarlier(sending: Sending, { signer, nonce: own = 0 }: Operation, nextToMine: number) {
+  for (let nonce = nextToMine; nonce < own; nonce++) {
+    const earlier = await sending.store.operations.sentWith(signer, nonce);
+    if (earlier && (await resendIfLost(sending, earlier)).operation === earlier) return;
+  }
 }
 
 async function resendIfLost(sending: Sending, operation: Operation): Promise<Offered> {

@@ -51,7 +51,8 @@ async function revertOf({ chain }: Sending, { signer, signed }: Operation, recei
 export async function failIfDisplaced(sending: Sending, operation: Operation): Promise<Operation> {
   const { chain, store } = sending;
   const final = chain.pin.block - chain.pace.finalDepth;
-  if (final < 0n || !(await isNonceUsed(sending, operation, numberToHex(final)))) return operation;
+  if (final < 0n || (await minedCount(sending, operation, numberToHex(final))) <= (operation.nonce ?? 0))
+    return operation;
 
   const receipt = await receiptOf(sending, operation);
   if (receipt !== null) return finish(sending, operation, receipt);
@@ -62,8 +63,9 @@ export async function failIfDisplaced(sending: Sending, operation: Operation): P
   return failed ?? store.operations.reload(operation);
 }
 
-export async function isNonceUsed({ chain }: Sending, { signer, nonce = 0 }: Operation, block = "latest") {
-  return Number(await chain.request<Hex>("eth_getTransactionCount", signer, block)) > nonce;
+/** How many of the signer's nonces are used. */
+export async function minedCount({ chain }: Sending, { signer }: Operation, block = "latest") {
+  return Number(await chain.request<Hex>("eth_getTransactionCount", signer, block));
 }
 
 /** The receipt of a mined operation, or null if a reorganization took its block away. */

@@ -16,7 +16,7 @@ import { findRun } from "../skills/runs.ts";
 import { completionsOf, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
 
 /** About the gas limit of a submission that settles. A pre-check has no answer yet that the chain could estimate. */
-const TAKING_GAS = 400_000n;
+const TAKING_GAS = 330_000n;
 const MAX_RECEIPT_BYTES = 49_152;
 const MAX_URI_LENGTH = 65_536;
 
