@@ -1,6 +1,7 @@
 import type { Feature } from "../node/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
+import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
@@ -16,6 +17,7 @@ export const FEATURES: readonly Feature[] = [
   tendersFeature,
   budgetFeature,
   documentsFeature,
+  identityFeature,
   livenessFeature,
   marketFeature,
   recordsFeature,

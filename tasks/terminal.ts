@@ -3,7 +3,7 @@ import { styleText } from "node:util";
 import { FogaError } from "../core/errors.ts";
 import { stringify } from "../core/formats/json.ts";
 
-export const EXIT = { error: 1, failedCheck: 3, crash: 75 } as const;
+export const EXIT = { error: 1, refused: 2, pending: 3, failedCheck: 3, notReady: 5, crash: 75 } as const;
 
 export type Style = Parameters<typeof styleText>[0];
 export type Terminal = ReturnType<typeof createTerminal>;

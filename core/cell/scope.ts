@@ -1,4 +1,4 @@
-import type { Address } from "viem";
+import { type Address, isAddressEqual, toFunctionSelector } from "viem";
 import { CellAccountAbi } from "../generated/abis/CellAccount.ts";
 import { BACKING_REGISTRY } from "../standards/liveness/registries.ts";
 import { artifactOf } from "../world/bundle.ts";
@@ -95,6 +95,15 @@ export function birthPermissions(
     ...permissionsIn(world, DERISKING, Permit.derisk),
     ...permit({ address: account, abi: CellAccountAbi }, ["topUpOperator"], Permit.open | Permit.derisk),
   ]);
+}
+
+/** A pair as people know it, such as `8414/TaskToken.fundTask`. A target outside the world is taken for the account. */
+export function nameOfPair({ addresses }: Pick<World, "addresses">, { target, selector }: Permission): string {
+  const contracts = Object.entries(WORLD_IDS).flatMap(([contractName, ids]) => ids.map((id) => ({ contractName, id })));
+  const found = contracts.find(({ id }) => addresses[id] && isAddressEqual(addresses[id], target));
+  const { contractName, id } = found ?? { contractName: "CellAccount", id: "account" };
+  const functions = artifactOf(contractName).abi.filter((entry) => entry.type === "function");
+  return `${id}.${functions.find((entry) => toFunctionSelector(entry) === selector)?.name ?? selector}`;
 }
 
 function permissionsIn({ addresses }: Pick<World, "addresses">, functions: Functions, flags: number): Permission[] {

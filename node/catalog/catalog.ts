@@ -1,14 +1,15 @@
 import { z } from "zod";
 import type { Json } from "../../core/formats/json.ts";
-import { type Caller, reaches, sees } from "../caller.ts";
+import type { Caller } from "../caller.ts";
 import { type Capability, type Context, type Mode, modesOf, type Write } from "../capability.ts";
-import type { Cell } from "../cell.ts";
+import type { Cell, Role } from "../cell.ts";
 import type { Feature } from "../feature.ts";
 import { describeIssues } from "../fields.ts";
 import { type GateReport, Refusal } from "../gate.ts";
 import type { Answer } from "./answer.ts";
 import { type Attempt, recordDecision } from "./decisions.ts";
 import { createJobRunner } from "./jobs.ts";
+import { denial, type Offer, offersAmong } from "./permission.ts";
 import { refusedFor } from "./refusals.ts";
 import { attemptWrite } from "./write.ts";
 
@@ -19,8 +20,7 @@ export type InvokeOptions = {
   patienceMs?: number;
 };
 
-/** A capability, with the modes in which one caller may use it. */
-export type Offer = { capability: Capability; modes: Mode[] };
+export type { Offer };
 
 /** All that a cell can do. Every entrance, watcher and model comes through `invoke`, and nothing else authorizes. */
 export interface Catalog {
@@ -41,21 +41,10 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
   );
   const path = { gates: features.flatMap((feature) => feature.gates ?? []), jobs: createJobRunner() };
 
-  /** Why this caller may not do that, if it may not. */
-  function denial(capability: Capability, caller: Caller, mode: Mode): string | undefined {
-    const { name, visibility } = capability;
-    if (!sees(caller, visibility)) return `${name} needs ${visibility} visibility, and you have ${caller.visibility}.`;
-    if (capability.action === "read") return undefined;
-
-    const level = capability.action === "admin" ? "admin" : mode === "act" ? "act" : "build";
-    if (!reaches(caller, level)) return `${name} needs level ${level} in ${mode} mode, and you have ${caller.level}.`;
-    if (mode === "act" && !cell.keys[capability.signer])
-      return `${name} needs the ${capability.signer}'s key, which is not loaded.`;
-    return undefined;
-  }
+  const hasKey = (role: Role) => cell.keys[role] !== undefined;
 
   function accept(capability: Capability, given: unknown, caller: Caller, mode: Mode) {
-    const denied = denial(capability, caller, mode);
+    const denied = denial(capability, caller, mode, hasKey);
     if (denied !== undefined) throw new Refusal("permission", denied);
     if (capability.action !== "read" && !modesOf(capability).includes(mode)) {
       throw new Refusal("input", `${capability.name} has no ${mode} mode.`);
@@ -86,14 +75,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     cell,
     find: (name) => capabilities.get(name),
     idle: path.jobs.idle,
-
-    offersFor(caller) {
-      return [...capabilities.values()].flatMap((capability) => {
-        const modes = modesOf(capability).filter((mode) => denial(capability, caller, mode) === undefined);
-        const isUsable = capability.action === "read" ? sees(caller, capability.visibility) : modes.length > 0;
-        return isUsable ? { capability, modes } : [];
-      });
-    },
+    offersFor: (caller) => offersAmong([...capabilities.values()], caller, hasKey),
 
     async invoke(name, given, caller, options = {}) {
       const context = { cell, caller, catalog };

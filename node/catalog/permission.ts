@@ -1,0 +1,30 @@
+import { type Caller, reaches, sees } from "../caller.ts";
+import { type Capability, type Mode, modesOf } from "../capability.ts";
+import type { Role } from "../cell.ts";
+
+type HasKey = (role: Role) => boolean;
+
+/** A capability, with the modes in which one caller may use it. */
+export type Offer = { capability: Capability; modes: Mode[] };
+
+/** Why this caller may not do that, if it may not. */
+export function denial(capability: Capability, caller: Caller, mode: Mode, hasKey: HasKey): string | undefined {
+  const { name, visibility } = capability;
+  if (!sees(caller, visibility)) return `${name} needs ${visibility} visibility, and you have ${caller.visibility}.`;
+  if (capability.action === "read") return undefined;
+
+  const level = capability.action === "admin" ? "admin" : mode === "act" ? "act" : "build";
+  if (!reaches(caller, level)) return `${name} needs level ${level} in ${mode} mode, and you have ${caller.level}.`;
+  if (mode === "act" && !hasKey(capability.signer)) {
+    return `${name} needs the ${capability.signer}'s key, which is not loaded.`;
+  }
+  return undefined;
+}
+
+export function offersAmong(capabilities: readonly Capability[], caller: Caller, hasKey: HasKey): Offer[] {
+  return capabilities.flatMap((capability) => {
+    const modes = modesOf(capability).filter((mode) => denial(capability, caller, mode, hasKey) === undefined);
+    const isUsable = capability.action === "read" ? sees(caller, capability.visibility) : modes.length > 0;
+    return isUsable ? { capability, modes } : [];
+  });
+}

@@ -1,0 +1,73 @@
+import type { Capability } from "../../node/capability.ts";
+import { wireSchemasOf } from "../../node/catalog/schemas.ts";
+import type { Command } from "../../tasks/capabilities/command.ts";
+import { flagOf } from "../../tasks/capabilities/input.ts";
+
+type Entry = { capability: Capability; command: Command };
+
+const INTRODUCTION = `<!-- Written by \`node scripts/generate-cli.ts\`. To change it, change a capability or scripts/cli/reference.ts. -->
+
+# Capabilities
+
+Everything that a cell does is a capability. The command line, the HTTP API, MCP and A2A reach the same ones, through
+the same gates.
+
+\`\`\`sh
+foga cell list                                  # all of them; --public for those that anyone may use
+foga cell schema tender_submit                  # what one takes and gives, in JSON Schema
+foga cell tender_inspect --token-id 7
+foga cell tender_fund --token-id 7 --amount-wei "0.001 ETH" --mode simulate
+foga cell guardian_suspend --reason "The server was broken into" --restrictions fullStop
+\`\`\`
+
+| Option | Meaning |
+|---|---|
+| \`--<field>\` | One field. Lists have commas, and objects are JSON. A field with the name of another option is \`--field-<name>\` |
+| \`--args\` | Any of the fields, as one JSON object |
+| \`--job-id\` | For a write: names the work. The same id and input always get the same answer, and never act twice |
+| \`--mode\` | For a write: \`act\` sends, and is the default; \`simulate\` only asks the gates; \`build\` gives calls for another to sign |
+| \`--cell\`, \`--rpc\`, \`--wallet\` | The cell's file, its chain and its keys. Only an act loads a key, and only its signer's |
+| \`--caller\`, \`--level\` | Be another caller, such as \`key:agent\` or \`anonymous\`, to see what it sees |
+| \`--json\` | Print the whole answer as JSON, with amounts in wei |
+
+A command exits 0 when it succeeds, 2 when it is refused, 3 while its transaction is pending (repeat it to go on waiting),
+and 1 when it could not be asked.
+
+A \`read\` changes nothing. An \`act\` is signed by the operator. An \`admin\` capability needs the owner's or the guardian's
+key, and is on the command line only. Visibility says who may call: anyone (\`public\`), a known caller, who sees only its
+own records (\`caller\`), or whoever runs the cell (\`operator\`).`;
+
+const code = (text: string) => `\`${text}\``;
+const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+const table = (head: string[], rows: string[][]) =>
+  [row(head), `|${"---|".repeat(head.length)}`, ...rows.map(row)].join("\n");
+
+const actionOf = (capability: Capability) =>
+  capability.action === "admin" ? `admin (${capability.signer})` : capability.action;
+
+export function referencePage(entries: readonly Entry[]): string {
+  const index = entries.map(({ capability }) => {
+    const { name, visibility, title } = capability;
+    return [`[${code(name)}](#${name})`, actionOf(capability), visibility, title];
+  });
+  const parts = [
+    INTRODUCTION,
+    table(["Capability", "Action", "Visibility", "What it does"], index),
+    ...entries.flatMap(section),
+  ];
+  return `${parts.join("\n\n")}\n`;
+}
+
+function section({ capability, command }: Entry): string[] {
+  const fields = Object.entries(command.options).flatMap(([option, { field, description }]) =>
+    field === undefined || field === "jobId" ? [] : [[code(field), code(flagOf(option)), description]],
+  );
+  const { output } = wireSchemasOf(capability);
+  const { properties = {} } = output.anyOf?.[0] ?? output;
+  return [
+    `## ${capability.name}`,
+    capability.description,
+    ...(fields.length > 0 ? [table(["Field", "Option", "Meaning"], fields)] : []),
+    `Gives ${Object.keys(properties).map(code).join(", ")}.`,
+  ];
+}

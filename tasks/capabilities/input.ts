@@ -1,0 +1,43 @@
+import { FogaError } from "../../core/errors.ts";
+import type { Capability } from "../../node/capability.ts";
+import { wireSchemasOf } from "../../node/catalog/schemas.ts";
+import { inputFromQuery } from "../../node/entrances/http/query.ts";
+import type { Command } from "./command.ts";
+
+const SCALARS: unknown[] = ["string", "integer", "number", "boolean"];
+
+/** `tokenId` as `--token-id`. */
+export const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+
+/** A command's options as its capability's input. A field's own option counts before what `--args` says of it. */
+export function inputOf(capability: Capability, options: Command["options"], args: Record<string, unknown>) {
+  const { properties = {} } = wireSchemasOf(capability).input;
+  const input = typeof args.args === "string" ? objectIn(args.args) : {};
+
+  for (const [option, { field }] of Object.entries(options)) {
+    const text = args[option];
+    if (field === undefined || typeof text !== "string") continue;
+
+    const schema = properties[field];
+    const type = typeof schema === "object" ? schema.type : undefined;
+    const isPlain = SCALARS.includes(type) || (type === "array" && !text.trimStart().startsWith("["));
+    input[field] = isPlain ? inputFromQuery(capability, { [field]: [text] })[field] : parse(option, text);
+  }
+  return input;
+}
+
+function objectIn(text: string): Record<string, unknown> {
+  const value = parse("args", text);
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) return { ...value };
+  throw new FogaError("--args must be a JSON object.", { next: `Write it as '{"field": "value"}'.` });
+}
+
+function parse(option: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new FogaError(`${flagOf(option)} is not JSON (${(error as Error).message}).`, {
+      next: "Put it in single quotes, so that the shell leaves its double quotes alone.",
+    });
+  }
+}

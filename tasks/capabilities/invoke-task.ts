@@ -1,0 +1,46 @@
+import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
+import { type Capability, type Mode, modesOf } from "../../node/capability.ts";
+import type { Answer } from "../../node/catalog/answer.ts";
+import { withCell } from "../cell/open.ts";
+import type { CellArguments } from "../cell/options.ts";
+import { command, EXIT } from "../terminal.ts";
+import { callerOf, choice, type ViewArguments } from "./caller.ts";
+import type { Command } from "./command.ts";
+import { inputOf } from "./input.ts";
+import { capabilityNamed } from "./lookup.ts";
+import { printAnswer } from "./print.ts";
+
+type Arguments = CellArguments & ViewArguments & { mode?: string };
+
+const PROGRESS_EVERY_MS = 10_000;
+
+/** The action of `cell <name>`. */
+export const invoking =
+  (name: string, options: Command["options"]) => (args: Arguments, hre: HardhatRuntimeEnvironment) =>
+    command(args.json, async (terminal) => {
+      const capability = capabilityNamed(name);
+      const input = inputOf(capability, options, args);
+      const caller = callerOf(args);
+      const mode = modeOf(capability, args.mode);
+      const role = capability.action !== "read" && mode === "act" ? capability.signer : undefined;
+
+      const answer = await withCell(args, hre, { role }, (_, catalog) => {
+        const progress = setInterval(() => console.error(`Still working on ${name}…`), PROGRESS_EVERY_MS);
+        return catalog.invoke(name, input, caller, { mode }).finally(() => clearInterval(progress));
+      });
+
+      if (args.json) terminal.document(answer);
+      else printAnswer(terminal, answer, mode);
+      if (!answer.ok) process.exitCode = exitCodeOf(answer);
+      return answer;
+    });
+
+function modeOf(capability: Capability, given: string | undefined): Mode | undefined {
+  if (capability.action === "read") return undefined;
+  if (given !== undefined) return choice("mode", given, modesOf(capability));
+  // What only asks the gates gives the same answer in a simulation, which needs no key.
+  return capability.conclude ? "act" : "simulate";
+}
+
+const exitCodeOf = ({ gate }: Extract<Answer, { ok: false }>) =>
+  gate === "pending" ? EXIT.pending : gate === "unavailable" ? EXIT.error : EXIT.refused;

@@ -1,0 +1,22 @@
+import { offersAmong } from "../../node/catalog/permission.ts";
+import { describeOffer } from "../../node/entrances/http/listing.ts";
+import { columns, command } from "../terminal.ts";
+import { callerOf, type ViewArguments } from "./caller.ts";
+import { CAPABILITIES } from "./lookup.ts";
+
+export default (args: ViewArguments & { public: boolean; json: boolean }) =>
+  command(args.json, async (terminal) => {
+    const caller = callerOf(args.public ? { ...args, caller: "anonymous" } : args);
+    const capabilities = offersAmong(CAPABILITIES, caller, () => true).map(describeOffer);
+    const { id, level, visibility } = caller;
+    const listing = { caller: { id, level, visibility }, capabilities };
+
+    terminal.document(listing);
+    if (!args.json) {
+      const rows = capabilities.map(({ name, action, visibility, title }) => [name, action, visibility, title]);
+      for (const line of columns([["Capability", "Action", "Visibility", "What it does"], ...rows]))
+        terminal.line(line);
+      terminal.line(["`foga cell <capability> --help` shows one's options.", "dim"]);
+    }
+    return listing;
+  });

@@ -1,0 +1,37 @@
+import type { Mode } from "../../node/capability.ts";
+import type { Answer, Built, Refused, Success } from "../../node/catalog/answer.ts";
+import type { Terminal } from "../terminal.ts";
+import { outline } from "./outline.ts";
+
+const HEADINGS: Record<string, string> = { pending: "Pending", unavailable: "Not decided", execution: "Failed" };
+
+export function printAnswer(terminal: Terminal, answer: Answer, mode?: Mode): void {
+  if (!answer.ok) printRefusal(terminal, answer);
+  else if ("calls" in answer) printCalls(terminal, answer);
+  else printOutput(terminal, answer, mode);
+
+  const ids = [
+    answer.decisionId && `decision ${answer.decisionId}`,
+    "jobId" in answer && answer.jobId && `job ${answer.jobId}`,
+  ];
+  if (answer.decisionId) terminal.line([ids.filter(Boolean).join(", "), "dim"]);
+}
+
+function printRefusal(terminal: Terminal, { gate, reason }: Refused) {
+  terminal.line([`${HEADINGS[gate] ?? `Refused at ${gate}`}: `, gate === "pending" ? "yellow" : "red"], reason);
+}
+
+function printCalls(terminal: Terminal, { as, calls, later }: Built) {
+  terminal.line(["Nothing was sent.", "bold"], ` These calls are for ${as} to sign, in order.`);
+  const listed = calls.map(({ label, to, value, data }) => ({ label, to, valueWei: value, data }));
+  for (const line of outline({ calls: listed, ...(later.length > 0 && { later }) })) terminal.line(line);
+}
+
+function printOutput(terminal: Terminal, { output, idempotent }: Success, mode?: Mode) {
+  if (mode === "simulate") terminal.line(["Every gate passed.", "green"], " Nothing was sent.");
+  else if (idempotent) terminal.line(["This was asked before.", "green"], " Here is that job's result.");
+  else if (mode) terminal.line(["Done.", "green"]);
+
+  if (output === null) terminal.line("There is no such record.");
+  else for (const line of outline(typeof output === "object" ? { ...output } : { output })) terminal.line(line);
+}
