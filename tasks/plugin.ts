@@ -1,6 +1,7 @@
 import { emptyTask } from "hardhat/config";
 import type { HardhatPlugin } from "hardhat/types/plugins";
 import accessTasks from "./access/tasks.ts";
+import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
@@ -21,6 +22,7 @@ const plugin: HardhatPlugin = {
     ...cellTasks,
     ...nodeTasks,
     ...accessTasks,
+    ...capabilitiesTasks,
     ...mcpTasks,
   ],
 };
