@@ -5,10 +5,11 @@ import { type Calls, transfer } from "../../core/chain/call.ts";
 import { FogaError } from "../../core/errors.ts";
 import { cellDocuments } from "../../core/flows/documents.ts";
 import { quoteFees } from "../../core/sender/fees.ts";
+import type { AgentProfile } from "../../core/standards/identity/registration.ts";
 import { inEachRegistry } from "../../core/standards/liveness/registries.ts";
 import type { CellConfig } from "../../node/config.ts";
 import type { Home } from "../../node/home.ts";
-import { profileOf } from "./profile.ts";
+import { profileOf } from "../documents/profile.ts";
 import { settingsOf } from "./settings.ts";
 import { specificationFor } from "./specification.ts";
 import type { Undertaking } from "./undertaking.ts";
@@ -17,7 +18,7 @@ import type { Undertaking } from "./undertaking.ts";
 export type Founding = {
   name: string;
   settings: CellSettings;
-  profile: ReturnType<typeof profileOf>;
+  profile: AgentProfile;
   livenessWindow?: number;
   capital: bigint;
   /** What the owner sends the other two keys for their gas. */
@@ -37,9 +38,10 @@ export async function planFounding(home: Home, config: CellConfig, capital?: big
     specification: await specificationFor(home),
     salt: await freeSalt(home, owner),
   };
-  const profile = profileOf(config);
+  const { address: account, bindingId } = planCell(world, settings);
+  const profile = profileOf(config, { ...settings, chainId: world.chainId, account, bindingId });
 
-  cellDocuments(world, planCell(world, settings).address, { profile, agentId: 0n, observedAt: 0n });
+  cellDocuments(world, account, { profile, agentId: 0n, observedAt: 0n });
   if (livenessWindow !== undefined) await assertWindow(home, livenessWindow);
 
   const { maxFeePerGas } = await quoteFees(chain);

@@ -1,5 +1,6 @@
 import type { Address } from "viem";
 import { z } from "zod";
+import { commandLine } from "../../core/formats/command-line.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import { VERSION } from "../../core/version.ts";
 import type { Book } from "../../core/world/book.ts";
@@ -56,14 +57,14 @@ export const cardSchema = z.object({
 
 export type Card = z.output<typeof cardSchema>;
 
-/** `worldFile` is the world's address book, as a word for a shell. The chain's URL is each user's own, and often secret. */
+/** Only the book itself is sure to lead to this world, for a chain can have several. A chain's URL is often a secret. */
 const startCommands = (worldFile: string) => [
-  "foga wallet new",
-  `foga cell new --world ${worldFile} --rpc RPC_URL`,
-  "foga cell init",
-  "foga cell skill_mint --skill foga-probe",
-  "foga cell docs publish",
-  "foga node serve --wallet ~/.foga/wallet",
+  "foga wallet new --dir wallet",
+  `foga cell new --wallet wallet --world ${commandLine([worldFile])} --rpc RPC_URL`,
+  "foga cell init --wallet wallet",
+  "foga cell skill_mint --wallet wallet --skill foga-probe",
+  "foga cell docs publish --wallet wallet",
+  "foga node serve --wallet wallet",
 ];
 
 type Known = { config: CellConfig; book: Book; store: CellStore; address: Address };

@@ -1,3 +1,5 @@
+import { commandLine } from "../../../core/formats/command-line.ts";
+
 export type ClientSetup = {
   client: string;
   transport: "stdio" | "http";
@@ -17,10 +19,6 @@ export type Connection = {
 const TERMINAL = "a terminal";
 
 const json = (settings: object) => JSON.stringify(settings, null, 2);
-
-/** Quoted for a POSIX shell, so that each word stays text. */
-const commandLine = (words: readonly string[]) =>
-  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
 
 /**
  * What to give each well-known MCP client so that it reaches a cell.
