@@ -12,7 +12,7 @@ import worldTasks from "./world/tasks.ts";
 /** The plugin only describes its tasks. Each one's code is loaded when it runs. */
 const plugin: HardhatPlugin = {
   id: "foga",
-  dependencies: () => [import("@nomicfoundation/hardhat-ignition")],
+  dependencies: () => [import("@nomicfoundation/hardhat-ignition"), import("@nomicfoundation/hardhat-keystore")],
   tasks: [
     emptyTask("wallet", "Make and use a cell's three keys").build(),
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),

@@ -3,6 +3,7 @@ import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { jcs } from "../formats/json.ts";
 import { quote } from "../packages/files.ts";
+import { modulePath } from "../places.ts";
 import {
   type RunnableSkill,
   type SkillAnswer,
@@ -31,7 +32,7 @@ export function createQuickJsExecutor({ maxWorkers = Math.max(4, availableParall
   const inTurn = takingTurns(maxWorkers);
 
   function spawn(): Worker {
-    const worker = new Worker(new URL("worker.ts", import.meta.url), {
+    const worker = new Worker(modulePath("core/sandbox/worker"), {
       env: {},
       // The parent's flags could bring in its module hooks, which are slow to start.
       execArgv: [],

@@ -5,6 +5,7 @@ import { basename, dirname, join, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify, stripVTControlCharacters } from "node:util";
 import { FogaError } from "../errors.ts";
+import { modulePath } from "../places.ts";
 import { CIRCUITS, CIRCUITS_DIR, type Circuit, filesOf, type ProvingKeys } from "./circuits.ts";
 import type { SetupRequest } from "./setup/main.ts";
 
@@ -62,7 +63,7 @@ async function buildCircuit(keys: ProvingKeys, circuit: Circuit, options: Omit<B
 
   onProgress?.(`Making the ${circuit} circuit's proving key`);
   const request: SetupRequest = { files: filesOf(keys, circuit), entropy, ptau: ptau && resolve(ptau) };
-  await runNode(`The ${circuit} circuit's setup failed`, [pathOf("./setup/main.ts")], JSON.stringify(request));
+  await runNode(`The ${circuit} circuit's setup failed`, [modulePath("core/zk/setup/main")], JSON.stringify(request));
 }
 
 async function runNode(failure: string, args: string[], input = "") {

@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, globSync, readFileSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
 import { FogaError } from "../errors.ts";
+import { cacheDir } from "../places.ts";
 import { areBuilt, buildKeys, type OnProgress } from "./build-keys.ts";
 import { CIRCUITS, CIRCUITS_DIR, type ProvingKeys } from "./circuits.ts";
 import { developmentVerificationKey, verificationKeyOf } from "./verification-key.ts";
@@ -29,11 +29,6 @@ export async function developmentKeys({ onProgress }: { onProgress?: OnProgress 
     });
   }
   return keys;
-}
-
-function cacheDir(): string {
-  const { FOGA_CACHE_DIR, XDG_CACHE_HOME } = process.env;
-  return FOGA_CACHE_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "foga");
 }
 
 /** Covers the circuits, the code and the tools that build them, and the verification keys that they should give. */

@@ -1,6 +1,4 @@
-import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { readDeploymentParameters } from "@nomicfoundation/hardhat-ignition/helpers";
 import { type DeploymentResult, DeploymentResultType } from "@nomicfoundation/ignition-core";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
@@ -10,29 +8,34 @@ import { type Chain, openChain } from "../../core/chain/chain.ts";
 import { refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { developmentVerificationKey, refuseDevelopmentKey } from "../../core/zk/verification-key.ts";
 import World from "../../ignition/modules/World.ts";
+import { PROGRAM } from "../invocation.ts";
 import { command, shown } from "../terminal.ts";
 import { bookOf, saveBooks, withDeployments } from "./books.ts";
+import { loadModule, usesWorld, WORLD_SPECIFIER, withWorldFile } from "./deploy-module.ts";
 import { contractsOf } from "./ignite.ts";
 import { endpointOf, networkOf } from "./network.ts";
 
-const WORLD_MODULE = fileURLToPath(new URL("../../ignition/modules/World.ts", import.meta.url));
-
 type Stock = (args: TaskArguments) => Promise<DeploymentResult | null>;
 
-/** Ignition's own task, which for the World module also leaves the address books. */
+/** Ignition's own task, which also leaves the address books for the World module and for any that uses it. */
 const deployTask: TaskOverrideActionFunction = async (args, hre, stock: Stock) => {
-  if ((await realpath(args.modulePath).catch(() => "")) !== WORLD_MODULE) return stock(args);
+  if (args.modulePath === WORLD_SPECIFIER) {
+    return withWorldFile(hre, async (modulePath) => deployTask({ ...args, modulePath }, hre, stock));
+  }
+  const module = await loadModule(args.modulePath);
+  if (!usesWorld(module)) return stock(args);
 
   return command(false, async (terminal) => {
+    const deploy = () => (module === World ? withoutCompiling(hre, () => stock(args)) : stock(args));
     const network = networkOf(hre);
-    if (network.isEphemeral) return withoutCompiling(hre, () => stock(args));
+    if (network.isEphemeral) return deploy();
 
     const connection = await hre.network.create();
     const chain = await openChain({ endpoints: [endpointOf(connection)] });
 
     if (!chain.isDevelopment) await refuseDevelopmentKeys(chain, args);
 
-    const result = await withoutCompiling(hre, () => stock(args));
+    const result = await deploy();
     if (result?.type !== DeploymentResultType.SUCCESSFUL_DEPLOYMENT) return result;
 
     const deploymentDir = join(hre.config.paths.ignition, "deployments", args.deploymentId || `chain-${chain.id}`);
@@ -42,7 +45,7 @@ const deployTask: TaskOverrideActionFunction = async (args, hre, stock: Stock) =
 
     terminal.line();
     terminal.line(`The world ${book.worldId} is in ${shown(network.bookPath)}.`);
-    terminal.line(`Next: npx hardhat genesis --network ${network.name}`);
+    terminal.line(`Next: ${PROGRAM} genesis --network ${network.name}`);
     return result;
   });
 };
