@@ -4,7 +4,6 @@ import { spawn } from "node:child_process";
 import module from "node:module";
 import { constants } from "node:os";
 import { join } from "node:path";
-import { isatty } from "node:tty";
 import { cacheDir } from "../core/places.ts";
 import { isNodeTooOld, newerNode } from "./toolchain.js";
 
@@ -18,8 +17,6 @@ if (isNodeTooOld()) {
 
 function restartOn(node: string): void {
   const child = spawn(node, process.argv.slice(1), { stdio: "inherit" });
-  for (const signal of ["SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
-  // A terminal sends its Ctrl+C to the child as well, and a second one would cut a clean stop short.
-  process.on("SIGINT", () => isatty(0) || child.kill("SIGINT"));
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) process.on(signal, () => child.kill(signal));
   child.on("exit", (code, signal) => process.exit(signal ? 128 + constants.signals[signal] : code));
 }

@@ -4,7 +4,7 @@ import { columns } from "../terminal.ts";
 
 const SHOWN_ELSEWHERE = ["quickstart", "ignition"];
 
-/** Each of our commands and groups once, with the subcommands that are not a capability's. */
+/** Our commands and groups, and our subcommands of Hardhat's own. */
 function commands(): string[][] {
   const tasks = (plugin.tasks ?? []).filter(({ id }) => !SHOWN_ELSEWHERE.includes(id[0] ?? ""));
   const isListed = ({ id }: { id: string[] }) =>

@@ -24,7 +24,7 @@ export default function genesisTask(args: GenesisArguments, hre: HardhatRuntimeE
 
     const served = args.keep ? await serveChain(hre, args.port) : undefined;
     const network = served?.network ?? given;
-    const connection = served?.connection ?? (await hre.network.create());
+    const connection = await (served?.connect() ?? hre.network.create());
     let store: Store | undefined;
     try {
       const chain = await openChain({
