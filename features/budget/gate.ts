@@ -28,9 +28,12 @@ async function lackOfFunds({ world, address }: Cell, value: bigint): Promise<Obj
   return forNow(`The cell holds ${inEther(held)}, and this pays ${inEther(value)}. Send ether to ${address}.`);
 }
 
+/** What the operator must hold to take on work. */
+export const operatorFloor = ({ policy }: Cell["config"]) => policy.budget.dailyGasWei / 4n;
+
 async function lackOfGas(cell: Cell): Promise<Objection | undefined> {
-  const { identity, policy } = cell.config;
-  const floor = policy.budget.dailyGasWei / 4n;
+  const { identity } = cell.config;
+  const floor = operatorFloor(cell.config);
   const held = await cell.world.reader.balance(identity.operator);
   if (held >= floor) return undefined;
   return forNow(

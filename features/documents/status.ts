@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { read } from "../../node/capability.ts";
+import type { Cell } from "../../node/cell.ts";
 import { lastBuild, manifestSchema, staleFiles } from "./build.ts";
 import { COMMITTED, compare, placeOf, readBackSchema } from "./commitments.ts";
 import { draftDocuments } from "./draft.ts";
@@ -27,17 +28,19 @@ export const docsStatus = read({
   input: z.strictObject({}),
   output: statusSchema,
 
-  async read(_, { cell }) {
-    const { draft, onChain } = await draftDocuments(cell);
-    const { readBack, differing } = compare(draft, onChain);
-    return {
-      manifest: (await lastBuild(cell.store))?.manifest ?? null,
-      onChain: Object.fromEntries(
-        COMMITTED.map((name) => [FILES[name], { ...onChain[name], uri: placeOf(onChain[name].uri) }]),
-      ),
-      readBack,
-      pending: differing.map((name) => FILES[name]),
-      stale: await staleFiles(cell, draft),
-    };
-  },
+  read: (_, { cell }) => documentsStatus(cell),
 });
+
+export async function documentsStatus(cell: Cell): Promise<z.output<typeof statusSchema>> {
+  const { draft, onChain } = await draftDocuments(cell);
+  const { readBack, differing } = compare(draft, onChain);
+  return {
+    manifest: (await lastBuild(cell.store))?.manifest ?? null,
+    onChain: Object.fromEntries(
+      COMMITTED.map((name) => [FILES[name], { ...onChain[name], uri: placeOf(onChain[name].uri) }]),
+    ),
+    readBack,
+    pending: differing.map((name) => FILES[name]),
+    stale: await staleFiles(cell, draft),
+  };
+}

@@ -1,4 +1,5 @@
 import type { Json } from "../../core/formats/json.ts";
+import type { SkillPackage } from "../../core/packages/skill.ts";
 import { TIMEOUT_MS } from "../../core/sandbox/executor.ts";
 import { createQuickJsExecutor } from "../../core/sandbox/quickjs.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -9,10 +10,12 @@ const executor = createQuickJsExecutor();
 
 /** Runs a held skill in the sandbox. The bytes that run are the very ones just compared with its token. */
 export async function executeHeld(cell: Cell, name: string, input: Json) {
-  const { config, chain, world } = cell;
-  const skill = await committedPackage(cell, name);
+  return execute(cell, await committedPackage(cell, name), input, cell.config.skills.inputDir);
+}
+
+export async function execute({ config, chain, world }: Cell, skill: SkillPackage, input: Json, inputDir: string) {
   const timeoutMs = config.skills.timeoutMs ?? (chain.isDevelopment ? TIMEOUT_MS.local : TIMEOUT_MS.public);
-  const grants = { chain: world, inputDir: config.skills.inputDir };
+  const grants = { chain: world, inputDir };
 
   const started = performance.now();
   const { answer, report } = await executor.run(skill, { input, grants, timeoutMs });
