@@ -6,6 +6,7 @@ import cellTasks from "./cell/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
+import preflightTasks from "./preflight/tasks.ts";
 import walletTasks from "./wallet/tasks.ts";
 import worldTasks from "./world/tasks.ts";
 
@@ -24,6 +25,7 @@ const plugin: HardhatPlugin = {
     ...accessTasks,
     ...capabilitiesTasks,
     ...mcpTasks,
+    ...preflightTasks,
   ],
 };
 
