@@ -7,6 +7,7 @@ import genesisTasks from "./genesis/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
 import preflightTasks from "./preflight/tasks.ts";
+import quickstartTasks from "./quickstart/tasks.ts";
 import walletTasks from "./wallet/tasks.ts";
 import worldTasks from "./world/tasks.ts";
 
@@ -17,6 +18,7 @@ const plugin: HardhatPlugin = {
   tasks: [
     emptyTask("wallet", "Make and use a cell's three keys").build(),
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),
+    ...quickstartTasks,
     ...genesisTasks,
     ...worldTasks,
     ...walletTasks,

@@ -9,9 +9,9 @@ import type { Book } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
 import { bearCell } from "../../features/birth/birth.ts";
 import { type NewCell, newCell } from "../../features/birth/new-cell.ts";
-import type { Caller } from "../../node/caller.ts";
 import type { Catalog } from "../../node/catalog/catalog.ts";
 import type { Endpoints } from "../../node/home.ts";
+import { callerOf } from "../capabilities/caller.ts";
 import { withStranger } from "./stranger.ts";
 import { SKILLS } from "./tenders.ts";
 
@@ -22,8 +22,6 @@ const SCHEME = {
   dimensions: ["controller-binding"],
   ...ladder(["none", "known", "bound"]),
 };
-
-const OPERATOR: Caller = { id: "cli", entrance: "cli", level: "admin", visibility: "operator" };
 
 type Birth = Omit<NewCell, "overrides"> & { listen: string; owner: LocalAccount; endpoints: Endpoints };
 
@@ -55,7 +53,7 @@ export function bearWithStanding(chain: Chain, book: Book, { listen, owner, endp
 /** Offers the shipped skills and publishes the documents, as an operator would. */
 export async function openForWork(catalog: Catalog): Promise<void> {
   async function act(name: string, input: object) {
-    const answer = await catalog.invoke(name, input, OPERATOR);
+    const answer = await catalog.invoke(name, input, callerOf({}));
     if (!answer.ok) throw new FogaError(`The cell refused ${name}: ${answer.reason}`);
   }
   for (const skill of SKILLS) await act("skill_mint", { skill });

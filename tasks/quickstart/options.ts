@@ -4,8 +4,8 @@ import { parseListen } from "../../node/entrances/http/sites.ts";
 import { optionValue } from "../cell/arguments.ts";
 import { claimablePort, HOST, LOCALHOST_PORT } from "../world/serve.ts";
 
-export type QuickstartArguments = Partial<Record<"dir" | "wallet" | "listen" | "port", string>> &
-  Record<"noServe" | "noTenders" | "exit" | "json", boolean> & { name: string };
+export type QuickstartArguments = Partial<Record<"dir" | "wallet" | "name" | "listen" | "port", string>> &
+  Record<"noServe" | "noTenders" | "exit" | "json", boolean>;
 
 const NODE_PORT = 8787;
 
@@ -22,7 +22,7 @@ export async function readOptions({ name, port, listen, noServe }: QuickstartArg
   if (listen !== undefined) parseListen(listen);
 
   return {
-    name: optionValue("name", plainName, name),
+    name: optionValue("--name", plainName, name) ?? "quick",
     port: await (port === undefined ? usualOrFree(LOCALHOST_PORT) : claimablePort(Number(port))),
     listen: listen ?? `${HOST}:${await usualOrFree(NODE_PORT)}`,
   };

@@ -11,6 +11,7 @@ import type { RunningNode } from "../../node/run.ts";
 import { createLog } from "../node/log.ts";
 import { serveCell } from "../node/serve.ts";
 import { untilStopped } from "../node/signals.ts";
+import { printShortAdvice } from "../preflight/advice.ts";
 import type { Terminal } from "../terminal.ts";
 import { bearWithStanding, openForWork } from "./cell.ts";
 import type { Folder } from "./folder.ts";
@@ -21,6 +22,7 @@ import { postTenders } from "./tenders.ts";
 import type { Wallet } from "./wallet.ts";
 
 type Run = Omit<QuickstartArguments, "wallet"> & {
+  name: string;
   listen: string;
   folder: Folder;
   wallet: Wallet;
@@ -63,7 +65,7 @@ export async function runCell(terminal: Terminal, run: Run): Promise<void> {
     await conclude(terminal, run, { folder, name, account, rpc, url, apiKey, stdio, tenders });
   } finally {
     await node?.stop();
-    await overStdio.answer;
+    await Promise.all([catalog.idle(), overStdio.answer]);
     await cell.close();
   }
 }
@@ -76,9 +78,10 @@ function stdioCommandOf({ folder, wallet, noServe }: Run) {
   return { command: process.execPath, args };
 }
 
-async function conclude(terminal: Terminal, { json, exit }: Run, summary: Summary): Promise<void> {
+async function conclude(terminal: Terminal, { json, exit, wallet }: Run, summary: Summary): Promise<void> {
   const stopped = exit ? undefined : untilStopped();
   await saveSummary(summary);
+  await printShortAdvice(terminal, { configPath: summary.folder.cell, wallet: wallet.dir });
   printSummary(terminal, summary);
 
   terminal.line();

@@ -10,7 +10,7 @@ export default [
     .addOption(optional("wallet", "The wallet's folder, made if it has none (default: ~/.foga/wallet)"))
     .addOption(optional("listen", "The node's host and port (default: 127.0.0.1:8787, or a free port)"))
     .addOption(optional("port", "The chain's port (default: 8545, or a free one)"))
-    .addOption({ name: "name", description: "The cell's name", defaultValue: "quick" })
+    .addOption(optional("name", "The cell's name (default: quick)"))
     .addFlag({ name: "noServe", description: "Run the chain alone, for a client that starts the cell over stdio" })
     .addFlag({ name: "noTenders", description: "Post no tenders" })
     .addFlag({ name: "exit", description: "Stop after the summary" })

@@ -9,7 +9,7 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import type { Documents } from "./about.ts";
 import { createApp, type Timeouts } from "./app.ts";
 import type { Mount } from "./mount.ts";
-import { isLoopback } from "./sites.ts";
+import { isLoopback, parseListen } from "./sites.ts";
 
 export type ServeOptions = {
   /** `host:port`, or a port on loopback. Port 0 takes a free one. By default, what the cell's file says. */
@@ -67,15 +67,6 @@ export async function serveHttp(catalog: Catalog, options: ServeOptions = {}): P
 
   let closing: Promise<void> | undefined;
   return { url, close: () => (closing ??= close(server, mounts)) };
-}
-
-function parseListen(listen: string) {
-  const [, host = "127.0.0.1", port] =
-    /^(?:([\w.-]+|\[[\da-f:.]+\])?:)?(\d{1,5})$/.exec(listen.trim().toLowerCase()) ?? [];
-  if (Number(port) <= 65_535) return { host, port: Number(port) };
-  throw new FogaError(`"${listen}" is not an address to listen on.`, {
-    next: "Write host:port, as in 127.0.0.1:8787.",
-  });
 }
 
 async function close(server: Server, mounts: readonly Mount[]): Promise<void> {

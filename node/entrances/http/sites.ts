@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { FogaError } from "../../../core/errors.ts";
 import type { CellConfig } from "../../config.ts";
 
 type HttpConfig = CellConfig["runtime"]["http"];
@@ -28,4 +29,13 @@ export function allowsOrigin({ allowedOrigins }: HttpConfig) {
     const url = URL.parse(origin);
     return url !== null && (isLoopback(url.hostname) || allowed.has(url.origin));
   };
+}
+
+export function parseListen(listen: string) {
+  const [, host = "127.0.0.1", port] =
+    /^(?:([\w.-]+|\[[\da-f:.]+\])?:)?(\d{1,5})$/.exec(listen.trim().toLowerCase()) ?? [];
+  if (Number(port) <= 65_535) return { host, port: Number(port) };
+  throw new FogaError(`"${listen}" is not an address to listen on.`, {
+    next: "Write host:port, as in 127.0.0.1:8787.",
+  });
 }
