@@ -16,8 +16,12 @@ export const plainName = z
   .trim()
   .regex(/^\w[\w.-]{0,63}$/, "must be 1 to 64 letters, digits and ._-");
 
-const level = z.enum(["read", "build", "act"]);
-export const grant = { level: level.default("act"), visibility: z.enum(VISIBILITIES).default("caller") };
+/** One of a few words, in any letter case. */
+const keyword = <const Words extends readonly string[]>(...words: Words) =>
+  z.preprocess((typed) => (typeof typed === "string" ? typed.trim().toLowerCase() : typed), z.enum(words));
+
+const level = keyword("read", "build", "act");
+export const grant = { level: level.default("act"), visibility: keyword(...VISIBILITIES).default("caller") };
 
 const identity = z
   .strictObject({
@@ -62,7 +66,7 @@ const tenders = z.strictObject({
   minSubmitWindowSeconds: count.default(600),
   minSettleWindowSeconds: count.default(600),
   acceptance: z
-    .array(z.union([z.literal("hashlock"), address], 'must be "hashlock" or an address'))
+    .array(z.union([keyword("hashlock"), address], 'must be "hashlock" or an address'))
     .default(["hashlock"]),
   counterpartyMinLevel: count.default(0),
   lookbackBlocks: count.default(9000),
@@ -90,7 +94,7 @@ const signers = z.strictObject({
     )
     .default([]),
   standing: z.strictObject({ minLevel: z.int().min(1).max(255), ...grant }).optional(),
-  default: z.enum(["build", "read", "none"]).default("build"),
+  default: keyword("build", "read", "none").default("build"),
   actsNeedRequestBinding: z.boolean().default(true),
 });
 

@@ -42,6 +42,14 @@ describe("a cell's file", () => {
     assert.deepEqual(await loadConfig(path), clean);
   });
 
+  it("reads a keyword in any letter case", async () => {
+    const { policy, access } = await withFields({
+      policy: { tenders: { acceptance: [" Hashlock "] } },
+      access: { signers: { default: "NONE" } },
+    });
+    assert.deepEqual([policy.tenders.acceptance, access.signers.default], [["hashlock"], "none"]);
+  });
+
   it("refuses an unknown field with the nearest known name, in its block or in another", async () => {
     await refusal(
       withFields({ policy: { budget: { dailyValue: "1" } } }),
