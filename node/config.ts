@@ -18,7 +18,10 @@ export const plainName = z
 
 /** One of a few words, in any letter case. */
 const keyword = <const Words extends readonly string[]>(...words: Words) =>
-  z.preprocess((typed) => (typeof typed === "string" ? typed.trim().toLowerCase() : typed), z.enum(words));
+  z.codec(z.string().meta({ examples: [...words] }), z.enum(words), {
+    decode: (typed) => typed.trim().toLowerCase() as never,
+    encode: (word) => word,
+  });
 
 const level = keyword("read", "build", "act");
 export const grant = { level: level.default("act"), visibility: keyword(...VISIBILITIES).default("caller") };

@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { chmodSync, lstatSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parseEther } from "viem";
+import { z } from "zod";
 import { readBook } from "../../core/world/book.ts";
+import { cellConfigSchema } from "../../node/config.ts";
 import { loadConfig, setIdentityField } from "../../node/config-file.ts";
 import { scratchDir } from "../support/files.ts";
 import { refusal } from "./support.ts";
@@ -48,6 +50,7 @@ describe("a cell's file", () => {
       access: { signers: { default: "NONE" } },
     });
     assert.deepEqual([policy.tenders.acceptance, access.signers.default], [["hashlock"], "none"]);
+    assert.deepEqual(z.encode(cellConfigSchema.shape.policy.unwrap(), policy).tenders.acceptance, ["hashlock"]);
   });
 
   it("refuses an unknown field with the nearest known name, in its block or in another", async () => {
