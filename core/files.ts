@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { access, chmod, constants, mkdir, realpath, rename, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { FogaError } from "./errors.ts";
@@ -15,10 +16,18 @@ export async function assertWritable(path: string): Promise<void> {
   if (existing && !existing.isFile()) throw refuse("it is not an ordinary file");
 }
 
+/** Finds out whether a folder can be written to, or made, and changes nothing. */
+export async function assertWritableFolder(dir: string): Promise<void> {
+  await access(dir, constants.W_OK).catch((cause: NodeJS.ErrnoException) => {
+    if (cause.code === "ENOENT" && dirname(dir) !== dir) return assertWritableFolder(dirname(dir));
+    throw new FogaError(`${dir} cannot be written to (${cause.code}).`, { next: "Make that folder writable.", cause });
+  });
+}
+
 /** Writes a file whole or not at all. */
 export async function saveText(path: string, text: string): Promise<void> {
   await assertWritable(path);
-  const draft = `${path}.${process.pid}.tmp`;
+  const draft = `${path}.${randomUUID()}.tmp`;
   await writeFile(draft, text);
   await rename(draft, path);
 }

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { FogaError } from "../../core/errors.ts";
-import { saveText } from "../../core/files.ts";
+import { assertWritableFolder, saveText } from "../../core/files.ts";
 import { type Json, jcs } from "../../core/formats/json.ts";
 import type { CellConfig } from "../../node/config.ts";
 
@@ -30,6 +30,7 @@ export async function readDocument(config: CellConfig, file: string): Promise<st
 
 /** Names such as manifest.json and server.json are common, and someone's own file must not be overwritten. */
 export async function requireOwnFolder(config: CellConfig): Promise<void> {
+  await assertWritableFolder(config.runtime.http.documentsDir);
   if (await isClaimed(config)) return;
   for (const file of ALL_FILES) {
     if ((await textOf(config, file)) === undefined) continue;

@@ -1,6 +1,6 @@
-import { access, constants } from "node:fs/promises";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
+import { assertWritableFolder } from "../../core/files.ts";
 import { type Release, updateSkill } from "../../core/flows/publish-skills.ts";
 import { programOf } from "../../core/sandbox/manifest.ts";
 import { attemptAt } from "../../core/store/attempts.ts";
@@ -60,20 +60,12 @@ async function nextVersion(cell: Cell, before: HeldSkill): Promise<Terms> {
 
   const next = isUntouched && isOutdated ? shipped : own;
   if (before.offered) programOf(next.files);
-  if (next === shipped) await requireWritable(cell.config.skills.dir);
+  if (next === shipped) await assertWritableFolder(cell.config.skills.dir);
 
   const release = releaseOf(next, before.price);
   const after = { ...before, ...heldAs(release), isShipped: next === shipped || isAsShipped };
   return { before, after, version: committed.version + 1n, source: next === shipped ? "shipped" : "folder", release };
 }
-
-const requireWritable = (dir: string) =>
-  access(dir, constants.W_OK).catch((cause) => {
-    throw new FogaError(`The newer skill that comes with FOGA cannot be copied into ${dir}.`, {
-      next: "Make that folder writable.",
-      cause,
-    });
-  });
 
 /** Minutes can pass before the new version is mined. A copy that was edited or refreshed meanwhile is left alone. */
 async function refreshUntouched({ config }: Cell, { name, packageHash, previousPackageHash }: HeldSkill) {

@@ -1,14 +1,13 @@
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { type Capability, type Mode, modesOf } from "../../node/capability.ts";
-import type { Answer } from "../../node/catalog/answer.ts";
 import { withCell } from "../cell/open.ts";
 import type { CellArguments } from "../cell/options.ts";
-import { command, EXIT } from "../terminal.ts";
+import { command } from "../terminal.ts";
 import { callerOf, choice, type ViewArguments } from "./caller.ts";
 import type { Command } from "./command.ts";
 import { inputOf } from "./input.ts";
 import { capabilityNamed } from "./lookup.ts";
-import { printAnswer } from "./print.ts";
+import { reportAnswer } from "./print.ts";
 
 type Arguments = CellArguments & ViewArguments & { mode?: string };
 
@@ -29,9 +28,7 @@ export const invoking =
         return catalog.invoke(name, input, caller, { mode }).finally(() => clearInterval(progress));
       });
 
-      if (args.json) terminal.document(answer);
-      else printAnswer(terminal, answer, mode);
-      if (!answer.ok) process.exitCode = exitCodeOf(answer);
+      reportAnswer(terminal, answer, { json: args.json, mode });
       return answer;
     });
 
@@ -41,6 +38,3 @@ function modeOf(capability: Capability, given: string | undefined): Mode | undef
   // What only asks the gates gives the same answer in a simulation, which needs no key.
   return capability.conclude ? "act" : "simulate";
 }
-
-const exitCodeOf = ({ gate }: Extract<Answer, { ok: false }>) =>
-  gate === "pending" ? EXIT.pending : gate === "unavailable" ? EXIT.error : EXIT.refused;

@@ -1,9 +1,19 @@
 import type { Mode } from "../../node/capability.ts";
 import type { Answer, Built, Refused, Success } from "../../node/catalog/answer.ts";
-import type { Terminal } from "../terminal.ts";
+import { EXIT, type Terminal } from "../terminal.ts";
 import { outline } from "./outline.ts";
 
 const HEADINGS: Record<string, string> = { pending: "Pending", unavailable: "Not decided", execution: "Failed" };
+
+/** Gives an answer as JSON or for a person, and has a refusal set the exit code. */
+export function reportAnswer(terminal: Terminal, answer: Answer, { json, mode }: { json: boolean; mode?: Mode }): void {
+  if (json) terminal.document(answer);
+  else printAnswer(terminal, answer, mode);
+  if (!answer.ok) process.exitCode = exitCodeOf(answer);
+}
+
+const exitCodeOf = ({ gate }: Refused) =>
+  gate === "pending" ? EXIT.pending : gate === "unavailable" ? EXIT.error : EXIT.refused;
 
 export function printAnswer(terminal: Terminal, answer: Answer, mode?: Mode): void {
   if (!answer.ok) printRefusal(terminal, answer);

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { inEther } from "../../core/amounts.ts";
+import { type Card, cardOf, cardSchema } from "../../features/documents/card.ts";
+import { bookOf } from "../../node/home.ts";
+import { withStoredCell } from "../cell/offline.ts";
+import { columns, command, type Terminal } from "../terminal.ts";
+
+export default (args: { cell: string; json: boolean }) =>
+  command(args.json, (terminal) =>
+    withStoredCell(args.cell, async (cell) => {
+      const card = await cardOf({ ...cell, book: await bookOf(args.cell, cell.config) }, cell.config.world);
+      if (args.json) terminal.document(z.encode(cardSchema, card));
+      else printCard(terminal, card);
+    }),
+  );
+
+function printCard(terminal: Terminal, card: Card): void {
+  const { chain, identity, covenants, skills, work, standing, endpoints, program } = card;
+  const missing = covenants.missing.length > 0 ? `; its world lacks ${covenants.missing.join(", ")}` : "";
+  const rows = [
+    ["Account", identity.account],
+    ["Agent", `${identity.agentId} in ${identity.registry}`],
+    ["World", `${chain.worldId}, on chain ${chain.chainId}`],
+    ["ERCs", covenants.world.join(", ") + missing],
+    ...skills.map(({ id, version, tokenId, offered }) => [
+      "Skill",
+      `${id} ${version}, token ${tokenId}${offered ? "" : ", not offered"}`,
+    ]),
+    ["Tenders", `from ${inEther(work.minRewardWei)}, accepted by ${work.acceptance.join(" or ") || "nobody"}`],
+    ...(standing ? [["Standing", `under scheme ${standing.schemeId}`]] : []),
+    ...(endpoints.mcp && endpoints.a2a
+      ? [
+          ["MCP", endpoints.mcp],
+          ["A2A", endpoints.a2a],
+        ]
+      : [["Endpoints", "none: it has no public URL"]]),
+  ];
+
+  terminal.line([card.name, "bold"], `: ${card.description}`);
+  for (const line of columns(rows)) terminal.line("  ", line);
+  terminal.line();
+  terminal.line("To start another cell in this world, run these in an empty folder, with its chain's URL for RPC_URL:");
+  for (const line of program.start) terminal.line("  ", line);
+}
