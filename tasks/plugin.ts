@@ -3,6 +3,7 @@ import type { HardhatPlugin } from "hardhat/types/plugins";
 import accessTasks from "./access/tasks.ts";
 import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
+import documentsTasks from "./documents/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
@@ -26,6 +27,7 @@ const plugin: HardhatPlugin = {
     ...nodeTasks,
     ...accessTasks,
     ...capabilitiesTasks,
+    ...documentsTasks,
     ...mcpTasks,
     ...preflightTasks,
   ],
