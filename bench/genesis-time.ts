@@ -16,7 +16,7 @@ import type { Chain } from "../core/chain/chain.ts";
 import { developmentKeys } from "../core/zk/development-keys.ts";
 import { releaseProver } from "../core/zk/engine.ts";
 import { proveSamples } from "../core/zk/samples.ts";
-import { type Row, ratioOf } from "./rows.ts";
+import { median, type Row, ratioOf } from "./rows.ts";
 
 const ROUNDS = 3;
 const TARGET = 2;
@@ -67,8 +67,6 @@ export async function measureGenesisTime(played: Chain, progress: (message: stri
     met: ratio <= TARGET,
   };
 }
-
-const median = (times: number[]) => Number((times.toSorted((a, b) => a - b)[times.length >> 1] ?? 0).toFixed(2));
 
 async function timeHardhat(args: string[], env: Record<string, string> = {}): Promise<number> {
   const start = performance.now();

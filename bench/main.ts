@@ -53,14 +53,14 @@ async function bench(terminal: Terminal) {
 
 function cellsOf({ id, work, unit, figure, baseline, ratio, target, met, transactions, documentBytes }: Row) {
   const amount = (value: number, count?: number) =>
-    unit === "s" ? `${value} s` : grouped(value) + (count ? ` in ${count}` : "");
+    unit !== "gas" ? `${value} ${unit}` : grouped(value) + (count ? ` in ${count}` : "");
   return [
     id,
     work,
     amount(figure, transactions?.figure),
     amount(baseline, transactions?.baseline),
     ratio.toFixed(2),
-    unit === "s" ? `${target} times` : amount(target, transactions?.target),
+    unit !== "gas" ? `${target} times` : amount(target, transactions?.target),
     met ? "yes" : "NO",
     documentBytes === undefined ? "" : grouped(documentBytes),
   ];

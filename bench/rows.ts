@@ -1,8 +1,11 @@
-/** One measured figure. `ratio` is figure over baseline; `target` bounds the figure, or for a time the ratio. */
+/**
+ * One measured figure. `ratio` is figure over baseline. `target` is the most gas, the highest ratio of a time, or the
+ * lowest ratio of a rate.
+ */
 export type Row = {
   id: string;
   work: string;
-  unit: "gas" | "s";
+  unit: "gas" | "s" | "/s";
   figure: number;
   baseline: number;
   ratio: number;
@@ -16,3 +19,6 @@ export type Row = {
 };
 
 export const ratioOf = (figure: number, baseline: number) => Number((figure / baseline).toFixed(3));
+
+export const median = (samples: number[]) =>
+  Number((samples.toSorted((a, b) => a - b)[samples.length >> 1] ?? 0).toFixed(2));

@@ -6,6 +6,7 @@ import { jsonText, respond } from "./api.ts";
 import type { Admit, Env, Exchange } from "./exchange.ts";
 import { fromOffers } from "./listing.ts";
 import { openApiOf } from "./openapi.ts";
+import { publicBase } from "./sites.ts";
 
 /** The text of a built document, by its file's name. Undefined for any other name, and before a build. */
 export type Documents = (file: string) => Promise<string | undefined>;
@@ -35,7 +36,7 @@ export function aboutRoutes(catalog: Catalog, admit: Admit, documents?: Document
     const status = await catalog.invoke("cell_status", {}, (await admit(exchange)).caller);
     if (!("output" in status)) return respond(exchange, status);
 
-    const base = config.runtime.http.publicUrl?.replace(/\/+$/, "") ?? new URL(exchange.req.url).origin;
+    const base = publicBase(config.runtime.http) ?? new URL(exchange.req.url).origin;
     const endpoints = Object.fromEntries(Object.entries(ENDPOINTS).map(([name, path]) => [name, base + path]));
     const decisions = await store.decisions.count();
     return exchange.json<object>({ version: VERSION, status: status.output, decisions, endpoints });

@@ -15,7 +15,6 @@ export function guards(http: CellConfig["runtime"]["http"], isExposed: boolean):
     const client = clientOf(incoming.socket.remoteAddress ?? "", req.header("x-forwarded-for"));
     set("client", client);
 
-    // These come before the bucket, or a web page could use up the tokens of the machine that it is open on.
     const { host = "", origin } = incoming.headers;
     if (!isOurHost(host)) throw new Rejection(403, "This Host is not local, nor in runtime.http.allowedHosts.");
     if (origin !== undefined && !isOurOrigin(origin)) {

@@ -1,34 +1,24 @@
 import { VERSION } from "../../../core/version.ts";
 import { SIGNATURE_SCHEME } from "../../access/envelope.ts";
+import { builtSchema, listOf, object, operationSchema, text } from "../../catalog/answer-schemas.ts";
 import type { Offer } from "../../catalog/catalog.ts";
 import { wireSchemasOf } from "../../catalog/schemas.ts";
 import type { CellConfig } from "../../config.ts";
+import { publicBase } from "./sites.ts";
 
-const text = { type: "string" };
 const ref = (name: string) => ({ $ref: `#/components/schemas/${name}` });
 const content = (schema: object) => ({ "application/json": { schema } });
-const listOf = (items: object) => ({ type: "array", items });
-const object = (required: Record<string, object>, optional: Record<string, object> = {}) => ({
-  type: "object",
-  properties: { ...required, ...optional },
-  required: Object.keys(required),
-});
 
 const ANSWERS = {
-  Operation: object({ operationId: text, status: text, txHash: { type: ["string", "null"] } }),
-  Built: object({
-    ok: { const: true },
-    as: text,
-    calls: listOf(object({ to: text, value: text, data: text, label: text })),
-    later: listOf(text),
-    decisionId: text,
-  }),
+  Operation: operationSchema,
+  Built: builtSchema,
   Refusal: object(
     { ok: { const: false }, reason: text },
     {
       gate: text,
       decisionId: text,
       jobId: text,
+      passing: { const: true, description: "Waiting can end this refusal" },
       gates: listOf(object({ gate: text, ok: { type: "boolean" }, reason: text })),
     },
   ),
@@ -49,7 +39,7 @@ export function openApiOf({ presence, runtime }: CellConfig, offers: Offer[]) {
   return {
     openapi: "3.1.0",
     info: { title: presence.name, description: presence.description, version: VERSION },
-    servers: [{ url: runtime.http.publicUrl?.replace(/\/+$/, "") ?? "/" }],
+    servers: [{ url: publicBase(runtime.http) ?? "/" }],
     security: [{}, { apiKey: [] }, { signature: [] }],
     paths: Object.fromEntries(offers.map((offer) => [`/api/${offer.capability.name}`, pathOf(offer)])),
     components: {

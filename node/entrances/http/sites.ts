@@ -7,6 +7,9 @@ type HttpConfig = CellConfig["runtime"]["http"];
 export const isLoopback = (host: string) =>
   ["localhost", "::1", "[::1]"].includes(host) || /^(::ffff:)?127(\.\d{1,3}){3}$/.test(host);
 
+/** The public URL, ready for a path to be added. */
+export const publicBase = ({ publicUrl }: HttpConfig) => publicUrl?.replace(/\/+$/, "");
+
 /** The name in a URL, or in a host with or without its port. */
 const hostnameOf = (text: string) => URL.parse(text.includes("://") ? text : `http://${text}`)?.hostname ?? "";
 
