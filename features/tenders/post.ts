@@ -119,9 +119,12 @@ export const tenderFund = write({
   output: z.object({ escrowWei: wei.describe("What the vault then holds."), ...sent }),
 
   async plan({ tokenId: id, amountWei, commit }, { cell }) {
-    const { terms, escrow, frozen, hashlock, task } = await tenderOf(cell, id);
+    const { terms, escrow, completions, frozen, hashlock, task } = await tenderOf(cell, id);
     if (terms.asset !== zeroAddress)
       throw new FogaError(`Tender ${id} is paid in the token ${terms.asset}, not in ether.`);
+    if (completions > 0n && completions === terms.maxCompletions) {
+      throw new FogaError(`Tender ${id} has paid all its completions, so nobody could earn more from it.`);
+    }
 
     const mustCommit = commit && hashlock?.answerHash === null;
     const answerHash = mustCommit ? task?.acceptance.answerHash : undefined;

@@ -1,4 +1,5 @@
 import { FogaError } from "../../core/errors.ts";
+import { attemptAt } from "../../core/store/attempts.ts";
 import type { Cell } from "../../node/cell.ts";
 import type { Watcher, Watching } from "../../node/watchers/watcher.ts";
 import { creditsOf, findTender, pendingSubmissionsOf } from "../market/queries.ts";
@@ -64,17 +65,13 @@ async function dueWithdrawals({ store, address }: Cell): Promise<Due[]> {
 
 /** Tries to collect, as a new job, unless an earlier one has done so or is still at it. */
 async function isRefused({ cell, invoke }: Watching, { key, capability, input }: Due): Promise<boolean> {
-  for (let attempt = 1; attempt <= MAX_ATTEMPTS; attempt++) {
-    const jobId = `${key}:${attempt}`;
-    const earlier = await cell.store.jobs.find(jobId);
-    if (earlier?.status === "failed" || earlier?.status === "rejected") continue;
-    if (earlier !== undefined) return false;
+  const { jobs } = cell.store;
+  const jobId = await attemptAt(jobs, key, ({ id, status }) => status === "done" || id === `${key}:${MAX_ATTEMPTS}`);
+  if (await jobs.find(jobId)) return false;
 
-    const answer = await invoke(capability, { ...input, jobId });
-    if (answer.ok || answer.gate === "pending") return false;
-    if (answer.gate === "unavailable") throw new FogaError(answer.reason);
-    cell.log.warn({ job: jobId, gate: answer.gate, reason: answer.reason }, "Earnings could not be collected");
-    return true;
-  }
-  return false;
+  const answer = await invoke(capability, { ...input, jobId });
+  if (answer.ok || answer.gate === "pending") return false;
+  if (answer.gate === "unavailable") throw new FogaError(answer.reason);
+  cell.log.warn({ job: jobId, gate: answer.gate, reason: answer.reason }, "Earnings could not be collected");
+  return true;
 }

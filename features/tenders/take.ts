@@ -114,8 +114,9 @@ export const tenderSubmit = write({
 
   async conclude({ work }, done) {
     const { submissionId, reward, credit } = done.outcome;
-    // The index must hold a pending submission before the job lets go of its place in the book of commitments.
-    if (!work) await done.cell.follower.current();
+    // The index should hold a pending submission before the job gives up its place in the book of commitments.
+    // If it cannot catch up, the submission stands all the same, and the next plan meets that failure itself.
+    if (!work) await done.cell.follower.current().catch(() => {});
     return { submissionId, status: statusOf(work), paidWei: reward - credit, creditWei: credit, ...sentBy(done) };
   },
 

@@ -5,7 +5,7 @@ import type { Storable } from "../../core/store/encoding.ts";
 import type { Job } from "../../core/store/jobs.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Context, OperationSummary, Write } from "../capability.ts";
-import { performing, rehearse } from "./acting.ts";
+import { performing, type Rehearsal, rehearse } from "./acting.ts";
 
 export async function operationsOf(store: CellStore, jobId: string): Promise<OperationSummary[]> {
   return (await store.operations.ofJob(jobId)).map(({ keys: [operationId], status, mined, hashes }) => ({
@@ -19,17 +19,16 @@ export async function operationsOf(store: CellStore, jobId: string): Promise<Ope
 export function createJobRunner() {
   const running = new Map<string, Promise<Job>>();
 
-  function perform(capability: Write, job: Job, context: Context, isJustGated: boolean): Promise<Job> {
+  function perform(capability: Write, job: Job, context: Context, rehearsal?: Rehearsal): Promise<Job> {
     const { cell } = context;
     return runJob(cell.store, job, {
       async simulate() {
-        if (isJustGated) return;
-        const { failure } = await rehearse(cell, capability, job.terms);
+        const { failure } = rehearsal ?? (await rehearse(cell, capability, job.terms));
         if (failure) throw failure;
       },
 
       async perform(scope) {
-        const flow = capability.flow?.(job.terms, performing(cell, capability, job));
+        const flow = capability.flow?.(job.terms, performing(cell, capability, job, rehearsal?.gas));
         const outcome = flow && (await runFlow(scope, flow));
 
         const operations = await operationsOf(cell.store, job.id);
@@ -41,9 +40,10 @@ export function createJobRunner() {
   }
 
   return {
-    run(capability: Write, job: Job, context: Context, { isJustGated = false } = {}): Promise<Job> {
+    /** A job that has just passed the gates brings its rehearsal. Any other is rehearsed again. */
+    run(capability: Write, job: Job, context: Context, rehearsal?: Rehearsal): Promise<Job> {
       const run =
-        running.get(job.id) ?? perform(capability, job, context, isJustGated).finally(() => running.delete(job.id));
+        running.get(job.id) ?? perform(capability, job, context, rehearsal).finally(() => running.delete(job.id));
       running.set(job.id, run);
       return run;
     },

@@ -53,8 +53,8 @@ export async function attemptWrite(path: WritePath, request: WriteRequest): Prom
   const known = await cell.store.jobs.find(jobId);
   if (known) return answerAgain(path, request, known);
   try {
-    const { job, decisionId } = await accept(path, request, { id: jobId, inputHash });
-    return finish(request, path.jobs.run(capability, job, context, { isJustGated: true }), decisionId);
+    const { job, decisionId, rehearsal } = await accept(path, request, { id: jobId, inputHash });
+    return finish(request, path.jobs.run(capability, job, context, rehearsal), decisionId);
   } catch (error) {
     // Of two equal requests at once, the later may be refused by the earlier's own effects. It gets the same answer.
     const twin = await cell.store.jobs.find(jobId);
@@ -84,7 +84,7 @@ async function decide({ gates }: WritePath, { capability, input, context, attemp
 /** Stores the job, its reserve and the decision that allows it, in one step that no other act can come between. */
 async function accept(path: WritePath, request: WriteRequest, naming: Pick<Job, "id" | "inputHash">) {
   const { capability, input, context, attempt } = request;
-  const { terms, proposal } = await decide(path, request);
+  const { terms, proposal, rehearsal } = await decide(path, request);
   const { value = 0n, kind, subject = naming.id } = proposal.effects;
   const reserve = { value, fees: proposal.fees, commitment: kind === "commitment" ? subject : undefined };
   const job = { ...naming, kind: capability.name, caller: context.caller.id, input: input as Storable, reserve, terms };
@@ -92,7 +92,7 @@ async function accept(path: WritePath, request: WriteRequest, naming: Pick<Job, 
   return atomically(context.cell.store, async (store) => {
     if (await store.jobs.find(job.id)) throw new Refusal("conflict", "The same job was accepted meanwhile.");
     await admit(path.gates, proposal, store, context.cell);
-    return { job: await store.jobs.accept(job), decisionId: await recordDecision(store, attempt, ALLOWED) };
+    return { job: await store.jobs.accept(job), decisionId: await recordDecision(store, attempt, ALLOWED), rehearsal };
   });
 }
 

@@ -98,6 +98,23 @@ describe("collecting what the cell has earned, with every budget spent (NODE-11)
     assert.equal(await rig.cell.store.decisions.count(), decided);
   });
 
+  it("tries a failed settlement again as a new job, five times at most (NODE-16)", async () => {
+    const { jobs } = rig.cell.store;
+    for (const failures of [4, 5]) {
+      const { tokenId } = await pending();
+      for (let attempt = 1; attempt <= failures; attempt++) {
+        const job = {
+          id: `settle:${tokenId}:1:${attempt}`,
+          kind: "tender_settle",
+          caller: "watcher",
+          reserve: { value: 0n, fees: 0n },
+        };
+        await jobs.advance(await jobs.accept(job), { status: "failed" });
+      }
+      assert.equal(await gainBy(tick), failures < 5 ? REWARD : 0n);
+    }
+  });
+
   it("is not asked again at every block while a suspension refuses it, but at once after the resume (NODE-16)", async () => {
     await pending();
     outputOf(await rig.invoke("guardian_suspend", { reason: "drill" }));

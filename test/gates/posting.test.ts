@@ -110,6 +110,12 @@ describe("posting a tender", () => {
     assert.deepEqual((await read(tokenId)).hashlock, { answerHash });
   });
 
+  it("pays nothing into a tender that is over", async () => {
+    const { tokenId, submission } = await rig.post();
+    outputOf(await rig.invoke("tender_submit", submission));
+    assertRefusal(await rig.invoke("tender_fund", { tokenId, amountWei: "1" }), "input", /paid all its completions/);
+  });
+
   it("posts the largest input that it accepts", async () => {
     const input = { text: "x".repeat(12_288 - 11) };
     const { tokenId } = outputOf(await mint(rig.minting({ input, deliverable: "界".repeat(1000), record: true })));

@@ -65,6 +65,15 @@ describe("jobs", () => {
     assert.deepEqual(await rig.store.operations.list(), []);
   });
 
+  it("are not rejected by the effects of their own write, sent by another process meanwhile (FF-21)", async () => {
+    const simulate = async () => {
+      await (await rig.boot()).pay("job:j1:first", 1n, { job: "j1" });
+      return refuse();
+    };
+    assert.equal((await payTwice({ wei: "1" }, { simulate })).status, "done");
+    assert.equal(await rig.paid(), 11n);
+  });
+
   it("do nothing once cancelled (TX-32)", async () => {
     const simulate = async () =>
       void (await rig.store.jobs.advance(await rig.store.jobs.find("j1"), { status: "cancelled" }));

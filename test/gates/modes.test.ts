@@ -1,0 +1,101 @@
+import assert from "node:assert/strict";
+import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Permit, permit } from "../../core/cell/permissions.ts";
+import { modesOf } from "../../node/capability.ts";
+import { CALLERS } from "../support/cell.ts";
+import { outputOf, SKILL, startMarket } from "./market.ts";
+
+describe("simulating and building", () => {
+  let rig;
+  before(async () => {
+    rig = await startMarket();
+  });
+  after(() => rig.close());
+
+  /** For each write: what makes it possible, and then its input. */
+  const REQUESTS = {
+    tender_precheck: async () => ({ tokenId: (await rig.post()).tokenId }),
+    tender_submit: async () => (await rig.post()).submission,
+    tender_mint: () => rig.minting({ record: true }),
+    tender_fund: async () => ({ tokenId: (await rig.post({ isDraft: true })).tokenId, amountWei: "1" }),
+    skill_run: () => ({ skill: SKILL, input: { document: "sample-filing.txt" } }),
+    skill_mint: () => ({ skill: "foga-probe" }),
+    docs_publish: () => ({}),
+    aid_heartbeat: () => ({}),
+    operator_rotate: () => ({ operator: rig.rival.address }),
+    identity_transfer: () => ({ to: rig.rival.address }),
+    binding_present: () => ({ bindingIds: [rig.identity.bindingId] }),
+    guardian_suspend: () => ({ reason: "drill" }),
+
+    async tender_settle() {
+      const tender = await rig.post();
+      await rig.submitByHand(tender);
+      return { tokenId: tender.tokenId, submissionId: "1" };
+    },
+    async credit_withdraw() {
+      const tender = await rig.post({ isJudged: true });
+      await rig.submitByHand(tender);
+      await rig.acceptUndelivered(tender);
+      return { tokenId: tender.tokenId };
+    },
+    skill_update() {
+      appendFileSync(join(rig.cell.config.skills.dir, SKILL, "SKILL.md"), "\nOne more line.\n");
+      return { skill: SKILL };
+    },
+    async operator_refill() {
+      await rig.chain.rpc("hardhat_setBalance", rig.keys.operator.address, "0x1000000000000");
+      await rig.chain.rpc("evm_mine");
+      return {};
+    },
+    async scope_open() {
+      const close = rig.cell.account.call("setPermissions", [permit(rig.token, ["mintTask"], Permit.open), false]);
+      await rig.cell.sender.send({ keys: ["close"], account: rig.keys.owner, call: close });
+      return {};
+    },
+    async guardian_resume() {
+      outputOf(await rig.invoke("guardian_suspend", { reason: "drill" }));
+      return { reason: "over" };
+    },
+  };
+
+  /** The chain, the cell's files, and all of the cell's rows but its decisions. */
+  async function everything() {
+    const { db } = rig.cell.store;
+    const tables = (await db.introspection.getTables()).filter(
+      ({ name, columns }) => name !== "decisions" && columns.some((column) => column.name === "cell"),
+    );
+    const files = readdirSync(rig.dir, { recursive: true, withFileTypes: true })
+      .filter((entry) => entry.isFile() && !entry.name.includes(".sqlite"))
+      .map(({ parentPath, name }) => join(parentPath, name));
+    return {
+      block: await rig.chain.rpc("eth_blockNumber"),
+      files: files.map((path) => [path, readFileSync(path, "utf8")]),
+      rows: await Promise.all(tables.map(({ name }) => db.selectFrom(name).selectAll().execute())),
+    };
+  }
+
+  it("are tried here for every write (FF-36)", () => {
+    const writes = rig.catalog.offersFor(CALLERS.admin).filter(({ modes }) => modes.length > 0);
+    assert.deepEqual(writes.map(({ capability }) => capability.name).sort(), Object.keys(REQUESTS).sort());
+  });
+
+  for (const [name, prepare] of Object.entries(REQUESTS)) {
+    it(`${name} leaves its decision and nothing else, and needs no key (NODE-6, FF-36)`, async () => {
+      const input = await prepare();
+      await rig.reopen({ keys: {} });
+      const [before, decided] = [await everything(), await rig.cell.store.decisions.count()];
+      const modes = modesOf(rig.catalog.find(name)).filter((mode) => mode !== "act");
+
+      const { txHash = "0x" } = outputOf(await rig.invoke(name, input, { mode: "simulate" }));
+      assert.equal(txHash, "0x");
+      if (modes.includes("build")) {
+        const { as, calls } = await rig.invoke(name, input, { mode: "build" });
+        await rig.chain.reader.call({ from: as, ...calls[0], value: BigInt(calls[0].value) });
+      }
+      assert.deepEqual(await everything(), before);
+      assert.equal(await rig.cell.store.decisions.count(), decided + modes.length);
+      await rig.reopen();
+    });
+  }
+});
