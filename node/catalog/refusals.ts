@@ -13,10 +13,14 @@ const PROGRAM_DIR = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
 /** A reason can quote the caller's input, and it is stored. */
 const MAX_REASON_LENGTH = 2000;
 
+/** Even an endpoint's host can name the operator's account with its provider, so others hear only this. */
+export const UNAVAILABLE = "The chain does not answer. Try again later.";
+
 /** The refusal that an error comes to, as this caller may hear it. */
 export function refusedFor(error: unknown, context: Context): Refused {
   const { gate, message, isPassing } = refusalOf(error, "input");
-  const reason = forCaller(message, context).slice(0, MAX_REASON_LENGTH);
+  const told = gate === "unavailable" && !sees(context.caller, "operator") ? UNAVAILABLE : message;
+  const reason = forCaller(told, context).slice(0, MAX_REASON_LENGTH);
   return { ok: false, gate, reason, ...(isPassing && { passing: true }) };
 }
 

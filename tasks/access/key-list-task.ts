@@ -1,3 +1,4 @@
+import { PROGRAM } from "../invocation.ts";
 import { columns, command } from "../terminal.ts";
 import { type KeyArguments, withKeys } from "./keys.ts";
 
@@ -5,7 +6,8 @@ export default function listKeys({ cell, json }: KeyArguments) {
   return command(json, async (terminal) => {
     const keys = await withKeys(cell, ({ list }) => list());
     terminal.document({ keys });
-    if (keys.length === 0) return terminal.line("This cell has no API key. `foga node key new --id agent` makes one.");
+    if (keys.length === 0)
+      return terminal.line(`This cell has no API key. \`${PROGRAM} node key new --id agent\` makes one.`);
 
     const rows = keys.map(({ id, level, visibility, createdAt, note }) => [
       id,

@@ -94,8 +94,12 @@ describe("the HTTP API", () => {
         ["/api/deed", { body: { word: "no" }, as: agent }, [200, "policy"]],
         ["/api/deed", { body: { count: "1" }, as: agent }, [400, "input"]],
         ["/api/echo", { body: [] }, [400, "input"]],
-        ["/api/echo", { body: "{" }, [400, "The body is not JSON in UTF-8."]],
-        ["/api/echo", { body: Buffer.from('{"word":"é"}', "latin1") }, [400, "The body is not JSON in UTF-8."]],
+        ["/api/echo", { body: "[" }, [400, "The body is not JSON in UTF-8 (Unexpected end of JSON input)."]],
+        [
+          "/api/echo",
+          { body: Buffer.from('{"word":"é"}', "latin1") },
+          [400, "The body is not JSON in UTF-8 (The encoded data was not valid for encoding utf-8)."],
+        ],
         ["/api/deed", { body: {} }, [403, "permission"]],
         ["/api/echo_private", { as: agent }, [403, "permission"]],
         ["/api/constructor", {}, [404, "There is no such capability. GET /api/capabilities lists yours."]],
@@ -108,10 +112,13 @@ describe("the HTTP API", () => {
       }
     });
 
-    it("answers 503 when nothing could be decided", async () => {
+    it("answers 503 when nothing could be decided, and names the endpoint to the operator alone (ENT-7)", async () => {
       node.test.cell.chain.pace.retries = 0;
-      const answer = await node.whileChainIsSilent(() => node.send("/api/deed", { body: {}, as: agent }));
+      const simulate = (as) => node.whileChainIsSilent(() => node.send("/api/deed?mode=simulate", { body: {}, as }));
+      const answer = await simulate(undefined);
       assert.deepEqual(outcome(answer), [503, "unavailable"]);
+      assert.doesNotMatch(JSON.stringify(answer.body), /chain\.example/);
+      assert.match((await simulate(operator)).body.reason, /^The endpoint chain\.example failed/);
     });
 
     it("tells a bug to the log, and to the caller nothing (ENT-7)", async () => {

@@ -7,6 +7,7 @@ import { EndpointError } from "../../../core/chain/endpoints.ts";
 import { Rejection } from "../../access/rejection.ts";
 import { sees } from "../../caller.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import { UNAVAILABLE } from "../../catalog/refusals.ts";
 import { aboutRoutes, type Documents } from "./about.ts";
 import { apiRoutes } from "./api.ts";
 import { NotJson } from "./body.ts";
@@ -58,10 +59,7 @@ function failure(error: Error, exchange: Exchange, log: Logger): Response {
     return exchange.json({ ok: false, reason: error.message }, error.status, error.headers);
   if (error === TIMED_OUT) return exchange.json({ ok: false, reason: error.message }, TIMED_OUT.status);
   if (error instanceof EndpointError) {
-    return exchange.json(
-      { ok: false, gate: "unavailable", reason: "The chain does not answer. Try again later." },
-      503,
-    );
+    return exchange.json({ ok: false, gate: "unavailable", reason: UNAVAILABLE }, 503);
   }
   log.error({ err: error }, "A request met a bug");
   return exchange.json({ ok: false, reason: "Internal error." }, 500);

@@ -6,11 +6,7 @@ export const MAX_NESTING = 64;
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-export class NotJson extends Rejection {
-  constructor() {
-    super(400, "The body is not JSON in UTF-8.");
-  }
-}
+export class NotJson extends Rejection {}
 
 /** The body's bytes, straight from the socket. No more than the limit is ever held. */
 export async function readBody(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
@@ -43,8 +39,8 @@ export function parseBody(bytes: Buffer, contentType: string | undefined): unkno
   let value: unknown;
   try {
     value = JSON.parse(utf8.decode(bytes));
-  } catch {
-    throw new NotJson();
+  } catch (error) {
+    throw new NotJson(400, `The body is not JSON in UTF-8 (${(error as Error).message}).`);
   }
   if (nestsDeeper(value, MAX_NESTING)) throw new Rejection(400, `The body nests more than ${MAX_NESTING} levels deep.`);
   return value;
