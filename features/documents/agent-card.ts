@@ -5,10 +5,7 @@ import { endpointsOf } from "./profile.ts";
 
 const MODES = ["text/plain", "application/json"];
 
-/** A 1.0 client reads the first member and a 0.3 client the others. */
-function httpScheme(scheme: string, description: string) {
-  return { httpAuthSecurityScheme: { scheme, description }, type: "http", scheme, description };
-}
+const httpScheme = (scheme: string, description: string) => ({ httpAuthSecurityScheme: { scheme, description } });
 
 function skillEntry({ name, skillVersion, summary }: HeldSkill) {
   const examples = [

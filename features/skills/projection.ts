@@ -1,5 +1,7 @@
 import type { Kysely } from "kysely";
 import { type Address, type Hex, isAddressEqual, type Log, zeroAddress } from "viem";
+import { max } from "../../core/amounts.ts";
+import { PUBLIC_PACE } from "../../core/chain/pace.ts";
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { committedDescriptor } from "../../core/standards/discovery/records.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
@@ -56,6 +58,15 @@ export const indexMigrations: Migrations = {
   },
 };
 
+/**
+ * No event has the URI that a token is minted with. A later URI would outlive its own reorganization, and old state
+ * may be pruned, so an old mint is read at the last final block. Whatever changed it since then has an event.
+ */
+async function uriAtMint(token: World["skills"]["token"], tokenId: bigint, minted: bigint): Promise<string> {
+  const head = await token.reader.block();
+  return token.at(max(minted, head.number - PUBLIC_PACE.finalDepth)).read("skillURI", [tokenId]);
+}
+
 async function changeOf(log: Log, { chainId, skills: { token }, discovery: { registry } }: World) {
   const one = { logs: [log] };
   const ofToken = (id: bigint, detail: Patch) => ({
@@ -67,8 +78,7 @@ async function changeOf(log: Log, { chainId, skills: { token }, discovery: { reg
   if (moved) {
     const { tokenId, from, to: owner } = moved;
     if (from !== zeroAddress) return ofToken(tokenId, { owner });
-    // No event has the URI that a token is minted with.
-    const skillURI = await token.read("skillURI", [tokenId]);
+    const skillURI = await uriAtMint(token, tokenId, BigInt(log.blockNumber ?? 0));
     const mintedAt = { block: Number(log.blockNumber), logIndex: Number(log.logIndex) };
     return ofToken(tokenId, { tokenId, owner, skillURI, mintedAt });
   }

@@ -4,6 +4,7 @@ import { compare } from "../../features/documents/commitments.ts";
 import { draftDocuments } from "../../features/documents/draft.ts";
 import { withCell } from "../cell/open.ts";
 import type { CellArguments } from "../cell/options.ts";
+import { PROGRAM } from "../invocation.ts";
 import { columns, command, grouped, shown } from "../terminal.ts";
 
 export default (args: CellArguments, hre: HardhatRuntimeEnvironment) =>
@@ -16,7 +17,7 @@ export default (args: CellArguments, hre: HardhatRuntimeEnvironment) =>
       const files = Object.entries(manifest.files).map(([file, { bytes, hash }]) => [file, grouped(bytes), hash]);
       for (const line of columns([["File", "Bytes", "Hash"], ...files])) terminal.line("  ", line);
       if (compare(draft, onChain).differing.length > 0) {
-        terminal.line("The chain commits to other documents until you run `foga cell docs publish`.");
+        terminal.line(`The chain commits to other documents until you run \`${PROGRAM} cell docs publish\`.`);
       }
       terminal.document(manifest);
       return manifest;

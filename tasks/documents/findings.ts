@@ -1,4 +1,5 @@
 import type { ReadBack } from "../../features/documents/commitments.ts";
+import { PROGRAM } from "../invocation.ts";
 import { columns, type Terminal } from "../terminal.ts";
 import type { Served } from "./served.ts";
 
@@ -12,7 +13,7 @@ export function printFindings(terminal: Terminal, readBack: ReadBack, served: re
     terminal.line(findings[index]?.ok ? ["  ok       ", "green"] : ["  differs  ", "red"], line);
   }
   if (served.some(({ ok }) => !ok)) {
-    terminal.line("Others read the documents at those URLs: keep `foga node serve` running behind them.");
+    terminal.line(`Others read the documents at those URLs: keep \`${PROGRAM} node serve\` running behind them.`);
   }
   return findings.every(({ ok }) => ok);
 }

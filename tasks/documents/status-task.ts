@@ -4,6 +4,7 @@ import { callerOf } from "../capabilities/caller.ts";
 import { reportAnswer } from "../capabilities/print.ts";
 import { withCell } from "../cell/open.ts";
 import type { CellArguments } from "../cell/options.ts";
+import { PROGRAM } from "../invocation.ts";
 import { command } from "../terminal.ts";
 import { printFindings } from "./findings.ts";
 import { fetchServed } from "./served.ts";
@@ -22,7 +23,8 @@ export default (args: CellArguments & { noFetch: boolean }, hre: HardhatRuntimeE
       const served = args.noFetch || manifest === null ? [] : await fetchServed(cell.config, manifest.files);
       printFindings(terminal, readBack, served);
       if (manifest && stale.length > 0) terminal.line(`A build would change ${stale.join(", ")}.`);
-      if (pending.length + stale.length > 0) terminal.line("Run `foga cell docs publish` to bring all up to date.");
+      if (pending.length + stale.length > 0)
+        terminal.line(`Run \`${PROGRAM} cell docs publish\` to bring all up to date.`);
       terminal.document({ ...answer, served });
     }),
   );

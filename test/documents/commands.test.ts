@@ -1,0 +1,86 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { serveEntrances } from "../../features/entrances.ts";
+import { outputOf, roomyCell } from "../skillset/support.ts";
+import { scratchDir } from "../support/files.ts";
+import { freePort } from "../support/project.ts";
+
+const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
+
+function foga(cwd, args, env) {
+  const options = { cwd, env: { ...process.env, NO_COLOR: "1", FOGA_HOME: join(cwd, "home"), ...env } };
+  return new Promise((resolve) => {
+    execFile(process.execPath, [FOGA, ...args], options, (error, stdout, stderr) =>
+      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    );
+  });
+}
+
+describe("the documents at the command line", () => {
+  let rig, listen;
+  before(async () => {
+    listen = `127.0.0.1:${await freePort()}`;
+    const presence = { description: "Reads \u001b[31mfilings." };
+    rig = await roomyCell({ presence, runtime: { http: { publicUrl: `http://${listen}` } } });
+    outputOf(await rig.invoke("skill_mint", { skill: "foga-probe" }));
+  });
+  after(() => rig.close());
+
+  it("gives the card with no chain, and commands that lead to this very world (NODE-45, FF-42)", async () => {
+    const [json, text] = await Promise.all([
+      foga(rig.dir, ["cell", "card", "--json"]),
+      foga(rig.dir, ["cell", "card"]),
+    ]);
+    const { schema, identity, skills, work, program } = JSON.parse(json.stdout);
+    assert.deepEqual(
+      [schema, identity.account, skills[0].id, work.minRewardWei],
+      ["foga.card/1", rig.cell.address, "foga-probe", "100000000000000"],
+    );
+    assert.match(text.stdout, /Reads {2}\[31mfilings[\s\S]*Skill +foga-probe 1.0.0/);
+
+    // All but the last, which serves until it is stopped.
+    const [folder, url] = [scratchDir(), await rig.serveRpc()];
+    for (const line of program.start.slice(0, -1)) {
+      const words = line
+        .replace("RPC_URL", url)
+        .match(/'[^']*'|\S+/g)
+        .map((word) => word.replaceAll("'", ""));
+      const { code, stderr } = await foga(folder, words.slice(1));
+      assert.equal(code, 0, `${line}: ${stderr}`);
+    }
+    const theirs = JSON.parse(readFileSync(join(folder, "documents/manifest.json"), "utf8")).account;
+    assert.notEqual(theirs, identity.account);
+    assert.deepEqual(
+      outputOf(await rig.invoke("skill_list", { holder: theirs })).skills.map(({ name }) => name),
+      ["foga-probe"],
+    );
+  });
+
+  it("builds without a key, and a publication exits 2 until its URLs serve what was committed (NODE-32)", async () => {
+    await rig.serveRpc();
+    const docs = (args, env) => foga(rig.dir, ["cell", "docs", ...args], env);
+    const key = { FOGA_OPERATOR_KEY: rig.privateKeys.operator };
+    const sent = await rig.sent();
+
+    assert.match(
+      (await docs(["build"])).stdout,
+      /Version 1 is in documents[\s\S]*until you run `foga cell docs publish`/,
+    );
+    assert.deepEqual([readdirSync(join(rig.dir, "documents")).length, await rig.sent()], [7, sent]);
+
+    const unserved = await docs(["publish", "--json"], key);
+    const { ok, output, served } = JSON.parse(unserved.stdout);
+    assert.deepEqual(
+      [unserved.code, ok, output.version, served.map((each) => each.ok)],
+      [2, false, 1, [false, false, false]],
+    );
+
+    const server = await serveEntrances(rig.catalog, { listen });
+    const [again, status] = await Promise.all([docs(["publish"], key), docs(["status"])]).finally(() => server.close());
+    assert.deepEqual([again.code, await rig.sent()], [0, sent + 1], again.stdout + again.stderr);
+    assert.equal(status.stdout.match(/^ {2}ok /gm).length, 7);
+  });
+});
