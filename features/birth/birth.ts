@@ -18,7 +18,7 @@ import { type OwnerOptions, undertake } from "./undertaking.ts";
 export type BirthOptions = Pick<OpenOptions, "configPath" | "endpoints"> & OwnerOptions;
 
 /** `sent` counts the transactions of this call. */
-export type Born = Identity & { account: Address; sent: number };
+export type Born = Identity & { account: Address; sent: number; isDevelopment: boolean };
 
 /**
  * Brings the cell of a file to life, with the owner's key alone, and writes its account into the file.
@@ -28,12 +28,13 @@ export type Born = Identity & { account: Address; sent: number };
  * const { account, agentId } = await bearCell({ configPath: "cell.config.json", keys: { owner } });
  */
 export function bearCell(options: BirthOptions): Promise<Born> {
-  return withHome({ ...options, features: FEATURES }, (home) =>
-    home.config.identity.account === undefined ? bear(home, options) : recognize(home),
-  );
+  return withHome({ ...options, features: FEATURES }, async (home) => {
+    const born = await (home.config.identity.account === undefined ? bear(home, options) : recognize(home));
+    return { ...born, isDevelopment: home.chain.isDevelopment };
+  });
 }
 
-async function bear(home: Home, options: OwnerOptions): Promise<Born> {
+async function bear(home: Home, options: OwnerOptions) {
   const { world, config, configPath } = home;
   const work = undertake(home, "birth", options);
   const { terms: founding, scope } = await work.terms(async () => {
@@ -80,7 +81,7 @@ function assertSameCell({ config, configPath }: Home, { name, settings }: Foundi
   );
 }
 
-async function recognize(home: Home): Promise<Born> {
+async function recognize(home: Home) {
   const account = await bornAccount(home);
   const store = await home.storeOf(account);
   const identity = (await findIdentity(store)) ?? (await readIdentity(home, account));

@@ -1,5 +1,6 @@
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { bearCell } from "../../features/birth/birth.ts";
+import { printShortAdvice } from "../preflight/advice.ts";
 import { command } from "../terminal.ts";
 import { type OwnerArguments, ownerOptions, printIdentity } from "./as-owner.ts";
 
@@ -13,6 +14,7 @@ export default function cellInit(args: OwnerArguments, hre: HardhatRuntimeEnviro
     ]);
     printIdentity(terminal, born);
     terminal.line("Offer a skill with `foga cell skill_mint`, then run `foga node serve`.");
+    if (!born.isDevelopment) await printShortAdvice(terminal, { configPath: args.cell, wallet: args.wallet });
     terminal.document(born);
   });
 }

@@ -52,7 +52,7 @@ describe("a birth", () => {
     const d = await draft({ identity: { livenessWindow: 7200 } });
     const { world, chain, keys } = d;
     const written = JSON.parse(readFileSync(d.configPath, "utf8"));
-    const { account, sent, ...identity } = await bear(d);
+    const { account, sent, isDevelopment, ...identity } = await bear(d);
 
     const anchor = await readAnchor(world.liveness.registry, account);
     assert.deepEqual(
@@ -74,10 +74,10 @@ describe("a birth", () => {
 
     const cell = await open(d);
     assert.deepEqual(await identityOf(cell.store), identity);
-    assert.deepEqual(
-      await cell.store.operations.minedAfter(0n).then((all) => all.filter(({ cell: name }) => name === account)),
-      [],
-    );
+    assert.deepEqual([sent, isDevelopment], [6, true]);
+    // The owner's capital and fees are not charged to the operator's budget.
+    const spent = await cell.store.spending(new Date(0), new Date());
+    assert.deepEqual(spent, { value: 0n, fees: 0n, reserved: { value: 0n, fees: 0n } });
     await cell.close();
   });
 

@@ -1,10 +1,14 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import { join } from "node:path";
 import { parseEther } from "viem";
 import { keptAs } from "../../node/keys/wallet.ts";
 import { serveProvider } from "../support/cell.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
 import { asPublic, fund, nonceOf, sharedWorld } from "./support.ts";
+
+const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 
 describe("a cell's life at the command line", () => {
   let d;
@@ -26,7 +30,8 @@ describe("a cell's life at the command line", () => {
 
   it("goes from a new wallet to a successor, and on a public chain encrypts the cold keys first (NODE-12, NODE-13, NODE-27)", async () => {
     const { dir, addresses } = await json(["wallet", "new"]);
-    await json(["cell", "new", "--name", "finch", "--world", d.worldPath, "--rpc", server.url]);
+    await json(["cell", "new", "--name", "finch", "--world", d.worldPath, "--network", "localhost"], { URL: server.url });
+    assert.equal(project.read("cell.config.json").rpc, server.url);
     await fund(d, addresses.owner, parseEther("1"));
 
     assertRefused(await foga(["cell", "init"]), /must be encrypted for a public chain/, /FOGA_PASSPHRASE/);
@@ -44,8 +49,16 @@ describe("a cell's life at the command line", () => {
       [moved.account, "next.sqlite"],
     );
 
-    const shown = await json(["wallet", "show", "--rpc", server.url]);
+    const shown = await json(["wallet", "show", "--network", "localhost"], { URL: server.url });
     assert.deepEqual([shown.addresses, shown.balancesWei.operator], [addresses, String(parseEther("0.005"))]);
+  });
+
+  it("takes a key from Hardhat's keystore", () => {
+    // Nothing is inherited, since the keystore is switched off in CI and lives in the user's home.
+    const env = { HOME: project.root, APPDATA: project.root };
+    const run = (args, input) => execFileSync(process.execPath, [FOGA, ...args], { cwd: project.root, env, input });
+    run(["keystore", "set", "--dev", "FOGA_OPERATOR_KEY"], `${d.privateKeys.operator}\n`);
+    assert.deepEqual(JSON.parse(run(["keys", "check", "--json"])), { operator: d.keys.operator.address });
   });
 
   it("checks that a node would hold the operator's key and no other (TX-38)", async () => {

@@ -9,6 +9,7 @@ import { bareActor } from "../../core/chain/actor.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { suspendBinding } from "../../core/flows/guarding.ts";
 import { sha256Text } from "../../core/formats/json.ts";
+import { SAMPLE_FILING } from "../../core/sandbox/shipped.ts";
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { skillDescriptor } from "../../core/standards/discovery/descriptors.ts";
 import { readRecord, registerRecord } from "../../core/standards/discovery/records.ts";
@@ -17,8 +18,9 @@ import { identityOf } from "../../features/birth/identity.ts";
 import { migrateCell } from "../../features/birth/migration.ts";
 import { FEATURES } from "../../features/index.ts";
 import { heldSkills, saveHeld } from "../../features/skills/held.ts";
+import { createCatalog } from "../../node/catalog/catalog.ts";
 import { openCell } from "../../node/open.ts";
-import { editFile, startCell } from "../support/cell.ts";
+import { CALLERS, editFile, startCell } from "../support/cell.ts";
 import { RESULT, REWARD, TERMS } from "../tenders/market.ts";
 import { asPublic, fund, interruptedAtEachStep, nonceOf, refusal, sharedWorld } from "./support.ts";
 
@@ -194,6 +196,26 @@ describe("a migration", () => {
       assert.deepEqual(await c.migrate({ operator }), { ...moved, sent: 0 });
       await refusal(c.migrate({ to: join(c.dir, "third.json") }), /migration has begun, to .*next/);
     });
+  });
+
+  it("leaves a successor that runs its skills and publishes its documents (ACC-31)", async () => {
+    const c = await oldCell();
+    assert.equal((await c.invoke("skill_mint", { skill: "finch-extract-verify" })).ok, true);
+    await c.migrate();
+
+    const { operator } = c.keys;
+    const heir = await openCell({ configPath: c.to, keys: { operator }, endpoints: c.endpoints, features: FEATURES });
+    started.push(heir);
+    const invoke = (name, input) => createCatalog(heir, FEATURES).invoke(name, input, CALLERS.admin);
+    const answers = [
+      await invoke("skill_run", { skill: "finch-extract-verify", input: { document: SAMPLE_FILING } }),
+      await invoke("docs_publish", {}),
+    ];
+    assert.deepEqual(
+      answers.map(({ reason }) => reason),
+      [undefined, undefined],
+    );
+    assert.deepEqual((await invoke("skill_list", {})).output.offered, ["finch-extract-verify"]);
   });
 
   it("is refused while the cell awaits pay or funds a live tender, but not for a stranger's gift (ACC-29, ACC-32)", async () => {
