@@ -39,7 +39,7 @@ async function bear(home: Home, options: OwnerOptions) {
   const work = undertake(home, "birth", options);
   const { terms: founding, scope } = await work.terms(async () => {
     const planned = await planFounding(home, config, options.capital);
-    await home.database.assertOrigin({ ...home.origin, cell: planCell(world, planned.settings).address });
+    await home.database.assertOrigin({ cell: planCell(world, planned.settings).address });
     await requireFunds(work, planned);
     return planned;
   });

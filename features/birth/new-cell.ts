@@ -62,10 +62,11 @@ export async function newCell(options: NewCell): Promise<void> {
   if (!place.isDefault) text = withValues(text, { "runtime.http.documentsDir": place.pathTo(place.documentsDir) });
 
   const { data, error } = cellConfigSchema.safeParse(JSON.parse(text));
-  if (error)
+  if (error) {
     throw new FogaError(`The cell's file would be invalid: ${describeIssues(error)}.`, {
-      next: "Nothing was written.",
+      next: "Nothing was written. Correct that, then run this again.",
     });
+  }
   if ((await readBook(world)) === undefined) {
     throw new FogaError(`The address book ${world} does not exist.`, {
       next: "Name a world's book with --world, or deploy a world and name its network with --network.",

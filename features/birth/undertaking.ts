@@ -43,6 +43,7 @@ export function undertake(home: Home, name: "birth" | "migration", options: Owne
 
     /** The terms of the work. They are made afresh until the account's creation is out, and from then on they stand. */
     async terms<Terms extends Storable>(make: () => Promise<Terms>): Promise<{ terms: Terms; scope: string }> {
+      await home.database.assertOrigin(home.origin);
       const stored = await ledger.facts.get<Terms>("terms");
       const status = stored && (await creationUnder(scopeOf(stored)))?.status;
       if (stored && (status === "sent" || status === "confirmed")) return { terms: stored, scope: scopeOf(stored) };

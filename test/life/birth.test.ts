@@ -105,6 +105,16 @@ describe("a birth", () => {
     assert.equal(await nonceOf(d, d.keys.owner.address), 5);
   });
 
+  it("is not taken up again in another world (TX-3)", async () => {
+    const d = await draft();
+    const onStep = (step) => assert.doesNotMatch(step, /Giving gas/);
+    await assert.rejects(bear(d, { onStep }), /Giving gas/);
+
+    editFile(d.worldPath, { worldId: "another" });
+    await refusal(bear(d), /made for world test-31337, but this run has world another/);
+    assert.equal(await nonceOf(d, d.keys.owner.address), 3);
+  });
+
   it("leaves no key in the store or in the file (TX-39)", async () => {
     const d = await draft();
     await bear(d);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseEther } from "viem";
 import { keptAs } from "../../node/keys/wallet.ts";
 import { serveProvider } from "../support/cell.ts";
@@ -30,7 +30,9 @@ describe("a cell's life at the command line", () => {
 
   it("goes from a new wallet to a successor, and on a public chain encrypts the cold keys first (NODE-12, NODE-13, NODE-27)", async () => {
     const { dir, addresses } = await json(["wallet", "new"]);
-    await json(["cell", "new", "--name", "finch", "--world", d.worldPath, "--network", "localhost"], { URL: server.url });
+    await json(["cell", "new", "--name", "finch", "--world", d.worldPath, "--network", "localhost"], {
+      URL: server.url,
+    });
     assert.equal(project.read("cell.config.json").rpc, server.url);
     await fund(d, addresses.owner, parseEther("1"));
 
@@ -56,7 +58,8 @@ describe("a cell's life at the command line", () => {
   it("takes a key from Hardhat's keystore", () => {
     // Nothing is inherited, since the keystore is switched off in CI and lives in the user's home.
     const env = { HOME: project.root, APPDATA: project.root };
-    const run = (args, input) => execFileSync(process.execPath, [FOGA, ...args], { cwd: project.root, env, input });
+    const run = (args, input) =>
+      execFileSync(process.execPath, [FOGA, ...args], { cwd: project.root, env, input, stdio: "pipe" });
     run(["keystore", "set", "--dev", "FOGA_OPERATOR_KEY"], `${d.privateKeys.operator}\n`);
     assert.deepEqual(JSON.parse(run(["keys", "check", "--json"])), { operator: d.keys.operator.address });
   });
