@@ -97,7 +97,7 @@ export function skillDescriptor({ name, domain, version, summary, packageHash, p
     type: "application/json",
     data: { package: "erc8338" },
     version,
-    "value:terms": price ? { unit: "call", price: { amount: formatUnits(price, 18), currency: "ETH" } } : undefined,
+    ...(price ? { "value:terms": { unit: "call", price: { amount: formatUnits(price, 18), currency: "ETH" } } } : {}),
     "value:provenance": { packageDigest: digestRef(packageHash) },
   };
 }
