@@ -2,11 +2,11 @@ import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { stateOf } from "../../core/standards/liveness/anchor.ts";
 import { backingRegistry, inEachRegistry } from "../../core/standards/liveness/registries.ts";
+import { attemptAt } from "../../core/store/attempts.ts";
 import type { World } from "../../core/world/world.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address } from "../../node/fields.ts";
-import { attemptAt } from "./attempt.ts";
 
 export const registriesOf = (world: World) => [world.liveness.registry, backingRegistry(world) ?? []].flat();
 
@@ -30,7 +30,7 @@ export const aidHeartbeat = write({
 
   async jobIdOf(_input, { cell }) {
     const lastSeen = await cell.world.liveness.registry.read("lastSeen", [cell.address]);
-    return attemptAt(cell.store, "aid_heartbeat", String(lastSeen));
+    return attemptAt(cell.store.jobs, `aid_heartbeat:${lastSeen}`, () => false);
   },
 
   async plan(_input, { cell }) {

@@ -1,12 +1,11 @@
-import { formatEther } from "viem";
 import { z } from "zod";
-import { max, min } from "../../core/amounts.ts";
+import { inEther, max, min } from "../../core/amounts.ts";
 import { OPERATOR_GAS } from "../../core/cell/caps.ts";
 import { FogaError } from "../../core/errors.ts";
+import { attemptAt } from "../../core/store/attempts.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, wei } from "../../node/fields.ts";
-import { attemptAt } from "./attempt.ts";
 
 export type Gas = Awaited<ReturnType<typeof gasOf>>;
 
@@ -30,7 +29,7 @@ export async function gasOf(cell: Cell) {
 }
 
 export const describeGas = ({ held, capital, allowed }: Gas) =>
-  `The operator holds ${formatEther(held)} ETH. The account holds ${formatEther(capital)} ETH, and may give it ${formatEther(allowed)} ETH more today.`;
+  `The operator holds ${inEther(held)}. The account holds ${inEther(capital)}, and may give it ${inEther(allowed)} more today.`;
 
 export const operatorRefill = write({
   name: "operator_refill",
@@ -43,7 +42,8 @@ export const operatorRefill = write({
   output: z.object({ operator: address, amountWei: wei, txHash: z.string() }),
 
   async jobIdOf(_input, { cell: { chain, store } }) {
-    return attemptAt(store, "operator_refill", String((await chain.reader.block()).timestamp / DAY));
+    const { timestamp } = await chain.reader.block();
+    return attemptAt(store.jobs, `operator_refill:${timestamp / DAY}`, () => false);
   },
 
   async plan(_input, { cell }) {

@@ -34,7 +34,11 @@ export const tenderProjection: Projection<TenderChange> = {
 };
 
 async function update(db: Database, tokenId: bigint, changes: Change<TenderChange>[]): Promise<void> {
-  const tender = (await findTender({ db }, tokenId)) ?? ({ ...BEFORE_MINT, tokenId } as IndexedTender);
+  const known = await findTender({ db }, tokenId);
+  // An endpoint that has pruned old logs can leave a mint out. That must not hold up the tenders that it does have.
+  if (known === undefined && !changes.some(({ detail }) => detail.kind === "set" && detail.fields.minted)) return;
+
+  const tender = known ?? ({ ...BEFORE_MINT, tokenId } as IndexedTender);
   for (const { detail } of changes) await applyTo(tender, detail, db);
 
   const row = {

@@ -1,5 +1,6 @@
 import { type Address, isAddressEqual, type Log } from "viem";
 import { min } from "../../core/amounts.ts";
+import type { Chain } from "../../core/chain/chain.ts";
 import { logWindows } from "../../core/chain/logs.ts";
 import type { BlockHeader } from "../../core/chain/reader.ts";
 import { FogaError } from "../../core/errors.ts";
@@ -63,14 +64,28 @@ async function* stepsFrom(trail: Trail, track: Track, snapshot: Snapshot): Async
   const final = head.number - chain.pace.finalDepth;
 
   if (fromBlock <= final) {
-    const history = { address: track.contracts, topics: [], fromBlock, toBlock: final };
-    for await (const { logs, toBlock } of logWindows(chain.request, history, FIRST_WINDOW)) {
+    for await (const { logs, toBlock } of history(chain, track.contracts, fromBlock, final)) {
       yield { logs, trail: extend([await snapshot.blockAt(toBlock)]) };
     }
   } else if (fromBlock <= head.number) {
     const blocks = await linkedBlocks(fromBlock, min(head.number - fromBlock + 1n, BLOCKS_A_STEP), snapshot);
     const logs = (await Promise.all(blocks.map(snapshot.logsIn))).flat();
     yield { logs: logsOf(track.contracts, logs), trail: extend(blocks) };
+  }
+}
+
+/**
+ * Final history, a window at a time. A node that is far behind answers a range with the part that it has, so the
+ * quiet end of each window, of which no log proves that the node had it, is asked for a second time.
+ */
+async function* history({ request, reader }: Chain, address: Address[], fromBlock: bigint, toBlock: bigint) {
+  const filter = { address, topics: [] };
+  let proven = fromBlock - 1n;
+  for await (const window of logWindows(request, { ...filter, fromBlock, toBlock }, FIRST_WINDOW)) {
+    proven = window.logs.at(-1)?.blockNumber ?? proven;
+    const end = { ...filter, fromBlock: proven + 1n, toBlock: window.toBlock };
+    yield { ...window, logs: window.logs.concat(proven < window.toBlock ? await reader.logs(end) : []) };
+    proven = window.toBlock;
   }
 }
 
