@@ -1,11 +1,11 @@
 /**
- * One measured figure. `ratio` is figure over baseline. `target` is the most gas, the highest ratio of a time, or the
+ * One measured figure. `ratio` is figure over baseline. `target` is the most gas, the highest ratio of a cost, or the
  * lowest ratio of a rate.
  */
 export type Row = {
   id: string;
   work: string;
-  unit: "gas" | "s" | "/s";
+  unit: "gas" | "s" | "/s" | "/block";
   figure: number;
   baseline: number;
   ratio: number;

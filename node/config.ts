@@ -114,7 +114,7 @@ export const cellConfigSchema = z.strictObject({
   policy: z.strictObject({ budget: budget.prefault({}), tenders: tenders.prefault({}) }).prefault({}),
   runtime: z
     .strictObject({
-      pollSeconds: z.number().positive().optional(),
+      pollSeconds: z.number().positive().max(86_400).optional(),
       heartbeatEverySeconds: seconds.default(3600),
       http: http.prefault({}),
     })

@@ -2,8 +2,7 @@ import { type Address, type Log, parseEventLogs, zeroAddress } from "viem";
 import { Revert } from "../../core/chain/revert.ts";
 import type { TendersContracts } from "../../core/standards/tenders/contracts.ts";
 import { taskIn } from "../../core/standards/tenders/task-document.ts";
-import type { World } from "../../core/world/world.ts";
-import type { Change } from "../../node/follower/projection.ts";
+import type { Change, Projection } from "../../node/follower/projection.ts";
 import type { IndexedSubmission, IndexedTender } from "./tender.ts";
 
 export type TenderChange =
@@ -32,9 +31,9 @@ export const unlessRevert =
 
 const eventsIn = (token: Token, logs: Log[]) => parseEventLogs({ abi: token.abi, logs });
 
-export async function changesOf(logs: Log[], { tenders: { token } }: World): Promise<Change<TenderChange>[]> {
+export const changesOf: Projection<TenderChange>["changesOf"] = async (logs, { tenders: { token } }, stateFor) => {
   async function changesIn(event: TenderEvent): Promise<Change<TenderChange>[]> {
-    const detail = await meaningOf(event, token);
+    const detail = await meaningOf(event, token.at(stateFor(event.blockNumber)));
     if (detail === undefined || !("tokenId" in event.args)) return [];
     return [{ subject: String(event.args.tokenId), block: event.blockNumber, detail }];
   }
@@ -45,9 +44,9 @@ export async function changesOf(logs: Log[], { tenders: { token } }: World): Pro
     changes.push(...(await Promise.all(events.map(changesIn))).flat());
   }
   return changes;
-}
+};
 
-/** The chain is read at its head, since old state may be pruned, and only for what no event tells. */
+/** The chain is read only for what no event tells: a mint's terms and URI, and a submission's time and path. */
 async function meaningOf(event: TenderEvent, token: Token): Promise<TenderChange | undefined> {
   const set = (fields: Partial<IndexedTender>) => ({ kind: "set", fields }) as const;
   const { eventName, args } = event;

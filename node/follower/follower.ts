@@ -1,27 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Address } from "viem";
-import type { Chain } from "../../core/chain/chain.ts";
 import { isFault } from "../../core/chain/endpoints.ts";
 import type { BlockHeader } from "../../core/chain/reader.ts";
+import { Revert } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
-import type { Database } from "../../core/store/schema.ts";
-import type { Book } from "../../core/world/book.ts";
-import type { World } from "../../core/world/world.ts";
 import { backoffMs, describeFailure } from "../failures.ts";
 import { type LiveTrack, liveTrack, type News } from "./live-track.ts";
 import type { Projection } from "./projection.ts";
 import { takeSnapshot } from "./snapshot.ts";
-import { storedTrack } from "./stored-track.ts";
+import { type Sources, storedTrack } from "./stored-track.ts";
 import { advance, ChainUnsettled } from "./track.ts";
 
 export type Follower = ReturnType<typeof createFollower>;
 
-type FollowerOptions = {
-  chain: Chain;
-  world: World;
-  book: Book;
-  db: Database;
+type FollowerOptions = Sources & {
   projections: readonly Projection[];
   log: Logger;
   /** Told every few seconds how far a long catch-up has come. */
@@ -65,14 +58,14 @@ export function createFollower({ projections, log, onProgress, ...sources }: Fol
     return head;
   }
 
-  /** A node that lags behind its neighbours, or a fork in the middle of a round, is given time to pass. */
+  /** A lagging node, or a fork in mid-round (which can make a read of what a log names revert), is given time to pass. */
   async function readPatiently(): Promise<BlockHeader> {
     for (let deadline: number | undefined; ; await sleep(chain.pace.pollMs)) {
       try {
         return await readToHead();
       } catch (error) {
         deadline ??= Date.now() + chain.pace.lagMs;
-        const isPassing = error instanceof ChainUnsettled || isFault(error, "missingBlock");
+        const isPassing = error instanceof ChainUnsettled || error instanceof Revert || isFault(error, "missingBlock");
         if (!isPassing || isClosed || Date.now() >= deadline) throw error;
       }
     }

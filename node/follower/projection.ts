@@ -13,8 +13,8 @@ export type Change<Detail extends Storable = Storable> = { subject: string; bloc
 export type Projection<Detail extends Storable = Storable> = {
   name: string;
   contracts(world: World): Address[];
-  /** What these logs mean, in order. It may read the chain for what they leave out. */
-  changesOf(logs: Log[], world: World): Promise<Change<Detail>[]>;
+  /** What these logs mean, in order. What they leave out it may read from the chain, at `stateFor(their block)`. */
+  changesOf(logs: Log[], world: World, stateFor: (block: bigint) => bigint): Promise<Change<Detail>[]>;
   /** Brings the tables to a block with this time. It runs in a transaction, so it waits for nothing but `db`. */
   apply(db: Database, changes: Change<Detail>[], timestamp: bigint): Promise<void>;
   forget(db: Database, subject: string): Promise<void>;

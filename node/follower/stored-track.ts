@@ -1,4 +1,6 @@
 import { type Address, isAddressEqual } from "viem";
+import { max } from "../../core/amounts.ts";
+import type { Chain } from "../../core/chain/chain.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
 import type { Database } from "../../core/store/schema.ts";
 import type { Book } from "../../core/world/book.ts";
@@ -7,10 +9,18 @@ import type { Change, Projection } from "./projection.ts";
 import { followerOf } from "./tables.ts";
 import type { Track, Trail } from "./track.ts";
 
+export type Sources = { chain: Chain; world: World; book: Book; db: Database };
+
+/** Every endpoint has the state of this many recent blocks. */
+const KEPT_STATES = 16n;
+
 /** A projection's way through the chain. Its cursor and its tables change in one transaction, or not at all. */
-export function storedTrack(projection: Projection, { db, world, book }: { db: Database; world: World; book: Book }) {
+export function storedTrack(projection: Projection, { chain, world, book, db }: Sources) {
   const { name } = projection;
   const contracts = projection.contracts(world);
+
+  /** As near to a log's block as state is kept: what is read at a later one could outlive that block's reorganization. */
+  const stateFor = (block: bigint) => max(block, chain.pin.block - KEPT_STATES);
 
   async function trailIn(within: Database): Promise<Trail> {
     const cursor = followerOf(within).selectFrom("cursors").select("trail").where("projection", "=", name);
@@ -46,7 +56,7 @@ export function storedTrack(projection: Projection, { db, world, book }: { db: D
     trail: () => trailIn(db),
 
     async take({ trail, logs }, from) {
-      const found = logs && (await projection.changesOf(logs, world));
+      const found = logs && (await projection.changesOf(logs, world, stateFor));
       return db.transaction().execute(async (within) => {
         if ((await trailIn(within)).at(-1)?.hash !== from.at(-1)?.hash) return false;
 

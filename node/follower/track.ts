@@ -78,12 +78,14 @@ async function* stepsFrom(trail: Trail, track: Track, snapshot: Snapshot): Async
  * Final history, a window at a time. A node that is far behind answers a range with the part that it has, so the
  * quiet end of each window, of which no log proves that the node had it, is asked for a second time.
  */
-async function* history({ request, reader }: Chain, address: Address[], fromBlock: bigint, toBlock: bigint) {
+async function* history({ request, reader, pin }: Chain, address: Address[], fromBlock: bigint, toBlock: bigint) {
   const filter = { address, topics: [] };
   let proven = fromBlock - 1n;
   for await (const window of logWindows(request, { ...filter, fromBlock, toBlock }, FIRST_WINDOW)) {
     proven = window.logs.at(-1)?.blockNumber ?? proven;
     const end = { ...filter, fromBlock: proven + 1n, toBlock: window.toBlock };
+    // History can take longer to read than a state is kept, so the reads that go with it need a fresh pin.
+    await pin.poll();
     yield { ...window, logs: window.logs.concat(proven < window.toBlock ? await reader.logs(end) : []) };
     proven = window.toBlock;
   }

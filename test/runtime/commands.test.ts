@@ -64,12 +64,13 @@ describe("node tick, watch and serve", () => {
     assert.deepEqual([code, JSON.parse(stdout).watching], [0, false]);
   });
 
-  it("watch runs until it is stopped, and refuses to start beside the owner's key (NODE-18, TX-38)", async () => {
+  it("watch runs until SIGINT, and refuses to start beside the owner's key (NODE-18, TX-38)", async () => {
     const beside = project.hardhat(node("watch"), { ...env, FOGA_OWNER_KEY: rig.privateKeys.owner });
-    const { stop } = await project.start(node("watch"), env).ready("is being watched");
+    const { interrupt } = await project.start(node("watch"), env).ready("is being watched");
     const tokenId = await post(rig);
     await until(() => isDiscovered(tokenId));
-    assert.equal((await stop()).code, 0);
+    const { code, stderr } = await interrupt();
+    assert.deepEqual([code, logOf(stderr).at(-1).msg], [0, "The node has stopped"]);
 
     assertRefused(await beside, /operator's key alone, but its environment has FOGA_OWNER_KEY/, /Start it without/);
   });

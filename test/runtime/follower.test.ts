@@ -8,7 +8,6 @@ import { editFile } from "../support/cell.ts";
 import { forkPoint, inspect, listed, mine, post, REWARD, requestsDuring, startFollowed } from "./support.ts";
 
 const widthOf = ({ fromBlock, toBlock }) => Number(toBlock) - Number(fromBlock) + 1;
-const ranges = (requests) => requests.map(({ params }) => params[0]).filter((filter) => filter?.fromBlock);
 
 describe("the follower", () => {
   let rig;
@@ -30,6 +29,11 @@ describe("the follower", () => {
     for (const method of ["eth_getLogs", "eth_call", "eth_getBlockByNumber"]) rig.endpoint.off(method);
     await rig.chain.rpc("evm_revert", snapshot);
   });
+
+  const ranges = (requests) =>
+    requests
+      .map(({ params }) => params[0])
+      .filter((filter) => filter?.fromBlock && filter.address.includes(token.address));
 
   /** Three tenders in final history and one in the last blocks. Gives their ids, newest first. */
   async function history() {
@@ -105,9 +109,10 @@ describe("the follower", () => {
       };
       // It takes every other query for a range, and the first query for each block.
       const asked = new Set();
-      let turn = 0;
+      const turns = {};
       rig.endpoint.on("eth_getLogs", ([filter], pass) => {
-        const isItsTurn = filter.fromBlock ? turn++ % 2 === 0 : !asked.has(filter.blockHash);
+        if (filter.fromBlock) turns[filter.address] = !turns[filter.address];
+        const isItsTurn = filter.fromBlock ? turns[filter.address] : !asked.has(filter.blockHash);
         asked.add(filter.blockHash);
         return isItsTurn ? lagging(filter, pass) : pass();
       });
@@ -139,6 +144,26 @@ describe("the follower", () => {
     assert.deepEqual(await listed(rig, { includeClosed: true }), [replaced, kept]);
     assert.deepEqual(await inspect(rig, kept), before);
     assert.equal((await inspect(rig, replaced)).rewardWei, String(7n * REWARD));
+  });
+
+  it("does not keep a URI that was set in an orphaned block (F8)", async () => {
+    const tokenId = await post(rig);
+    const minted = await token.read("taskURI", [tokenId]);
+    const reorganize = await forkPoint(rig);
+    await rig.chain.wallets[1].do(token.call("setTaskURI", [tokenId, "ipfs://orphaned"]));
+    assert.equal((await inspect(rig, tokenId)).taskURI, "ipfs://orphaned");
+
+    await reorganize();
+    assert.equal((await inspect(rig, tokenId)).taskURI, minted);
+  });
+
+  it("needs no state older than twenty blocks (FF-7, FF-11)", async () => {
+    const ids = await history();
+    const oldest = (await rig.chain.reader.block()).number - 20n;
+    rig.endpoint.on("eth_call", ([, block], pass) =>
+      BigInt(block) < oldest ? Promise.reject(nodeError("missing trie node")) : pass(),
+    );
+    assert.deepEqual(await listed(rig), ids);
   });
 
   it("counts an event that is mined again once (F8)", async () => {
@@ -195,8 +220,8 @@ describe("the follower", () => {
     rig.cell.chain.pace.lagMs = 10_000;
 
     await listed(rig);
-    const { trail } = await rig.cell.store.db.selectFrom("cursors").select("trail").executeTakeFirstOrThrow();
-    assert.ok(!trail.includes(rig.book.bundleHash));
+    const cursors = await rig.cell.store.db.selectFrom("cursors").select("trail").execute();
+    assert.ok(cursors.every(({ trail }) => !trail.includes(rig.book.bundleHash)));
     assert.deepEqual(await listed(rig), [tokenId]);
   });
 

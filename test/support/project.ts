@@ -52,7 +52,7 @@ export async function scratchProject() {
       const early = ended.then((result) => assert.fail(`it ended early: ${JSON.stringify(result)}`));
       while (!output.stdout.includes(text)) await Promise.race([once(child.stdout, "data"), early]);
       early.catch(() => {});
-      return { stop: () => child.kill() && ended };
+      return { stop: () => child.kill() && ended, interrupt: () => child.kill("SIGINT") && ended };
     }
     return { ended, ready };
   }
