@@ -5,7 +5,7 @@
 export type Row = {
   id: string;
   work: string;
-  unit: "gas" | "s" | "/s" | "/block";
+  unit: "gas" | "s" | "ms" | "/s" | "/block";
   figure: number;
   baseline: number;
   ratio: number;

@@ -1,7 +1,5 @@
 import type { Kysely } from "kysely";
 import { type Address, type Hex, isAddressEqual, type Log, zeroAddress } from "viem";
-import { max } from "../../core/amounts.ts";
-import { PUBLIC_PACE } from "../../core/chain/pace.ts";
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { committedDescriptor } from "../../core/standards/discovery/records.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
@@ -58,16 +56,7 @@ export const indexMigrations: Migrations = {
   },
 };
 
-/**
- * No event has the URI that a token is minted with. A later URI would outlive its own reorganization, and old state
- * may be pruned, so an old mint is read at the last final block. Whatever changed it since then has an event.
- */
-async function uriAtMint(token: World["skills"]["token"], tokenId: bigint, minted: bigint): Promise<string> {
-  const head = await token.reader.block();
-  return token.at(max(minted, head.number - PUBLIC_PACE.finalDepth)).read("skillURI", [tokenId]);
-}
-
-async function changeOf(log: Log, { chainId, skills: { token }, discovery: { registry } }: World) {
+async function changeOf(log: Log, { chainId, skills: { token }, discovery: { registry } }: World, stateBlock: bigint) {
   const one = { logs: [log] };
   const ofToken = (id: bigint, detail: Patch) => ({
     subject: recordIdOf(chainId, { target: token.address, id }),
@@ -78,7 +67,8 @@ async function changeOf(log: Log, { chainId, skills: { token }, discovery: { reg
   if (moved) {
     const { tokenId, from, to: owner } = moved;
     if (from !== zeroAddress) return ofToken(tokenId, { owner });
-    const skillURI = await uriAtMint(token, tokenId, BigInt(log.blockNumber ?? 0));
+    // No event has the URI that a token is minted with.
+    const skillURI = await token.at(stateBlock).read("skillURI", [tokenId]);
     const mintedAt = { block: Number(log.blockNumber), logIndex: Number(log.logIndex) };
     return ofToken(tokenId, { tokenId, owner, skillURI, mintedAt });
   }
@@ -103,11 +93,12 @@ export const skillTokens: Projection<Patch> = {
   name: "skills",
   contracts: ({ skills, discovery }) => [skills.token.address, discovery.registry.address],
 
-  async changesOf(logs, world) {
+  async changesOf(logs, world, stateFor) {
     const changes: Change<Patch>[] = [];
     for (const log of logs) {
-      const change = await changeOf(log, world);
-      if (change) changes.push({ ...change, block: BigInt(log.blockNumber ?? 0) });
+      const block = log.blockNumber ?? 0n;
+      const change = await changeOf(log, world, stateFor(block));
+      if (change) changes.push({ ...change, block });
     }
     return changes;
   },
