@@ -22,14 +22,13 @@ export type StoredRun = {
   worker: string;
 };
 
-export type RunQuery = { answerHash: Hex } | { resultHash: Hex } | { tokenId: bigint };
+export type RunQuery = { answerHash: Hex } | { resultHash: Hex };
 
 type Tables = {
   skill_runs: {
     cell: string;
     job: string;
     at: number;
-    token_id: string | null;
     answer_hash: string;
     result_hash: string;
     detail: string;
@@ -44,13 +43,12 @@ export const runMigrations: Migrations = {
         .addColumn("cell", "text", (column) => column.notNull())
         .addColumn("job", "text", (column) => column.notNull())
         .addColumn("at", "bigint")
-        .addColumn("token_id", "text")
         .addColumn("answer_hash", "text")
         .addColumn("result_hash", "text")
         .addColumn("detail", "text")
         .addPrimaryKeyConstraint("skill_runs_key", ["cell", "job"])
         .execute();
-      for (const column of ["token_id", "answer_hash", "result_hash"]) {
+      for (const column of ["answer_hash", "result_hash"]) {
         await db.schema.createIndex(`skill_runs_by_${column}`).on("skill_runs").columns(["cell", column]).execute();
       }
     },
@@ -61,7 +59,6 @@ export const runMigrations: Migrations = {
 export async function saveRun({ db, name: cell }: CellStore, run: StoredRun): Promise<void> {
   const row = {
     at: Date.now(),
-    token_id: run.tokenId?.toString() ?? null,
     answer_hash: run.answerHash,
     result_hash: run.resultHash,
     detail: encode(run),
@@ -76,7 +73,6 @@ export async function saveRun({ db, name: cell }: CellStore, run: StoredRun): Pr
 
 /** The newest run that fits. A `resultHash` may be either kind: a hashlock's, or a judge's. */
 export async function findRun(store: CellStore, query: RunQuery): Promise<StoredRun | undefined> {
-  if ("tokenId" in query) return newestWith(store, "token_id", query.tokenId.toString());
   if ("answerHash" in query) return newestWith(store, "answer_hash", query.answerHash);
   return (await newestWith(store, "result_hash", query.resultHash)) ?? findRun(store, { answerHash: query.resultHash });
 }
