@@ -17,6 +17,7 @@ import { batchOf } from "./batch.ts";
 import { type Cap, ETHER, OPERATOR_GAS } from "./caps.ts";
 import type { CellContracts } from "./contracts.ts";
 import { cellBinding, requirementFor } from "./covenant.ts";
+import { cloneOf } from "./recognition.ts";
 import { birthPermissions, type ScopeGroup } from "./scope.ts";
 
 export type CellSettings = {
@@ -51,11 +52,7 @@ export function cellAddress({ factory, implementation }: CellContracts, owner: A
     from: factory.address,
     salt: keccak256(encodeAbiParameters(parseAbiParameters("address, uint256"), [owner, salt])),
     // The creation code of an ERC-1167 clone.
-    bytecode: concat([
-      "0x3d602d80600a3d3981f3363d3d373d3d3d363d73",
-      implementation.address,
-      "0x5af43d82803e903d91602b57fd5bf3",
-    ]),
+    bytecode: concat(["0x3d602d80600a3d3981f3", cloneOf(implementation.address)]),
   });
 }
 

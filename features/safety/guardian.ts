@@ -72,8 +72,10 @@ export const guardianResume = write({
 
   async plan({ reason }, { cell }) {
     const { bindingId, state } = await readBinding(cell.world, await stoppedBinding(cell));
-    if (state !== "Suspended")
-      throw new FogaError(`The binding ${bindingId} is ${state}, so there is nothing to resume.`);
+    if (state !== "Suspended") {
+      const next = state === "Terminated" ? "To lift a stop, suspend and resume a binding that holds." : undefined;
+      throw new FogaError(`The binding ${bindingId} is ${state}, so there is nothing to resume.`, { next });
+    }
     return { terms: { bindingId, reasonRef: keccakText(reason) }, effects: {} };
   },
 

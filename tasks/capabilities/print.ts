@@ -15,7 +15,7 @@ export function reportAnswer(terminal: Terminal, answer: Answer, { json, mode }:
 const exitCodeOf = ({ gate }: Refused) =>
   gate === "pending" ? EXIT.pending : gate === "unavailable" ? EXIT.error : EXIT.refused;
 
-export function printAnswer(terminal: Terminal, answer: Answer, mode?: Mode): void {
+function printAnswer(terminal: Terminal, answer: Answer, mode?: Mode): void {
   if (!answer.ok) printRefusal(terminal, answer);
   else if ("calls" in answer) printCalls(terminal, answer);
   else printOutput(terminal, answer, mode);

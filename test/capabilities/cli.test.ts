@@ -9,6 +9,7 @@ import { generatedFiles } from "../../scripts/cli/files.ts";
 import { inputOf } from "../../tasks/capabilities/input.ts";
 import { capabilityNamed } from "../../tasks/capabilities/lookup.ts";
 import { outline } from "../../tasks/capabilities/outline.ts";
+import { reportAnswer } from "../../tasks/capabilities/print.ts";
 import { startMarket } from "../gates/market.ts";
 import { scratchDir } from "../support/files.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
@@ -82,6 +83,16 @@ describe("the command line", () => {
       "  safety  yes  passed",
       "later     none",
     ]);
+  });
+
+  it("exits 2 for a refusal, 3 while a job is pending, and 1 when nothing was decided (NODE-46)", () => {
+    const exitCodeAt = (gate) => {
+      reportAnswer({ line() {} }, { ok: false, gate, reason: "No." }, { json: false });
+      return process.exitCode;
+    };
+    const codes = ["budget", "conflict", "pending", "unavailable"].map(exitCodeAt);
+    process.exitCode = undefined;
+    assert.deepEqual(codes, [2, 2, 3, 1]);
   });
 
   describe("as a process", () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { Ajv2020 } from "ajv/dist/2020.js";
+import { sql } from "kysely";
 import { parseEther } from "viem";
 import { keccakJcs } from "../../core/formats/json.ts";
 import { assertRefusal, outputOf, startMarket } from "../gates/market.ts";
@@ -78,6 +79,27 @@ describe("what a cell reports", () => {
         (await list(admin, { capability: "tender_mint", limit: 2 })).map(({ caller }) => caller),
         [agent.id, otherAgent.id],
       );
+    });
+
+    it("finds decisions by an index on all of their filters, whichever are given (L1)", async () => {
+      for (const filters of [
+        ["caller"],
+        ["capability"],
+        ["verdict"],
+        ["caller", "capability"],
+        ["caller", "verdict"],
+        ["capability", "verdict"],
+        ["caller", "capability", "verdict"],
+      ]) {
+        const matching = ["cell", ...filters].map((column) => `${column} = 'x'`).join(" and ");
+        const query = `explain query plan select * from decisions where ${matching} order by seq desc limit 200`;
+        const { rows } = await sql.raw(query).execute(rig.cell.store.db);
+        const search = ["cell", ...filters].map((column) => `${column}=?`).join(" AND ");
+        assert.deepEqual(
+          rows.map(({ detail }) => /\((.*)\)/.exec(detail)?.[1]),
+          [search],
+        );
+      }
     });
 
     it("keeps one unvouched signer's decisions from another (ENT-7)", async () => {
