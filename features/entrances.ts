@@ -5,10 +5,13 @@ import { mcpMount } from "../node/entrances/mcp/http.ts";
 import { readDocument } from "./documents/files.ts";
 
 /** Serves a cell at every entrance that HTTP carries: the API, MCP, A2A and its documents. */
-export function serveEntrances(catalog: Catalog, { listen }: { listen?: string } = {}): Promise<HttpServer> {
-  return serveHttp(catalog, {
+export async function serveEntrances(catalog: Catalog, { listen }: { listen?: string } = {}): Promise<HttpServer> {
+  const a2a = a2aMount(catalog);
+  const server = await serveHttp(catalog, {
     listen,
-    mounts: [mcpMount(catalog), a2aMount(catalog)],
+    mounts: [mcpMount(catalog), a2a],
     documents: (file) => readDocument(catalog.cell.config, file),
   });
+  await a2a.resume();
+  return server;
 }

@@ -1,13 +1,11 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
-import { ListTasksRequest, SendMessageRequest, Task, TaskState } from "@a2a-js/sdk";
+import { ListTasksRequest, SendMessageRequest, Task } from "@a2a-js/sdk";
 import { ClientFactory, JsonRpcTransportFactory } from "@a2a-js/sdk/client";
 import { LegacyJsonRpcTransport } from "@a2a-js/sdk/compat/v0_3/client";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { signRequest } from "../../node/access/signing.ts";
-import { tasksOf } from "../../node/entrances/a2a/store.ts";
 import { output, REWARD, until } from "../runtime/support.ts";
-import { CALLERS } from "../support/cell.ts";
 import { SKILL, serveCell } from "./support.ts";
 
 const message = (part, more) => ({
@@ -127,7 +125,12 @@ describe("the A2A entrance", () => {
 
     it("answers a 0.3 request, which names no version, in 0.3's own words (F14)", async () => {
       const old = (method, params) => rpc("agent", method, params, { headers: {} });
-      const hello = { kind: "message", messageId: randomUUID(), role: "user", parts: [{ kind: "text", text: "Hello" }] };
+      const hello = {
+        kind: "message",
+        messageId: randomUUID(),
+        role: "user",
+        parts: [{ kind: "text", text: "Hello" }],
+      };
       const { kind, status, artifacts, history } = (await old("message/send", { message: hello })).result;
       assert.deepEqual([kind, status.state, status.message.role], ["task", "completed", "agent"]);
       assert.deepEqual([artifacts[0].parts[0].kind, history[0].role], ["data", "user"]);
@@ -135,6 +138,9 @@ describe("the A2A entrance", () => {
       assert.equal((await old("message/stream", { message: hello })).error.code, -32004);
       assert.equal((await old("tasks/get", { id: "none" })).error.code, -32001);
       assert.equal((await old("tasks/get", { id: {} })).error.code, -32602);
+      for (const odd of [{ contextId: {} }, { parts: [{ kind: "text", text: 7 }] }, { parts: [{ kind: "file" }] }]) {
+        assert.equal((await old("message/send", { message: { ...hello, ...odd } })).error.code, -32602);
+      }
     });
 
     it("refuses what it does not serve, each with the protocol's code (ENT-29)", async () => {
@@ -174,7 +180,7 @@ describe("the A2A entrance", () => {
     it("tells a caller nothing of a bug's words (ENT-7)", async () => {
       served.intercept = () => Promise.reject(new Error(`cannot open ${served.rig.dir}`));
       const { error } = await rpc(undefined, "SendMessage", { message: message("Hello") });
-      assert.deepEqual(error, { code: -32603, message: "Internal error." });
+      assert.deepEqual([error.code, error.message], [-32603, "Internal error."]);
 
       const { status } = await ending(await order("1"));
       assert.deepEqual([status.state, status.message.parts], ["TASK_STATE_FAILED", [{ text: "Internal error." }]]);
@@ -285,7 +291,7 @@ describe("the A2A entrance", () => {
     });
 
     it("takes the same caller and messageId for the same task, and submits once (ENT-33)", async () => {
-      const tokenId = await served.post({ maxCompletions: 2n });
+      const tokenId = await served.post({ completions: 2n });
       const params = { message: message({ mode: "tender", tokenId }) };
       const sendAs = async (who) => (await ask(who, "SendMessage", params)).task;
 
@@ -299,7 +305,7 @@ describe("the A2A entrance", () => {
 
     for (const step of ["skill_run", "tender_submit"]) {
       it(`goes on after a restart that cuts off the answer of ${step}, and submits once (ENT-33)`, async () => {
-        const [tokenId, held] = [await served.post({ maxCompletions: 2n }), hold(step)];
+        const [tokenId, held] = [await served.post({ completions: 2n }), hold(step)];
         const task = await order(tokenId);
         await held.reached;
         await served.restart(() => held.release({ ok: false, gate: "pending", reason: "Still running." }));
@@ -380,15 +386,21 @@ describe("the A2A entrance", () => {
     it("keeps a thousand anonymous tasks at most, and drops nobody else's for them (ENT-7)", async () => {
       const { store } = served.rig.cell;
       const kept = await send("agent", "Hello");
-      const tasks = tasksOf(store);
-      const progress = { state: TaskState.TASK_STATE_COMPLETED, text: "Done." };
-      for (let n = 0; n < 1020; n++) {
-        await tasks.add({ id: `n${n}`, contextId: "c", caller: CALLERS.anonymous, history: [], progress });
-      }
+      const stranger = (n) => ({
+        cell: store.name,
+        id: `n${n}`,
+        caller: "anonymous",
+        expires_at: Date.now() + 60_000 + n,
+      });
+      await store.db
+        .insertInto("a2a_tasks")
+        .values(Array.from({ length: 1020 }, (_, n) => stranger(n)))
+        .execute();
+      const newest = await send(undefined, "Hello");
 
-      const left = await store.db.selectFrom("a2a_tasks").select("id").where("caller", "=", "anonymous").execute();
-      assert.ok(left.length > 900 && left.length <= 1000, `${left.length} are left`);
-      assert.deepEqual([Boolean(await tasks.find("n1019")), await tasks.find("n0")], [true, undefined]);
+      const rows = await store.db.selectFrom("a2a_tasks").select("id").where("expires_at", "is not", null).execute();
+      const left = new Set(rows.map(({ id }) => id));
+      assert.deepEqual([left.size, left.has(newest.id), left.has("n0")], [1000, true, false]);
       assert.deepEqual(await ask("agent", "GetTask", { id: kept.id }), kept);
     });
 

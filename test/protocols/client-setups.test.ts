@@ -4,7 +4,10 @@ import { readFileSync } from "node:fs";
 import { clientSetups } from "../../node/entrances/mcp/clients.ts";
 
 describe("MCP client set-ups", () => {
-  const stdio = { command: "foga", args: ["mcp", "--cell", "/srv/my-cell/cell.config.json", "--wallet", "/srv/wallet"] };
+  const stdio = {
+    command: "foga",
+    args: ["mcp", "--cell", "/srv/my-cell/cell.config.json", "--wallet", "/srv/wallet"],
+  };
   const http = { url: "http://127.0.0.1:8787/", apiKey: "<key>" };
 
   it("gives each client the settings that it reads (ENT-26)", () => {
@@ -34,6 +37,7 @@ describe("MCP client set-ups", () => {
   it("are in the manual as they are made (ENT-26)", () => {
     const bare = (text) => text.replace(/\s/g, "");
     const manual = bare(readFileSync(new URL("../../docs/agents.md", import.meta.url), "utf8"));
-    for (const { client, text } of clientSetups({ name: "foga", stdio, http })) assert.ok(manual.includes(bare(text)), client);
+    for (const { client, text } of clientSetups({ name: "foga", stdio, http }))
+      assert.ok(manual.includes(bare(text)), client);
   });
 });

@@ -58,7 +58,10 @@ describe("real MCP clients", () => {
     const child = spawn(command, args, options);
     const written = { stdout: "" };
     child.stdout.on("data", (chunk) => (written.stdout += chunk));
-    const ended = Promise.all([once(child, "close"), text(child.stderr)]).then(([[code], stderr]) => ({ code, stderr }));
+    const ended = Promise.all([once(child, "close"), text(child.stderr)]).then(([[code], stderr]) => ({
+      code,
+      stderr,
+    }));
     return { child, written, ended };
   }
 

@@ -77,7 +77,8 @@ describe("the MCP entrance", () => {
         tender_submit_simulate: harmless,
         tender_submit_build: { readOnlyHint: true, openWorldHint: false },
       };
-      for (const [name, hints] of Object.entries(expected)) assert.deepEqual(tools.agent[name].annotations, hints, name);
+      for (const [name, hints] of Object.entries(expected))
+        assert.deepEqual(tools.agent[name].annotations, hints, name);
     });
 
     it("gives every tool valid schemas that are plain objects at the root (F11)", () => {
@@ -214,7 +215,11 @@ describe("the MCP entrance", () => {
     it("has a prompt for starting a cell and signing for this one (ENT-25)", async () => {
       const { address, world } = served.rig.cell;
       const text = await prompt("become-a-cell");
-      for (const command of ["wallet new", "quickstart", `wallet sign --account ${address} --chain-id ${world.chainId}`]) {
+      for (const command of [
+        "wallet new",
+        "quickstart",
+        `wallet sign --account ${address} --chain-id ${world.chainId}`,
+      ]) {
         assert.ok(text.includes(`\`foga ${command}\``), command);
       }
     });

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -15,7 +14,7 @@ import { freePort } from "../support/project.ts";
 export const SKILL = "finch-extract-verify";
 export const INPUT = { document: "data:,Total%20assets:%203" };
 
-const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 const GRANTS = {
   agent: {},
   other: {},
@@ -102,11 +101,11 @@ export async function connectHttp(served, who, { create, Http } = MCP_CLIENTS.pi
   return client;
 }
 
-/** How to start a task of the command line as its own process. */
+/** How to start the `foga` command on this cell. */
 export const commandFor = ({ rig }, words, env = {}) => ({
   command: process.execPath,
-  args: [join(REPOSITORY, "node_modules/hardhat/dist/src/cli.js"), ...words, "--cell", rig.configPath],
-  cwd: REPOSITORY,
+  args: [FOGA, ...words, "--cell", rig.configPath],
+  cwd: rig.dir,
   env: { PATH: process.env.PATH, FOGA_HOME: rig.dir, ...env },
   stderr: "ignore",
 });

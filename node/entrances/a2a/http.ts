@@ -8,7 +8,8 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import type { Mount } from "../http/mount.ts";
 import { methodsFor } from "./methods.ts";
 import { tasksOf } from "./store.ts";
-import { createTenderWorker } from "./tender.ts";
+import { INTERNAL_ERROR } from "./task.ts";
+import { createTenderWorker, type TenderWorker } from "./tender.ts";
 
 const TRANSPORTS = new Map<string, typeof JsonRpcTransportHandler | typeof LegacyJsonRpcTransportHandler>([
   ["1.0", JsonRpcTransportHandler],
@@ -22,10 +23,16 @@ const envelope = z.object({
   params: z.unknown().default({}),
 });
 
-const fault = z.object({ error: z.object({ code: z.literal(A2A_ERROR_CODE.INTERNAL_ERROR), message: z.string() }) });
+/** The SDK calls it an internal error when its own decoder trips over the parameters, as on a part that is null. */
+const undecodable = z.object({
+  error: z.object({
+    code: z.literal(A2A_ERROR_CODE.INTERNAL_ERROR),
+    message: z.string().refine((message) => message !== INTERNAL_ERROR),
+  }),
+});
 
 const NOT_A_REQUEST = { code: A2A_ERROR_CODE.INVALID_REQUEST, message: "POST one JSON-RPC 2.0 request." };
-const INTERNAL = { code: A2A_ERROR_CODE.INTERNAL_ERROR, message: "Internal error." };
+const MALFORMED = { code: A2A_ERROR_CODE.INVALID_PARAMS, message: "The parameters do not have this method's shape." };
 const NO_SUCH_VERSION = toJsonRpcError(
   new VersionNotSupportedError(`This cell serves A2A 1.0 and 0.3. Name yours in the ${A2A_VERSION_HEADER} header.`),
 );
@@ -33,14 +40,14 @@ const NO_SUCH_VERSION = toJsonRpcError(
 const failure = (id: string | number | null, error: object, init?: ResponseInit) =>
   Response.json({ jsonrpc: "2.0", id, error }, init);
 
-/** A2A over JSON-RPC, answered in the caller's version. Tasks that a stop or a crash left working go on at once. */
-export function a2aMount(catalog: Catalog): Mount {
-  const { store, log } = catalog.cell;
-  const tasks = tasksOf(store);
+/** A2A over JSON-RPC, answered in the caller's version. Call `resume` once it is served. */
+export function a2aMount(catalog: Catalog): Mount & Pick<TenderWorker, "resume"> {
+  const tasks = tasksOf(catalog.cell.store);
   const worker = createTenderWorker(catalog, tasks);
 
   return {
     entrance: "a2a",
+    resume: worker.resume,
     close: worker.stop,
 
     async handle(request, { caller, body }) {
@@ -53,12 +60,7 @@ export function a2aMount(catalog: Catalog): Mount {
 
       const methods = methodsFor({ catalog, tasks, worker, caller });
       const answer = await new Transport(methods).handle(call, new ServerCallContext());
-
-      // The SDK passes on the words of any error, and those of a bug may tell of this machine.
-      const { data: bug } = fault.safeParse(answer);
-      if (bug === undefined) return Response.json(answer);
-      log.error({ reason: bug.error.message }, "An A2A request met a bug");
-      return failure(call.id, INTERNAL);
+      return undecodable.safeParse(answer).success ? failure(call.id, MALFORMED) : Response.json(answer);
     },
   };
 }

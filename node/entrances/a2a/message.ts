@@ -21,6 +21,8 @@ const tokenId = z.union(
   },
 );
 
+const naming = z.object({ messageId: z.string().min(1, "is required"), taskId: z.string(), contextId: z.string() });
+
 const data = z.object({
   foga: z.strictObject({
     mode: z.enum(["quote", "tender"]).optional(),
@@ -41,20 +43,23 @@ export function checked<Schema extends z.ZodType>(schema: Schema, value: unknown
 }
 
 export function readMessage(message: Message | undefined) {
-  if (!message?.messageId) throw new RequestMalformedError("The message needs a messageId.");
-  const { messageId, taskId, contextId, parts } = message;
+  if (message === undefined) throw new RequestMalformedError("The request needs a message.");
+  const ids = checked(naming, message);
+  const { parts } = message;
   if (parts.length === 0) throw new RequestMalformedError("The message needs at least one part.");
   parts.forEach(assertReadable);
 
-  const stored = { ...Object(Message.toJSON(message)), messageId };
+  const stored = Message.toJSON(message) as { messageId: string };
   if (Buffer.byteLength(JSON.stringify(stored)) > MAX_MESSAGE_BYTES) {
     throw new RequestMalformedError(`A message may have ${MAX_MESSAGE_BYTES} bytes at most.`);
   }
-  return { messageId, taskId, contextId, stored, wish: wishIn(parts) };
+  return { ...ids, stored, wish: wishIn(parts) };
 }
 
 function assertReadable({ content, mediaType }: Part): void {
-  if (content === undefined) throw new RequestMalformedError("A part has neither text nor data.");
+  if (content === undefined || (content.$case === "text" && typeof content.value !== "string")) {
+    throw new RequestMalformedError("A part has neither text nor data.");
+  }
   if (["text", "data"].includes(content.$case) && MEDIA_TYPE.test(mediaType)) return;
   throw new ContentTypeNotSupportedError("This cell reads text/plain and application/json parts, and no files.");
 }

@@ -1,6 +1,13 @@
 import { createHash, randomUUID } from "node:crypto";
-import { type ListTasksRequest, type Message, TaskState } from "@a2a-js/sdk";
 import {
+  type CancelTaskRequest,
+  type GetTaskRequest,
+  type ListTasksRequest,
+  type SendMessageRequest,
+  TaskState,
+} from "@a2a-js/sdk";
+import {
+  A2AError,
   PushNotificationNotSupportedError,
   RequestMalformedError,
   TaskNotCancelableError,
@@ -14,7 +21,7 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import { checked, readMessage } from "./message.ts";
 import { quote } from "./quote.ts";
 import type { Tasks } from "./store.ts";
-import { isWaiting, isWorking, type Progress, type StoredTask, wireTask } from "./task.ts";
+import { INTERNAL_ERROR, isWaiting, isWorking, type Progress, type StoredTask, wireTask } from "./task.ts";
 import type { TenderWorker } from "./tender.ts";
 
 export type Desk = { catalog: Catalog; tasks: Tasks; worker: TenderWorker; caller: Caller };
@@ -52,14 +59,10 @@ function noPush(): never {
 
 /** The protocol's methods, as one caller meets them. The SDK carries them in either version. */
 export const methodsFor = (desk: Desk): A2ARequestHandler => ({
-  async sendMessage({ message, configuration }) {
-    if (configuration?.taskPushNotificationConfig) noPush();
-    const shown = checked(view, configuration ?? {});
-    return wireTask(await receive(desk, message), shown);
-  },
-  getTask: async (request) => wireTask(await visibleTask(desk, request.id), checked(view, request)),
-  cancelTask: async ({ id }) => wireTask(await cancel(desk, id)),
-  listTasks: (request) => list(desk, request),
+  sendMessage: shielded(desk, send),
+  getTask: shielded(desk, get),
+  cancelTask: shielded(desk, cancel),
+  listTasks: shielded(desk, list),
 
   // The SDK asks for the card only to see whether a 0.3 client may stream.
   getAgentCard: unsupported,
@@ -72,6 +75,16 @@ export const methodsFor = (desk: Desk): A2ARequestHandler => ({
   deleteTaskPushNotificationConfig: noPush,
 });
 
+/** The SDK passes on the words of any error, and those of a bug may tell of this machine. */
+function shielded<Request, Result>(desk: Desk, method: (desk: Desk, request: Request) => Promise<Result>) {
+  return (request: Request) =>
+    method(desk, request).catch((error) => {
+      if (error instanceof A2AError) throw error;
+      desk.catalog.cell.log.error({ err: error }, "An A2A request met a bug");
+      throw new A2AError(INTERNAL_ERROR);
+    });
+}
+
 /** Callers without a credential share one id, so no task is theirs to see again. */
 const hasRecords = (caller: Caller) => seesRecordOf(caller, caller.id);
 
@@ -82,17 +95,23 @@ async function visibleTask({ tasks, caller }: Desk, id: unknown): Promise<Stored
   throw new TaskNotFoundError("You have no task with that id.");
 }
 
-async function receive(desk: Desk, message: Message | undefined): Promise<StoredTask> {
+async function get(desk: Desk, request: GetTaskRequest) {
+  return wireTask(await visibleTask(desk, request.id), checked(view, request));
+}
+
+async function send(desk: Desk, { message, configuration }: SendMessageRequest) {
+  if (configuration?.taskPushNotificationConfig) noPush();
+  const shown = checked(view, configuration ?? {});
   const received = readMessage(message);
   const task = await (received.taskId ? resume(desk, received) : open(desk, received));
-  if (!isWorking(task)) return task;
+  if (!isWorking(task)) return wireTask(task, shown);
 
   const work = desk.worker.start(task);
-  if (reaches(task.caller, "act")) return task;
+  if (reaches(task.caller, "act")) return wireTask(task, shown);
 
   // The catalog refuses its first step at once, so the reply can say so.
   await work;
-  return (await desk.tasks.find(task.id)) ?? task;
+  return wireTask((await desk.tasks.find(task.id)) ?? task, shown);
 }
 
 async function open({ catalog, tasks, caller }: Desk, { messageId, contextId, stored, wish }: Received) {
@@ -123,11 +142,11 @@ async function resume(desk: Desk, { messageId, taskId, contextId, stored, wish: 
   return (await tasks.change(taskId, isWaiting, changes)) ?? visibleTask(desk, taskId);
 }
 
-async function cancel(desk: Desk, id: string): Promise<StoredTask> {
+async function cancel(desk: Desk, { id }: CancelTaskRequest) {
   await visibleTask(desk, id);
   const isCancelable = (task: StoredTask) => isWaiting(task) || (isWorking(task) && task.submission === undefined);
   const canceled = await desk.tasks.change(id, isCancelable, { progress: CANCELED });
-  if (canceled) return canceled;
+  if (canceled) return wireTask(canceled);
   throw new TaskNotCancelableError("The task is finished, or its submission is on its way.");
 }
 

@@ -23,6 +23,9 @@ export type StoredTask = {
   submission?: Submission;
 };
 
+/** All that a caller is told of a bug. */
+export const INTERNAL_ERROR = "Internal error.";
+
 export const isWaiting = ({ progress }: StoredTask) => progress.state === TaskState.TASK_STATE_INPUT_REQUIRED;
 export const isWorking = ({ progress }: StoredTask) => progress.state === TaskState.TASK_STATE_WORKING;
 

@@ -5,7 +5,7 @@ import type { Json } from "../../../core/formats/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { backoffMs } from "../../failures.ts";
 import type { Tasks } from "./store.ts";
-import { endedBy, isWorking, type Progress, type StoredTask, type Submission } from "./task.ts";
+import { endedBy, INTERNAL_ERROR, isWorking, type Progress, type StoredTask, type Submission } from "./task.ts";
 
 /** These decide nothing: the chain is slow or out of reach, and the same request goes on from where it was. */
 const UNDECIDED = ["pending", "unavailable"];
@@ -25,7 +25,7 @@ const submitted = z.object({
   output: z.object({ submissionId: text, txHash: text }),
 });
 
-const BROKEN: Progress = { state: TaskState.TASK_STATE_FAILED, text: "Internal error." };
+const BROKEN: Progress = { state: TaskState.TASK_STATE_FAILED, text: INTERNAL_ERROR };
 
 export type TenderWorker = ReturnType<typeof createTenderWorker>;
 
@@ -95,16 +95,17 @@ export function createTenderWorker(catalog: Catalog, tasks: Tasks) {
     return work;
   }
 
-  // A process without the key would only reject what another can still finish.
-  const resumed = keys.operator && tasks.working().then((unfinished) => unfinished.forEach(start), reportBug);
-
   return {
     start,
+
+    /** Takes up what a stop or a crash left working. Without the key it would only reject what another can finish. */
+    async resume(): Promise<void> {
+      if (keys.operator) for (const task of await tasks.working()) void start(task);
+    },
 
     /** Lets each task finish its present step. The next start takes it up from there. */
     async stop(): Promise<void> {
       stopping.abort();
-      await resumed;
       await Promise.all(running.values());
     },
   };
