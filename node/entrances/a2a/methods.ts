@@ -103,31 +103,42 @@ async function send(desk: Desk, { message, configuration }: SendMessageRequest) 
   if (configuration?.taskPushNotificationConfig) noPush();
   const shown = checked(view, configuration ?? {});
   const received = readMessage(message);
-  const task = await (received.taskId ? resume(desk, received) : open(desk, received));
-  if (!isWorking(task)) return wireTask(task, shown);
+  return wireTask(await (received.taskId ? carryOn(desk, received) : open(desk, received)), shown);
+}
 
-  const work = desk.worker.start(task);
-  if (reaches(task.caller, "act")) return wireTask(task, shown);
+async function open(desk: Desk, { messageId, contextId, stored, wish }: Received): Promise<StoredTask> {
+  const { catalog, tasks, caller } = desk;
+  const id = hasRecords(caller) ? idOf(caller, messageId) : randomUUID();
+  const { mode, tokenId } = wish;
+  const canWait = tokenId === undefined && hasRecords(caller);
+  const progress = mode === "quote" ? await quote(catalog, caller, wish) : canWait ? WAITING : WORKING;
+
+  const added = await tasks.add({
+    id,
+    contextId: contextId || randomUUID(),
+    caller,
+    history: [stored],
+    tokenId,
+    progress,
+  });
+  return added ? begin(desk, added) : visibleTask(desk, id);
+}
+
+async function begin({ tasks, worker }: Desk, task: StoredTask): Promise<StoredTask> {
+  if (!isWorking(task)) return task;
+  const work = worker.start(task);
+  if (reaches(task.caller, "act")) return task;
 
   // The catalog refuses its first step at once, so the reply can say so.
   await work;
-  return wireTask((await desk.tasks.find(task.id)) ?? task, shown);
-}
-
-async function open({ catalog, tasks, caller }: Desk, { messageId, contextId, stored, wish }: Received) {
-  const id = hasRecords(caller) ? idOf(caller, messageId) : randomUUID();
-  const task = { id, contextId: contextId || randomUUID(), caller, history: [stored] };
-  if (wish.mode === "quote") return tasks.add({ ...task, progress: await quote(catalog, caller, wish) });
-
-  const { tokenId } = wish;
-  return tasks.add({ ...task, tokenId, progress: tokenId === undefined && hasRecords(caller) ? WAITING : WORKING });
+  return (await tasks.find(task.id)) ?? task;
 }
 
 /** The same caller and message name the same task, so a repeated request does nothing more. */
 const idOf = ({ id }: Caller, messageId: string) =>
   createHash("sha256").update(`${id}\n${messageId}`).digest("hex").slice(0, 32);
 
-async function resume(desk: Desk, { messageId, taskId, contextId, stored, wish: { tokenId } }: Received) {
+async function carryOn(desk: Desk, { messageId, taskId, contextId, stored, wish: { tokenId } }: Received) {
   const { tasks, caller } = desk;
   const task = await visibleTask(desk, taskId);
   if (task.history.some((earlier) => earlier.messageId === messageId)) return task;
@@ -139,7 +150,8 @@ async function resume(desk: Desk, { messageId, taskId, contextId, stored, wish: 
   if (tokenId === undefined) return task;
 
   const changes = { caller, tokenId, progress: WORKING, history: [...task.history, stored] };
-  return (await tasks.change(taskId, isWaiting, changes)) ?? visibleTask(desk, taskId);
+  const changed = await tasks.change(taskId, isWaiting, changes);
+  return changed ? begin(desk, changed) : visibleTask(desk, taskId);
 }
 
 async function cancel(desk: Desk, { id }: CancelTaskRequest) {

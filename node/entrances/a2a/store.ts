@@ -31,9 +31,9 @@ export function tasksOf(store: CellStore) {
   return {
     find: (id: string) => find(store, id),
 
-    /** Stores a new task. If one has its id already, that one is given instead. */
+    /** Stores a new task and gives it, unless one has its id already. */
     add: (task: Omit<StoredTask, "updatedAt">) =>
-      atomically(store, async (within) => (await find(within, task.id)) ?? save(within, task)),
+      atomically(store, async (within) => ((await find(within, task.id)) ? undefined : save(within, task))),
 
     /** Changes a task in one step, if it meets the condition then. Gives it only if it was changed. */
     change: (id: string, isAllowed: (task: StoredTask) => boolean, changes: Partial<StoredTask>) =>
