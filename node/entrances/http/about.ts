@@ -2,9 +2,9 @@ import { Hono } from "hono";
 import { VERSION } from "../../../core/version.ts";
 import { Rejection } from "../../access/rejection.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import { fromOffers } from "../../catalog/from-offers.ts";
 import { jsonText, respond } from "./api.ts";
 import type { Admit, Env, Exchange } from "./exchange.ts";
-import { fromOffers } from "./listing.ts";
 import { openApiOf } from "./openapi.ts";
 import { publicBase } from "./sites.ts";
 

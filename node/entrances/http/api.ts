@@ -3,8 +3,9 @@ import { Rejection } from "../../access/rejection.ts";
 import type { Capability, Mode } from "../../capability.ts";
 import type { Answer } from "../../catalog/answer.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import { fromOffers } from "../../catalog/from-offers.ts";
 import type { Admit, Env, Exchange } from "./exchange.ts";
-import { describeOffer, fromOffers } from "./listing.ts";
+import { describeOffer } from "./listing.ts";
 import { inputFromQuery } from "./query.ts";
 
 const MODES: readonly Mode[] = ["simulate", "build", "act"];

@@ -2,7 +2,8 @@ import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, Server } from 
 import { VERSION } from "../../../core/version.ts";
 import type { Caller } from "../../caller.ts";
 import type { Mode } from "../../capability.ts";
-import type { Catalog } from "../../catalog/catalog.ts";
+import type { Catalog, Offer } from "../../catalog/catalog.ts";
+import { fromOffers } from "../../catalog/from-offers.ts";
 import { getPrompt, prompts } from "./prompts.ts";
 import { resourcesOf } from "./resources.ts";
 import { describeRefusal } from "./results.ts";
@@ -25,14 +26,7 @@ const OPTIONS = {
 export function mcpServers(catalog: Catalog): (visit: Visit) => Server {
   const { cell } = catalog;
   const identity = { name: "foga", title: cell.config.presence.name, version: VERSION };
-  const menus = new Map<string, ReturnType<typeof menuOf>>();
-
-  function menuFor(caller: Caller) {
-    const kind = `${caller.level} ${caller.visibility}`;
-    const menu = menus.get(kind) ?? menuOf(catalog, caller);
-    menus.set(kind, menu);
-    return menu;
-  }
+  const menuFor = fromOffers(catalog, menuOf);
 
   return ({ caller, patienceMs }) => {
     const invoke = (capability: string, input: unknown, mode?: Mode) =>
@@ -66,8 +60,7 @@ export function mcpServers(catalog: Catalog): (visit: Visit) => Server {
   };
 }
 
-function menuOf(catalog: Catalog, caller: Caller) {
-  const offers = catalog.offersFor(caller);
+function menuOf(offers: Offer[]) {
   return {
     tools: new Map(offers.flatMap(toolsOf).map((tool) => [tool.definition.name, tool])),
     resources: new Map(resourcesOf(offers).map((resource) => [resource.definition.uri, resource])),
