@@ -20,9 +20,11 @@ function installPackages() {
 
 /** npm scripts and npx look in node_modules/.bin first, so a link there gives them a newer Node. */
 function provideNode() {
-  if (!isNodeTooOld()) return process.execPath;
+  // Once the link is there this script runs on the newer Node, but npm itself stays on the old one.
+  const toolchain = join(root, ".toolchain");
+  if (!isNodeTooOld() && !process.execPath.startsWith(toolchain)) return process.execPath;
 
-  const node = newerNode(join(root, ".toolchain"));
+  const node = newerNode(toolchain);
   const bin = join(root, "node_modules/.bin");
   mkdirSync(bin, { recursive: true });
   rmSync(join(bin, "node"), { force: true });
