@@ -22,10 +22,11 @@ const { values: flags } = parseArgs({ options: { git: { type: "boolean" }, path:
 const scratch = mkdtempSync(join(tmpdir(), "foga package "));
 const [project, empty] = [join(scratch, "my project"), join(scratch, "empty folder")];
 const installed = join(project, "node_modules/foga");
-const env = { ...process.env, PATH: flags.path ?? process.env.PATH, FOGA_HOME: join(scratch, "home"), NO_COLOR: "1" };
+const env = { ...process.env, FOGA_HOME: join(scratch, "home"), NO_COLOR: "1" };
 
 function run(cwd: string, command: string, ...args: string[]): string {
-  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env, encoding: "utf8" });
+  const PATH = (cwd !== ROOT && flags.path) || process.env.PATH;
+  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env: { ...env, PATH }, encoding: "utf8" });
   assert.equal(status, 0, `${command} ${args.join(" ")}\n${error ?? ""}${stdout}${stderr}`);
   return stdout;
 }
