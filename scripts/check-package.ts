@@ -16,7 +16,7 @@ import { parseArgs } from "node:util";
 import { VERSION } from "../core/version.ts";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const NEVER_SHIPPED = /\.(key|sqlite.*|zkey|env|test\.\w+)$|(?<!\.d)\.ts$|\b(mocks|tests?|wallet\.json)\b/;
+const NEVER_SHIPPED = /\.(key|sqlite.*|zkey|env|test\.\w+)$|(?<!\.d)\.ts$|(^|[\\/])(mocks|test|wallet\.json)\b/;
 
 const { values: flags } = parseArgs({ options: { git: { type: "boolean" }, path: { type: "string" } } });
 const scratch = mkdtempSync(join(tmpdir(), "foga package "));

@@ -28,4 +28,4 @@ export async function readOptions({ name, port, listen, noServe }: QuickstartArg
   };
 }
 
-const usualOrFree = (usual: number) => claimablePort(usual).catch(() => claimablePort(0));
+export const usualOrFree = (usual: number) => claimablePort(usual).catch(() => claimablePort(0));

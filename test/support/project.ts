@@ -19,6 +19,26 @@ export async function freePort() {
   return port;
 }
 
+/** Starts Node on a script, and gathers what it prints. */
+export function startProcess(args, cwd, env = {}) {
+  const child = spawn(process.execPath, args, {
+    cwd,
+    env: { ...process.env, NO_COLOR: "1", ...env },
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const stream of ["stdout", "stderr"]) child[stream].on("data", (text) => (output[stream] += text));
+  const ended = once(child, "close").then(([code]) => ({ code, ...output }));
+
+  /** Resolves, with a way to stop it, once a command that keeps running has printed this. */
+  async function ready(text) {
+    const early = ended.then((result) => assert.fail(`it ended early: ${JSON.stringify(result)}`));
+    while (!output.stdout.includes(text)) await Promise.race([once(child.stdout, "data"), early]);
+    early.catch(() => {});
+    return { output, stop: () => child.kill() && ended, interrupt: () => child.kill("SIGINT") && ended };
+  }
+  return { ended, ready };
+}
+
 /**
  * This project's configuration in a folder of its own, so that commands leave their files there.
  * Its `localhost` network is on a free port, where `startNode` runs `hardhat node`.
@@ -38,25 +58,7 @@ export async function scratchProject() {
      export default { ...config, networks: { localhost: { type: "http", url: process.env.URL ?? "${url}" } } };`,
   );
 
-  function start(args, env = {}) {
-    const child = spawn(process.execPath, [HARDHAT, ...args], {
-      cwd: root,
-      env: { ...process.env, NO_COLOR: "1", ...env },
-    });
-    const output = { stdout: "", stderr: "" };
-    for (const stream of ["stdout", "stderr"]) child[stream].on("data", (text) => (output[stream] += text));
-    const ended = once(child, "close").then(([code]) => ({ code, ...output }));
-
-    /** Resolves, with a way to stop it, once a command that keeps running has printed this. */
-    async function ready(text) {
-      const early = ended.then((result) => assert.fail(`it ended early: ${JSON.stringify(result)}`));
-      while (!output.stdout.includes(text)) await Promise.race([once(child.stdout, "data"), early]);
-      early.catch(() => {});
-      return { stop: () => child.kill() && ended, interrupt: () => child.kill("SIGINT") && ended };
-    }
-    return { ended, ready };
-  }
-
+  const start = (args, env) => startProcess([HARDHAT, ...args], root, env);
   const hardhat = (args, env) => start(args, env).ended;
   const { request } = http(url, { retryCount: 0 })({});
 
