@@ -1,9 +1,7 @@
-import { execFile } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import {
   formatTransaction,
   type Hex,
@@ -16,6 +14,7 @@ import type { Chain } from "../core/chain/chain.ts";
 import { developmentKeys } from "../core/zk/development-keys.ts";
 import { releaseProver } from "../core/zk/engine.ts";
 import { proveSamples } from "../core/zk/samples.ts";
+import { timeNode } from "./processes.ts";
 import { median, type Row, ratioOf } from "./rows.ts";
 
 const ROUNDS = 3;
@@ -39,8 +38,8 @@ export async function measureGenesisTime(played: Chain, progress: (message: stri
     await proveSamples(keys);
     // The first round warms the caches of both commands, and does not count.
     for (let round = 0; round <= ROUNDS; round++) {
-      const whole = await timeHardhat(["genesis", "--until", "T9", "--out", join(scratch, "evidence.json")]);
-      const replay = await timeHardhat(["run", "--no-compile", pathOf("./replay.ts")], { FOGA_HISTORY: history });
+      const whole = await timeNode([HARDHAT, "genesis", "--until", "T9", "--out", join(scratch, "evidence.json")]);
+      const replay = await timeNode([HARDHAT, "run", "--no-compile", pathOf("./replay.ts")], { FOGA_HISTORY: history });
       const proofs = (await proveSamples(keys)) / 1000;
       progress(
         `genesis ${whole.toFixed(1)} s; start and replay ${replay.toFixed(1)} s; five proofs ${proofs.toFixed(1)} s`,
@@ -66,12 +65,6 @@ export async function measureGenesisTime(played: Chain, progress: (message: stri
     target: TARGET,
     met: ratio <= TARGET,
   };
-}
-
-async function timeHardhat(args: string[], env: Record<string, string> = {}): Promise<number> {
-  const start = performance.now();
-  await promisify(execFile)(process.execPath, [HARDHAT, ...args], { env: { ...process.env, ...env } });
-  return (performance.now() - start) / 1000;
 }
 
 async function historyOf(chain: Chain): Promise<History> {

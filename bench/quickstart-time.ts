@@ -1,14 +1,16 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { timeHardhat } from "./processes.ts";
+import { modulePath } from "../core/places.ts";
+import { timeNode } from "./processes.ts";
 import { median, type Row, ratioOf } from "./rows.ts";
 
 const ROUNDS = 3;
 const TARGET = 2.5;
 
-const QUICKSTART = ["quickstart", "--exit", "--port", "0", "--listen", "127.0.0.1:0"];
-const DEPLOY = ["ignition", "deploy", "ignition/modules/World.ts"];
+const FOGA = modulePath("bin/foga");
+const QUICKSTART = [FOGA, "quickstart", "--exit", "--port", "0", "--listen", "127.0.0.1:0"];
+const DEPLOY = [FOGA, "ignition", "deploy", "foga/world"];
 
 /** S2: the whole `quickstart` process, from no wallet to the end of its self-test, against deploying the world alone. */
 export async function measureQuickstart(progress: (message: string) => void): Promise<Row> {
@@ -17,8 +19,8 @@ export async function measureQuickstart(progress: (message: string) => void): Pr
   try {
     // The first round warms the caches of both commands, and does not count.
     for (let round = 0; round <= ROUNDS; round++) {
-      const whole = await timeHardhat(QUICKSTART, { FOGA_HOME: join(scratch, String(round)) });
-      const deploy = await timeHardhat(DEPLOY);
+      const whole = await timeNode(QUICKSTART, { FOGA_HOME: join(scratch, String(round)) }, scratch);
+      const deploy = await timeNode(DEPLOY, {}, scratch);
       progress(`quickstart ${whole.toFixed(1)} s; the world alone ${deploy.toFixed(1)} s`);
       if (round === 0) continue;
       quickstart.push(whole);

@@ -32,7 +32,7 @@ export async function openChain({ endpoints, note = async () => {}, pace: givenP
 
   function unreachable(error: EndpointError): never {
     throw new FogaError(`The endpoint ${primary.name} does not answer (${error.fault.wording}).`, {
-      next: "Check the network's URL. A local chain starts with `npx hardhat node`.",
+      next: "Check the network's URL. A local chain starts with `foga node`.",
     });
   }
 

@@ -46,7 +46,7 @@ export type Book = z.infer<typeof bookSchema>;
 const BOOK_FILE = {
   noun: "a world's address book",
   schema: bookSchema,
-  next: "Correct it, or have it written again by `npx hardhat ignition deploy ignition/modules/World.ts`.",
+  next: "Correct it, or have it written again by `foga ignition deploy foga/world`.",
 };
 
 /** The book at `path`, or undefined if there is no such file. */

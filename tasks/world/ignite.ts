@@ -11,6 +11,7 @@ import { getAddress } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import type { Book } from "../../core/world/book.ts";
 import { bundledArtifact } from "../../ignition/modules/bundled.ts";
+import { PROGRAM } from "../invocation.ts";
 
 export const bundleResolver = {
   loadArtifact: async (name: string) => bundledArtifact(name),
@@ -34,7 +35,7 @@ export async function ignite(provider: EIP1193Provider, ignitionModule: Ignition
   if (result.type === DeploymentResultType.SUCCESSFUL_DEPLOYMENT) return contractsOf(ignitionModule, result);
 
   throw new FogaError(`Ignition could not deploy ${ignitionModule.id} (${firstProblem(result)}).`, {
-    next: "Run `npx hardhat ignition deploy ignition/modules/World.ts` on this network for the whole report.",
+    next: `Run \`${PROGRAM} ignition deploy foga/world\` on this network for the whole report.`,
   });
 }
 

@@ -7,13 +7,14 @@ import { FogaError } from "../../core/errors.ts";
 import { saveJson } from "../../core/files.ts";
 import { type Book, readBook } from "../../core/world/book.ts";
 import World from "../../ignition/modules/World.ts";
+import { PROGRAM } from "../invocation.ts";
 import { shown } from "../terminal.ts";
 import { bookOf, saveBooks, withDeployments } from "./books.ts";
 import { ignite } from "./ignite.ts";
 import type { Network } from "./network.ts";
 
 const HARDHAT_CHAIN_ID = 31337;
-const DEPLOY = "npx hardhat ignition deploy ignition/modules/World.ts";
+const DEPLOY = `${PROGRAM} ignition deploy foga/world`;
 
 /**
  * The network's world. A development chain may have none: it is new, or was reset since its book was written.

@@ -38,9 +38,9 @@ describe("the quickstart", () => {
     const client = new Client({ name: "test", version: "0" });
     await client.connect(transport);
     async function call(name, input) {
-      const { structuredContent, content } = await client.callTool({ name, arguments: input });
-      assert(structuredContent?.ok, JSON.stringify(content));
-      return structuredContent.output;
+      const { structuredContent, content, isError } = await client.callTool({ name, arguments: input });
+      assert(!isError, JSON.stringify(content));
+      return structuredContent.result ?? structuredContent;
     }
     try {
       const { skill, input } = (await call("tender_precheck", { tokenId })).tender.task;
@@ -54,7 +54,7 @@ describe("the quickstart", () => {
   it("serves a cell with standing, both skills and its documents, and leaves two tenders open (NODE-34)", async () => {
     assert.equal(ready.cell, join(dir, "cell.config.json"));
     assert.equal(readJson("cell.config.json").identity.account, ready.account);
-    assert.equal((await get(`kya_check?subject=${ready.account}`)).level, 2);
+    assert.equal((await get(`kya_check?address=${ready.account}`)).level, 2);
     const { skills } = await get("cell_manifest");
     assert.deepEqual(skills.map(({ name }) => name).sort(), ["finch-extract-verify", "foga-probe"]);
     assert.match(readFileSync(join(dir, "documents/agent-card.json"), "utf8"), /foga-probe/);
@@ -153,7 +153,7 @@ describe("what the quickstart refuses", () => {
     await assert.rejects(readOptions({ ...free, port: "eight" }), { message: "--port is not a number." });
     await assert.rejects(readOptions({ ...free, port: "70000" }), /Port 70000 cannot be used/);
     await assert.rejects(readOptions({ ...free, listen: "here" }), /"here" is not an address to listen on/);
-    await assert.rejects(readOptions({ ...free, name: "../x" }), /--name .*only letters, digits/);
+    await assert.rejects(readOptions({ ...free, name: "../x" }), /--name must be 1 to 64 letters/);
     await assert.rejects(readOptions({ ...free, noServe: true }), { message: "--listen has no use with --no-serve." });
   });
 
