@@ -2,11 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { FogaError } from "../../core/errors.ts";
+import { commandLine } from "../../core/formats/command-line.ts";
 import { type CellConfig, cellConfigSchema } from "../../node/config.ts";
 import { loadConfig } from "../../node/config-file.ts";
 import { strangeKeys } from "../../node/keys/sources.ts";
 import { keyPath, readWallet, walletDir } from "../../node/keys/wallet.ts";
-import type { Terminal } from "../terminal.ts";
+import { PROGRAM } from "../invocation.ts";
+import { shown, type Terminal } from "../terminal.ts";
 
 export type Advice = { id: string; isOptional: boolean; title: string; why: string; how: string };
 
@@ -100,14 +102,15 @@ export async function advise({ configPath, wallet, env = process.env }: Place): 
 /** The short form, for after a cell is born or served. Advice never stands in the way of the command that gives it. */
 export async function printShortAdvice(terminal: Terminal, place: Place): Promise<void> {
   const advice = await advise(place).catch((error) => (error instanceof FogaError ? [] : Promise.reject(error)));
-  printTitles(terminal, advice);
+  printTitles(terminal, advice, place.configPath);
 }
 
-export function printTitles(terminal: Terminal, advice: readonly Advice[]): void {
+export function printTitles(terminal: Terminal, advice: readonly Advice[], configPath: string): void {
   const titles = advice.filter(({ isOptional }) => !isOptional).map(({ title }) => title);
   if (titles.length === 0) return;
   terminal.line(["Before you rely on this cell: ", "yellow"], `${titles.join("; ")}.`);
-  terminal.line(["`foga cell advise` says why, and what to do.", "dim"]);
+  const advise = `${PROGRAM} cell advise --cell ${commandLine([shown(configPath)])}`;
+  terminal.line([`\`${advise}\` says why, and what to do.`, "dim"]);
 }
 
 async function ownerKeyPlace({ identity }: CellConfig, dir: string | undefined, env: NonNullable<Place["env"]>) {

@@ -5,7 +5,7 @@ export default ({ cell, wallet, brief, json }: { cell: string; wallet?: string; 
   command(json, async (terminal) => {
     const advice = await advise({ configPath: cell, wallet });
     if (json) terminal.document({ schema: "foga.advice/1", advice });
-    else if (brief) printTitles(terminal, advice);
+    else if (brief) printTitles(terminal, advice, cell);
     else {
       for (const { title, why, how, isOptional } of advice) {
         terminal.line([

@@ -40,7 +40,7 @@ describe("the quickstart", () => {
     async function call(name, input) {
       const { structuredContent, content, isError } = await client.callTool({ name, arguments: input });
       assert(!isError, JSON.stringify(content));
-      return structuredContent.result ?? structuredContent;
+      return structuredContent.result ?? structuredContent.output ?? structuredContent;
     }
     try {
       const { skill, input } = (await call("tender_precheck", { tokenId })).tender.task;
