@@ -40,12 +40,12 @@ describe("the quickstart", () => {
     async function call(name, input) {
       const { structuredContent, content, isError } = await client.callTool({ name, arguments: input });
       assert(!isError, JSON.stringify(content));
-      return structuredContent.result ?? structuredContent.output ?? structuredContent;
+      return structuredContent;
     }
     try {
-      const { skill, input } = (await call("tender_precheck", { tokenId })).tender.task;
-      const { resultHash } = await call("skill_run", { skill, input, tokenId });
-      return (await call("tender_submit", { tokenId, resultHash })).paidWei;
+      const { skill, input } = (await call("tender_precheck", { tokenId })).result.tender.task;
+      const { resultHash } = (await call("skill_run", { skill, input, tokenId })).output;
+      return (await call("tender_submit", { tokenId, resultHash })).output.paidWei;
     } finally {
       await client.close();
     }
