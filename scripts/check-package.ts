@@ -1,16 +1,15 @@
 /**
  * Installs the package as a user would, in a folder whose path has a space, and uses it.
  *
- *   npm run check:package                       from the tarball of `npm pack`
- *   npm run check:package -- --git              from this repository's git URL, as committed
- *   npm run check:package -- --path "$OLD_PATH" with this PATH, such as one that leads to an old Node
+ *   npm run check:package            from the tarball of `npm pack`
+ *   npm run check:package -- --git   from this repository's git URL, as committed
  */
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { VERSION } from "../core/version.ts";
@@ -18,14 +17,19 @@ import { VERSION } from "../core/version.ts";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const NEVER_SHIPPED = /\.(key|sqlite.*|zkey|env|test\.\w+)$|(?<!\.d)\.ts$|(^|[\\/])(mocks|test|wallet\.json)\b/;
 
-const { values: flags } = parseArgs({ options: { git: { type: "boolean" }, path: { type: "string" } } });
+const { values: flags } = parseArgs({ options: { git: { type: "boolean" } } });
 const scratch = mkdtempSync(join(tmpdir(), "foga package "));
 const [project, empty] = [join(scratch, "my project"), join(scratch, "empty folder")];
 const installed = join(project, "node_modules/foga");
 const env = { ...process.env, FOGA_HOME: join(scratch, "home"), NO_COLOR: "1" };
 
+/** Without what npm and the set-up put first, so that the machine's own Node installs and starts the package. */
+const usersPath = process.env.PATH?.split(delimiter)
+  .filter((folder) => !/node_modules|\.toolchain/.test(folder))
+  .join(delimiter);
+
 function run(cwd: string, command: string, ...args: string[]): string {
-  const PATH = (cwd !== ROOT && flags.path) || process.env.PATH;
+  const PATH = cwd === ROOT ? process.env.PATH : usersPath;
   const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env: { ...env, PATH }, encoding: "utf8" });
   assert.equal(status, 0, `${command} ${args.join(" ")}\n${error ?? ""}${stdout}${stderr}`);
   return stdout;
