@@ -5,7 +5,7 @@ import { keccakJcs, stringify } from "../formats/json.ts";
 import type { Storable } from "../store/encoding.ts";
 import { isOpen, type Job } from "../store/jobs.ts";
 import type { CellStore } from "../store/store.ts";
-import { OperationPending } from "./errors.ts";
+import { OperationPending, StoreDisagrees } from "./errors.ts";
 
 export type JobWork = {
   /** Tries the work without sending anything. A refusal rejects the job. */
@@ -46,8 +46,17 @@ export async function runJob(store: CellStore, accepted: Job, work: JobWork): Pr
     if (!isOpen(job)) return job;
     return await store.jobs.advance(job, { status: "done", result: await work.perform(`job:${job.id}:`) });
   } catch (error) {
-    const isUndecided = error instanceof OperationPending || error instanceof EndpointError;
+    const isUndecided = [OperationPending, EndpointError, StoreDisagrees].some((kind) => error instanceof kind);
     if (isUndecided || !(error instanceof FogaError)) throw error;
+    await failUnsent(store, job, error.message);
     return store.jobs.advance(job, { status: ending, error: error.message });
+  }
+}
+
+/** An outage can leave an operation claimed and never signed. Its reserve must not outlive its job. */
+async function failUnsent({ operations }: CellStore, job: Job, error: string): Promise<void> {
+  for (const operation of await operations.ofJob(job.id)) {
+    if (operation.status === "prepared")
+      await operations.change(operation, { status: "failed", error, feeReserve: 0n });
   }
 }

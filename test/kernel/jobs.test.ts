@@ -91,6 +91,25 @@ describe("jobs", () => {
     assert.deepEqual([await rig.paid(), simulations], [11n, 1]);
   });
 
+  it("stay running while the endpoint lacks the receipt of a write that was mined (TX-18)", async () => {
+    let receipts = 1;
+    rig.endpoint.on("eth_getTransactionReceipt", (_, pass) => (receipts-- > 0 ? pass() : null));
+    await assert.rejects(payTwice({ wei: "1" }), { name: "StoreDisagrees" });
+
+    rig.endpoint.off("eth_getTransactionReceipt");
+    assert.equal((await payTwice({ wei: "1" })).status, "done");
+    assert.equal(await rig.paid(), 11n);
+  });
+
+  it("give up what an unsent write reserved when they are rejected after an outage (TX-35)", async () => {
+    rig.endpoint.on("eth_estimateGas", () => Promise.reject(nodeError("bad gateway")));
+    await assert.rejects(payTwice({ wei: "1" }), { name: "EndpointError" });
+
+    assert.equal((await payTwice({ wei: "1" }, { simulate: refuse })).status, "rejected");
+    assert.deepEqual((await rig.store.spending(new Date(0), new Date())).reserved, { value: 0n, fees: 0n });
+    assert.partialDeepStrictEqual(await rig.store.operations.list(), [{ status: "failed", error: "Not today." }]);
+  });
+
   it("are in the books: what they reserve while open, and what they moved and paid in a period (TX-35)", async () => {
     const reserve = { value: 11n, fees: 10n ** 16n };
     const always = [new Date(0), new Date(Date.now() + 3_600_000)];
