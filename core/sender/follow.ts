@@ -44,7 +44,9 @@ export async function follow(sending: Sending, write: Write, offered: Offered): 
 
     const wasBroadcast = operation.attempts > before.attempts;
     isRecovery &&= !wasBroadcast;
-    if (operation.status === "sent" && (!wasBroadcast || objection)) await sleep(chain.pace.pollMs);
+    // A chain that mines on arrival costs no wait. An endpoint that hides its pool must not be asked without pause.
+    const isMined = wasBroadcast && (await receiptOf(sending, operation)) !== null;
+    if (operation.status === "sent" && !isMined) await sleep(chain.pace.pollMs);
     operation = await store.operations.reload(operation);
   }
   return operation;
@@ -74,12 +76,13 @@ async function press(sending: Sending, write: Write, offered: Offered, isOutOfPa
 }
 
 /**
- * Nothing is mined past a nonce that the pool has lost, so earlier operations come first. One that the pool still has
- * ends the search: what follows it gets its turn when it is mined, and a long queue costs no more than a short one.
+ * Nothing is mined past a nonce that the pool has lost, so earlier operations come first, also those that were mined
+ * until a reorganization that nobody noticed. One that the pool still has ends the search: what follows it gets its
+ * turn when it is mined, and a long queue costs no more than a short one.
  */
 async function resendEarlier(sending: Sending, { signer, nonce: own = 0 }: Operation, nextToMine: number) {
   for (let nonce = nextToMine; nonce < own; nonce++) {
-    const earlier = await sending.store.operations.sentWith(signer, nonce);
+    const earlier = await sending.store.operations.holderOf(signer, nonce);
     if (earlier && (await resendIfLost(sending, earlier)).operation === earlier) return;
   }
 }

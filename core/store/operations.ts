@@ -163,9 +163,8 @@ export function operationsOf(db: Database, cell: string) {
       return nonce;
     },
 
-    /** This signer's unmined operation with that nonce. */
-    sentWith: async (signer: Address, nonce: number) =>
-      (await all(ofSigner(signer).where("status", "=", "sent").where("nonce", "=", nonce))).at(0),
+    /** This signer's operation with that nonce. */
+    holderOf: async (signer: Address, nonce: number) => (await all(ofSigner(signer).where("nonce", "=", nonce))).at(0),
 
     async reload({ cell, seq }: Operation): Promise<Operation> {
       return fromRow(await rows().where("cell", "=", cell).where("seq", "=", seq).executeTakeFirstOrThrow());

@@ -59,6 +59,19 @@ describe("recovery", () => {
     assert.equal(await rig.paid(), 1n);
   });
 
+  it("keeps to its pace with an endpoint that takes a transaction and never shows it pending (TX-30)", async () => {
+    await rig.holdMining();
+    rig.endpoint.on("eth_getTransactionByHash", () => null);
+    const { pay, sender } = await rig.boot({ pace: { pollMs: 400 } });
+    const paying = pay("rent");
+    await until(() => sender.tally.resent > 0);
+    await sleep(200);
+    await rig.mine();
+
+    await paying;
+    assert.ok(sender.tally.resent <= 2, `It was sent again ${sender.tally.resent} times.`);
+  });
+
   it("pays once when the node takes a transaction and its reply is lost (TX-18)", async () => {
     rig.endpoint.on("eth_sendRawTransaction", (_, pass) => pass().then(() => Promise.reject(nodeError("timeout"))));
     await (await rig.boot()).pay("rent");
@@ -187,6 +200,18 @@ describe("recovery", () => {
       const { value, reserved } = await rig.store.spending(new Date(0), new Date(Date.now() + 1));
       assert.deepEqual([value, reserved.value], [0n, 2n]);
     });
+
+    for (const blocks of [2, 10]) {
+      it(`is sent again by a later write that waits on its nonce, ${blocks} blocks on (TX-22, F1)`, async () => {
+        await reorganize(blocks);
+        const { pay } = await rig.boot({ pace: { receiptMs: 300 } });
+        await pay("later", 10n);
+        assert.equal(await rig.paid(), 11n);
+
+        assert.equal((await pay("rent")).blockNumber, BigInt(blocks + 1));
+        assert.equal(await rig.paid(), 11n);
+      });
+    }
 
     it("stops the run below the final block, since store and chain disagree (TX-17)", async () => {
       await reorganize(10);
