@@ -1,9 +1,8 @@
 import { min } from "../../core/amounts.ts";
-import { readAnchor } from "../../core/standards/liveness/anchor.ts";
 import type { Cell } from "../../node/cell.ts";
 import { Refusal } from "../../node/gate.ts";
 import { mentions, type Watcher } from "../../node/watchers/watcher.ts";
-import { registriesOf } from "./heartbeat.ts";
+import { anchorsOf, halfwayThrough, registriesOf } from "./heartbeat.ts";
 
 /** Sends a heartbeat once less than half of a liveness window remains. It reads the anchor only when that may be so. */
 export const heartbeatWatcher: Watcher = {
@@ -30,12 +29,12 @@ export const heartbeatWatcher: Watcher = {
 };
 
 /** When the first of the cell's windows is half over. A cell that is retired or unbound has none. */
-async function halfwayOf({ world, address, log }: Cell): Promise<bigint | undefined> {
-  const anchors = await Promise.all(registriesOf(world).map((registry) => readAnchor(registry, address)));
+async function halfwayOf(cell: Cell): Promise<bigint | undefined> {
+  const anchors = await anchorsOf(cell);
   const lost = anchors.find(({ binding }) => binding === null);
   if (lost) {
-    log.warn({ state: lost.state }, "The cell has no live identity, so no heartbeat is sent");
+    cell.log.warn({ state: lost.state }, "The cell has no live identity, so no heartbeat is sent");
     return undefined;
   }
-  return anchors.map(({ lastSeen, livenessWindow }) => lastSeen + livenessWindow / 2n).reduce((a, b) => min(a, b));
+  return halfwayThrough(anchors);
 }

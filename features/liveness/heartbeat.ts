@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { min } from "../../core/amounts.ts";
 import { FogaError } from "../../core/errors.ts";
-import { stateOf } from "../../core/standards/liveness/anchor.ts";
+import { type AnchorRecord, readAnchor, stateOf } from "../../core/standards/liveness/anchor.ts";
 import { backingRegistry, inEachRegistry } from "../../core/standards/liveness/registries.ts";
 import { attemptAt } from "../../core/store/attempts.ts";
 import type { World } from "../../core/world/world.ts";
@@ -9,6 +10,13 @@ import type { Cell } from "../../node/cell.ts";
 import { address } from "../../node/fields.ts";
 
 export const registriesOf = (world: World) => [world.liveness.registry, backingRegistry(world) ?? []].flat();
+
+export const anchorsOf = ({ world, address }: Cell) =>
+  Promise.all(registriesOf(world).map((registry) => readAnchor(registry, address)));
+
+/** When the first of these windows is half over. After that a heartbeat is due. */
+export const halfwayThrough = (anchors: readonly AnchorRecord[]) =>
+  anchors.map(({ lastSeen, livenessWindow }) => lastSeen + livenessWindow / 2n).reduce((a, b) => min(a, b));
 
 const statesOf = (cell: Cell) =>
   Promise.all(
@@ -34,13 +42,13 @@ export const aidHeartbeat = write({
   },
 
   async plan(_input, { cell }) {
-    const states = await statesOf(cell);
+    const [states, anchors, head] = await Promise.all([statesOf(cell), anchorsOf(cell), cell.world.reader.block()]);
     const lost = states.find(({ state }) => state === "RETIRED" || state === "DORMANT");
     if (lost) {
       const what = lost.state === "RETIRED" ? "retired" : "not bound to an agent";
       throw new FogaError(`The cell is ${what} in the registry ${lost.registry}, so no heartbeat can make it ACTIVE.`);
     }
-    return { terms: { states }, effects: { isDue: true } };
+    return { terms: { states }, effects: { isDue: head.timestamp > halfwayThrough(anchors) } };
   },
 
   *flow(_terms, { cell, by }) {

@@ -113,6 +113,13 @@ describe("a running node", () => {
       assert.equal(await stateOf(registry, rig.cell.address), "ACTIVE");
     });
 
+    it("is held to the day's budget while it is not due (NODE-11)", async () => {
+      rig.cell.config.policy.budget.dailyGasWei = 1n;
+      const { gate, reason } = await rig.invoke("aid_heartbeat", {});
+      assert.equal(gate, "budget");
+      assert.match(reason, /that dailyGasWei allows/);
+    });
+
     it("follows a window that the owner shortens while the node runs (NODE-14)", async () => {
       await run();
       await owner.cell.send("shorten", { window: registry.call("setLivenessWindow", [100n]) });
