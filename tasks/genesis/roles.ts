@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import { validateMnemonic } from "@scure/bip39";
-import { type Address, concat, type Hex, isHex, keccak256, stringToHex } from "viem";
+import { type Address, concat, type Hex, keccak256, stringToHex } from "viem";
 import { english, type PrivateKeyAccount, privateKeyToAccount } from "viem/accounts";
 import { DEVELOPMENT_PHRASE, keysOf, refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { FogaError } from "../../core/errors.ts";
+import { parseKey } from "../../node/keys/key-file.ts";
 
 /** In the order of their derivation paths. */
 export const ROLES = [
@@ -48,7 +49,7 @@ export function roleKeys(isDevelopment: boolean, env: Environment = process.env)
 }
 
 function phraseIn({ FOGA_MNEMONIC, FOGA_MNEMONIC_FILE }: Environment): string {
-  const text = FOGA_MNEMONIC ?? (FOGA_MNEMONIC_FILE && readPhrase(FOGA_MNEMONIC_FILE));
+  const text = FOGA_MNEMONIC || (FOGA_MNEMONIC_FILE && readPhrase(FOGA_MNEMONIC_FILE));
   const phrase = text?.trim().toLowerCase().split(/\s+/).join(" ");
   if (phrase && validateMnemonic(phrase, english)) return phrase;
 
@@ -68,10 +69,6 @@ function readPhrase(path: string): string {
 
 function ownKeyOf(role: Role, env: Environment): Hex | undefined {
   const variable = `FOGA_KEY_${role.toUpperCase().replace(".", "_")}`;
-  const given = env[variable]?.trim().toLowerCase();
-  if (!given) return undefined;
-
-  const key = `0x${given.replace(/^0x/, "")}`;
-  if (isHex(key) && key.length === 66) return key;
-  throw new FogaError(`${variable} is not a private key.`, { next: "Set it to 64 hexadecimal digits, or unset it." });
+  const given = env[variable]?.trim();
+  return given ? parseKey(given, variable) : undefined;
 }

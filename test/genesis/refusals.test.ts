@@ -120,7 +120,12 @@ describe("the genesis's keys off a development chain", () => {
       [{}, "A public chain needs keys of your own."],
       [{ FOGA_MNEMONIC: `${phrase}x` }, "The given phrase is not a valid BIP-39 phrase."],
       [{ FOGA_MNEMONIC_FILE: "absent.txt" }, "The file that FOGA_MNEMONIC_FILE names cannot be read (ENOENT)."],
-      [{ FOGA_MNEMONIC: phrase, FOGA_KEY_W: "0x12" }, "FOGA_KEY_W is not a private key."],
+      [{ FOGA_MNEMONIC: phrase, FOGA_KEY_W: "0x12" }, "FOGA_KEY_W does not hold a private key."],
+      [{ FOGA_MNEMONIC: phrase, FOGA_KEY_W: "0".repeat(64) }, "FOGA_KEY_W does not hold a private key."],
+      [
+        { FOGA_MNEMONIC: "", FOGA_MNEMONIC_FILE: "absent.txt" },
+        "The file that FOGA_MNEMONIC_FILE names cannot be read (ENOENT).",
+      ],
       [
         { FOGA_MNEMONIC: DEVELOPMENT_PHRASE },
         "The key of W is a well-known development key, and this is not a development chain.",
