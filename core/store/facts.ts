@@ -1,8 +1,6 @@
 import { decode, encode, type Storable } from "./encoding.ts";
 import type { Database } from "./schema.ts";
 
-export type Facts = ReturnType<typeof factsOf>;
-
 /** Named values that must be the same after a restart. */
 export function factsOf(db: Database, cell: string) {
   const rows = db.selectFrom("facts").selectAll().where("cell", "=", cell);

@@ -12,7 +12,6 @@ export const BindingState = enumeration("None", "Active", "Suspended", "Terminat
 export const Combinator = enumeration("All", "Any", "KOf");
 
 export const Verdict = enumeration("Unknown", "Satisfied", "NotSatisfied");
-export type VerdictName = NameIn<typeof Verdict>;
 
 export const Reason = enumeration(
   "None",
