@@ -21,6 +21,9 @@ export class EndpointError extends FogaError {
   }
 }
 
+/** Finds an `EndpointError`'s message in a longer text, such as a job's stored error. */
+export const ENDPOINT_FAILURE = /The endpoint .+ failed at \w+ \(.*\)\./;
+
 export const isFault = (error: unknown, ...kinds: Fault["kind"][]): error is EndpointError =>
   error instanceof EndpointError && kinds.includes(error.fault.kind);
 

@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { EndpointError } from "../../core/chain/endpoints.ts";
+import { ENDPOINT_FAILURE, EndpointError } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
 import { OperationPending } from "../../core/sender/errors.ts";
 import { Conflict } from "../../core/store/operations.ts";
@@ -14,13 +14,13 @@ const PROGRAM_DIR = dirname(dirname(dirname(fileURLToPath(import.meta.url))));
 const MAX_REASON_LENGTH = 2000;
 
 /** Even an endpoint's host can name the operator's account with its provider, so others hear only this. */
-export const UNAVAILABLE = "The chain does not answer. Try again later.";
+const SILENT = "The chain does not answer.";
+export const UNAVAILABLE = `${SILENT} Try again later.`;
 
 /** The refusal that an error comes to, as this caller may hear it. */
 export function refusedFor(error: unknown, context: Context): Refused {
   const { gate, message, isPassing } = refusalOf(error, "input");
-  const told = gate === "unavailable" && !sees(context.caller, "operator") ? UNAVAILABLE : message;
-  const reason = forCaller(told, context).slice(0, MAX_REASON_LENGTH);
+  const reason = forCaller(message, context).slice(0, MAX_REASON_LENGTH);
   return { ok: false, gate, reason, ...(isPassing && { passing: true }) };
 }
 
@@ -36,7 +36,7 @@ export function refusalOf(error: unknown, gate: string): Refusal {
   throw error;
 }
 
-/** Only the operator learns where things are on this machine. */
+/** Only the operator learns where things are on this machine, and which endpoint it uses. */
 export function forCaller(
   text: string,
   { cell: { config, configPath }, caller }: Pick<Context, "cell" | "caller">,
@@ -52,5 +52,6 @@ export function forCaller(
     dirname(configPath),
     PROGRAM_DIR,
   ];
-  return places.reduce((hidden, place) => (place.length > 1 ? hidden.replaceAll(place, "…") : hidden), text);
+  const told = text.replace(ENDPOINT_FAILURE, SILENT);
+  return places.reduce((hidden, place) => (place.length > 1 ? hidden.replaceAll(place, "…") : hidden), told);
 }

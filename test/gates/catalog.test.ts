@@ -131,7 +131,8 @@ describe("the catalog", () => {
     const sent = await rig.sentByOperator();
     on("eth_getTransactionReceipt", failWith("rate limit exceeded"));
     rig.cell.chain.pace.retries = 0;
-    assertRefusal(await mint(input), "pending", /still pending as 0x/, { passing: true });
+    const withoutEndpoint = /still pending as 0x\w+: The chain does not answer\. Repeat/;
+    assertRefusal(await mint(input), "pending", withoutEndpoint, { passing: true });
 
     intercept = undefined;
     await rig.reopen();

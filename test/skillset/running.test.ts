@@ -149,7 +149,7 @@ describe("running a skill", () => {
       for (const [block, jobId] of [[2], [3, "named"]]) {
         lostBlock = `0x${block}`;
         const failed = await run("height", { block }, { jobId });
-        assertRefusal(failed, "pending", /The endpoint flaky failed/);
+        assertRefusal(failed, "pending", /^The chain does not answer\. Try again later/);
 
         lostBlock = undefined;
         const finished = await run("height", { block }, { jobId });
@@ -162,7 +162,7 @@ describe("running a skill", () => {
       const { jobId } = await run("height", { block: 4 });
       const now = Date.now;
       mock.method(Date, "now", () => now() + 601_000);
-      assertRefusal(await run("height", { block: 4 }), "execution", /The endpoint flaky failed.*cut short/);
+      assertRefusal(await run("height", { block: 4 }), "execution", /^The chain does not answer.*cut short/);
 
       lostBlock = undefined;
       const again = await run("height", { block: 4 });
