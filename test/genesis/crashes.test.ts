@@ -6,8 +6,8 @@ const GENESIS = ["genesis", "--network", "localhost"];
 
 /** Five operations for each kind of crash or, with FOGA_CRASHES=all, every one of them. */
 const isSweep = process.env.FOGA_CRASHES === "all";
-const chosen = (keys, seed) =>
-  isSweep ? keys : fc.sample(fc.subarray(keys, { minLength: 5, maxLength: 5 }), { seed, numRuns: 1 })[0];
+const chosen = async (keys, seed) =>
+  isSweep ? keys : (await fc.sample(fc.subarray(keys, { minLength: 5, maxLength: 5 }), { seed, numRuns: 1 }))[0];
 
 describe("a genesis whose process dies again and again", function () {
   this.timeout(isSweep ? 0 : 600_000);
@@ -28,7 +28,7 @@ describe("a genesis whose process dies again and again", function () {
       const project = await scratchProject();
       const node = await project.startNode();
       try {
-        const crashes = chosen(keys, seed);
+        const crashes = await chosen(keys, seed);
         for (const key of crashes) {
           const { code, stderr } = await project.hardhat([...GENESIS, `--crash-${when}`, key]);
           assert.equal(code, 75, `${key}: ${stderr}`);

@@ -126,10 +126,10 @@ describe("the store", () => {
     assert.deepEqual([await deadline(), await deadline(), clock], [100n, 100n, 101n]);
   });
 
-  it("gives back any value as it was stored, and takes no string for a big integer", () => {
+  it("gives back any value as it was stored, and takes no string for a big integer", async () => {
     const leaf = fc.oneof(fc.bigInt(), fc.stringMatching(/^-?\d{0,3}n{0,3}$/), fc.string(), fc.integer(), fc.boolean());
     const value = fc.array(fc.dictionary(fc.string(), fc.oneof(leaf, fc.array(leaf)), { noNullPrototype: true }));
-    fc.assert(
+    await fc.assert(
       fc.property(value, (stored) => assert.deepEqual(decode(encode(stored)), stored)),
       { seed: 3 },
     );

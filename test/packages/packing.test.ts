@@ -28,7 +28,7 @@ function openEdited(skill, edit, cipher) {
 }
 
 describe("a skill package", () => {
-  it("opens to the files that were packed, whose order does not matter (8338-R42, 8338-R63)", () => {
+  it("opens to the files that were packed, whose order does not matter (8338-R42, 8338-R63)", async () => {
     const names = fc.oneof(
       fc.stringMatching(/^d\/[a-z0-9é]{1,30}$/),
       fc.constantFrom("__proto__", "constructor", "bytes", "10", "9"),
@@ -42,7 +42,7 @@ describe("a skill package", () => {
         assert.equal(packSkill(new Map([...files].reverse())).packageHash, skill.packageHash);
       },
     );
-    fc.assert(roundTrips, { seed: 8338, numRuns: 60 });
+    await fc.assert(roundTrips, { seed: 8338, numRuns: 60 });
   });
 
   it("hashes a BOM and CRLF as they are, and reads through them (8338-R28)", () => {
