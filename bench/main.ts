@@ -11,15 +11,29 @@ const USAGE = `Measures gas and time against their targets.
 Usage: npm run bench [-- OPTIONS]
 
   --json    Print { rows } on stdout, and everything else on stderr
-  --gas     Measure gas only
+  --only    Ids to measure, such as G,S1,S6. G is all the gas figures
   --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
   --commit  Write the gas figures to bench/committed-gas.json`;
 
 const COMMITTED = fileURLToPath(new URL("committed-gas.json", import.meta.url));
 const ALLOWED_RISE = 1.02;
 
+type Measure = (progress: (message: string) => void) => Promise<Row | Row[]>;
+
+let played: ReturnType<typeof import("./gas.ts").measureGas> | undefined;
+const gas = () => (played ??= import("./gas.ts").then(({ measureGas }) => measureGas()));
+
+const MEASURES: Record<string, Measure> = {
+  G: async () => (await gas()).rows,
+  S1: async (progress) => (await import("./genesis-time.ts")).measureGenesisTime((await gas()).chain, progress),
+  S2: async (progress) => (await import("./quickstart-time.ts")).measureQuickstart(progress),
+  S5: async (progress) => (await import("./idle-node.ts")).measureIdleNode(progress),
+  S6: async (progress) => (await import("./listing.ts")).measureListing(progress),
+  S7: async (progress) => (await import("./skill-run.ts")).measureSkillRun(progress),
+};
+
 const flag = { type: "boolean", default: false } as const;
-const options = { json: flag, gas: flag, check: flag, commit: flag, help: flag };
+const options = { json: flag, only: { type: "string" }, check: flag, commit: flag, help: flag } as const;
 const { values: flags } = parseArgs({ options, strict: false });
 const unknown = Object.keys(flags).find((name) => !(name in options));
 
@@ -29,13 +43,17 @@ else await command(flags.json === true, bench);
 async function bench(terminal: Terminal) {
   if (unknown) throw new FogaError(`There is no option --${unknown}.`, { next: "See `npm run bench -- --help`." });
 
-  terminal.line("Measuring gas...");
-  const { rows: gas, chain } = await (await import("./gas.ts")).measureGas();
-  const rows = [...gas];
-  if (!flags.gas) {
-    terminal.line("Timing the genesis...");
-    const { measureGenesisTime } = await import("./genesis-time.ts");
-    rows.push(await measureGenesisTime(chain, (message) => terminal.line([`  ${message}`, "dim"])));
+  const ids = typeof flags.only === "string" ? flags.only.toUpperCase().split(",") : Object.keys(MEASURES);
+  const measures = ids.map((id) => {
+    const measure = MEASURES[id.trim()];
+    if (measure) return { id, measure };
+    throw new FogaError(`There is no measure ${id}.`, { next: `Choose among ${Object.keys(MEASURES).join(", ")}.` });
+  });
+
+  const rows: Row[] = [];
+  for (const { id, measure } of measures) {
+    terminal.line(`Measuring ${id === "G" ? "gas" : id}...`);
+    rows.push(...[await measure((message) => terminal.line([`  ${message}`, "dim"]))].flat());
   }
 
   terminal.line();
@@ -47,8 +65,9 @@ async function bench(terminal: Terminal) {
   }
   terminal.document({ rows });
 
-  if (flags.commit) await saveJson(COMMITTED, Object.fromEntries(gas.map(({ id, figure }) => [id, figure])));
-  if (flags.check) check(gas);
+  if (flags.commit)
+    await saveJson(COMMITTED, Object.fromEntries((await gas()).rows.map(({ id, figure }) => [id, figure])));
+  if (flags.check) check((await gas()).rows);
 }
 
 function cellsOf({ id, work, unit, figure, baseline, ratio, target, met, transactions, documentBytes }: Row) {
@@ -73,7 +92,7 @@ function check(rows: Row[]) {
   throw new FogaError(
     `${worse.map(({ id }) => id).join(", ")}: over the target, or over 2% above the committed figure.`,
     {
-      next: "Win the gas back or, if the rise is meant, run `npm run bench -- --gas --commit`.",
+      next: "Win the gas back or, if the rise is meant, run `npm run bench -- --only G --commit`.",
     },
   );
 }
