@@ -1,6 +1,7 @@
+import { globSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import hardhatMocha from "@nomicfoundation/hardhat-mocha";
-import { defineConfig } from "hardhat/config";
+import { defineConfig, overrideTask } from "hardhat/config";
 import foga from "./tasks/plugin.ts";
 
 // Both profiles are one build, so that Ignition (which asks for `production`) reuses what `build` compiled.
@@ -12,7 +13,15 @@ const build = {
   settings: { viaIR: true, evmVersion: "cancun", optimizer: { enabled: true, runs: 200 } },
 };
 
+// Left to itself, Hardhat takes every file in test/ for a test, and so runs the scripts that tests start as processes.
+const testsOnly = overrideTask(["test", "mocha"])
+  .setInlineAction(({ testFiles, ...args }, _, stock) =>
+    stock({ ...args, testFiles: testFiles.length > 0 ? testFiles : globSync("test/**/*.test.ts") }),
+  )
+  .build();
+
 export default defineConfig({
+  tasks: [testsOnly],
   plugins: [foga, hardhatMocha],
   solidity: { profiles: { default: build, production: build } },
   test: { mocha: { timeout: 120_000 } },
