@@ -20,11 +20,14 @@ export function clampFees(fees: Fees, cap: bigint): Fees {
   return { maxFeePerGas: min(fees.maxFeePerGas, cap), maxPriorityFeePerGas: min(fees.maxPriorityFeePerGas, cap) };
 }
 
-/** Both fees a third higher, since a pool takes a replacement only if both rise; and no lower than the quote. */
-export function raiseFees(fees: Partial<Fees>, quote: Fees): Fees {
-  const raise = (fee = 0n) => fee + fee / 3n + 1n;
+/**
+ * Both fees a third higher, since a pool takes a replacement only if both rise. They follow a higher quote as far as
+ * double, so that neither a spike nor an endpoint's word can make a write cost many times what was reserved for it.
+ */
+export function raiseFees({ maxFeePerGas = 0n, maxPriorityFeePerGas = 0n }: Partial<Fees>, quote: Fees): Fees {
+  const raise = (fee: bigint, quoted: bigint) => max(fee + fee / 3n + 1n, min(quoted, 2n * fee));
   return {
-    maxFeePerGas: max(raise(fees.maxFeePerGas), quote.maxFeePerGas),
-    maxPriorityFeePerGas: max(raise(fees.maxPriorityFeePerGas), quote.maxPriorityFeePerGas),
+    maxFeePerGas: raise(maxFeePerGas, quote.maxFeePerGas),
+    maxPriorityFeePerGas: raise(maxPriorityFeePerGas, quote.maxPriorityFeePerGas),
   };
 }

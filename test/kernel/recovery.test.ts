@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import * as fc from "fast-check";
-import { parseGwei, parseTransaction } from "viem";
+import { numberToHex, parseGwei, parseTransaction } from "viem";
 import { transfer } from "../../core/chain/call.ts";
 import { OperationPending } from "../../core/sender/errors.ts";
 import { nodeError, PAYEE, startRig, until } from "./rig.ts";
@@ -128,6 +128,15 @@ describe("recovery", () => {
         assert.equal(next.maxPriorityFeePerGas, (last.maxPriorityFeePerGas * 4n) / 3n + 1n);
       }
       assert.deepEqual(await rig.events(), ["replaced", "replaced", "replaced", "limit", "limit"]);
+    });
+
+    it("follows a spike in the quote by no more than double at a time (TX-19)", async () => {
+      const { maxPriorityFeePerGas: tip } = parseTransaction((await rig.crash("afterBroadcast", "rent")).signed.bytes);
+      rig.endpoint.on("eth_maxPriorityFeePerGas", () => numberToHex(parseGwei("5000")));
+      await assert.rejects((await rig.boot({ pace })).pay("rent"), { message: /raised 3 times/ });
+
+      const tips = broadcasts().map((bytes) => parseTransaction(bytes).maxPriorityFeePerGas);
+      assert.deepEqual(tips, [tip, 2n * tip, 4n * tip, 8n * tip]);
     });
 
     it("is completed by whichever of its hashes is mined (TX-19)", async () => {
