@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { PROVIDERS } from "../agent/models/model.ts";
 import { VISIBILITIES } from "./caller.ts";
 import { address, amount, hash, integer } from "./fields.ts";
 
@@ -85,6 +86,18 @@ const http = z.strictObject({
   maxBodyBytes: z.int().positive().default(262_144),
 });
 
+const model = z.strictObject({
+  provider: keyword(...PROVIDERS).default("stub"),
+  model: text.optional(),
+  baseUrl: url.optional(),
+  dailyCalls: count.default(20),
+  dailyTokens: count.default(1_000_000),
+  maxToolCallsPerTick: z.int().positive().default(12),
+  maxActsPerTick: z.int().min(2, "must be 2 or more, since a tender takes a run and a submission").default(2),
+  timeoutSeconds: z.number().positive().max(3600).default(120),
+  maySpend: z.boolean().default(false),
+});
+
 const signers = z.strictObject({
   allow: z
     .array(
@@ -117,6 +130,7 @@ export const cellConfigSchema = z.strictObject({
       pollSeconds: z.number().positive().max(86_400).optional(),
       heartbeatEverySeconds: seconds.default(3600),
       http: http.prefault({}),
+      model: model.prefault({}),
     })
     .prefault({}),
   access: z.strictObject({ signers: signers.prefault({}) }).prefault({}),

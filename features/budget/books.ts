@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import { wei } from "../../node/fields.ts";
+import { modelBook } from "../../node/runner/model-book.ts";
 import { pendingSubmissionsOf } from "../market/queries.ts";
 import { countRuns } from "../skills/runs.ts";
 
@@ -28,15 +29,14 @@ export async function countCommitments({ address }: Cell, store: CellStore): Pro
   return underWay.length + (await pendingSubmissionsOf(store, address)).length;
 }
 
-/** The fact that counts the calls to a paid model on a UTC day, such as `2027-01-31`. */
-export const modelCallsFact = (day: string) => `model-calls:${day}`;
-
 const book = { spentWei: wei, reservedWei: wei, limitWei: wei };
 
 export const budgetUseSchema = z.object({
   value: z.object({ ...book, perOperationLimitWei: wei }).describe("Ether paid out in the last 24 hours."),
   fees: z.object(book).describe("The operator's gas in the last 24 hours."),
-  model: z.object({ day: z.string(), calls: z.int() }).describe("Calls to a paid model on this UTC day."),
+  model: z
+    .object({ day: z.string(), calls: z.int(), tokens: z.int(), callLimit: z.int(), tokenLimit: z.int() })
+    .describe("What a paid model has used on this UTC day."),
   resources: z.object({ skillRuns: z.int(), commitments: z.int(), maxCommitments: z.int() }),
 });
 
@@ -44,14 +44,13 @@ export const budgetUseSchema = z.object({
 export async function budgetUse(cell: Cell): Promise<z.output<typeof budgetUseSchema>> {
   const { store, config } = cell;
   const { perOperationValueWei, maxConcurrentCommitments } = config.policy.budget;
-  const day = new Date().toISOString().slice(0, 10);
 
   await cell.follower.current();
   const { value, fees } = await moneyBooks(cell, store);
   return {
     value: { ...value, perOperationLimitWei: perOperationValueWei },
     fees,
-    model: { day, calls: (await store.facts.get<number>(modelCallsFact(day))) ?? 0 },
+    model: await modelBook(cell, store),
     resources: {
       skillRuns: await countRuns(store),
       commitments: await countCommitments(cell, store),

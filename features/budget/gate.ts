@@ -7,10 +7,15 @@ import { type Book, countCommitments, moneyBooks } from "./books.ts";
 export const budgetGate: Gate = {
   name: "budget",
 
-  async check({ effects: { value = 0n, kind } }, { cell }) {
+  async check({ effects: { value = 0n, kind, isDue }, fees }, { cell, caller }) {
     const { perOperationValueWei } = cell.config.policy.budget;
     if (value > perOperationValueWei) {
       return `${inEther(value)} is over the ${inEther(perOperationValueWei)} that one act may pay (perOperationValueWei).`;
+    }
+    // A model reads strangers' words, and a cap would only limit how much they could have it pay them each day.
+    const isSpending = value > 0n || (fees > 0n && kind !== "commitment" && !isDue);
+    if (isSpending && caller.entrance === "runner" && !cell.config.runtime.model.maySpend) {
+      return "The cell's model may earn, but not spend, unless runtime.model.maySpend is set.";
     }
     if (value > 0n) return lackOfFunds(cell, value);
     return kind === "commitment" ? lackOfGas(cell) : undefined;

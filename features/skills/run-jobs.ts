@@ -11,7 +11,7 @@ import { findHeld } from "./held.ts";
 
 // When a run's stored ending answers a request, and when the skill runs again.
 
-const CUT_SHORT = "The run was cut short, and asking again without a jobId starts it anew.";
+export const CUT_SHORT = "The run was cut short, and asking again without a jobId starts it anew.";
 
 /** How long a run waits for its endpoint to come back. A block that is pruned never does. */
 const PATIENCE_MS = 600_000;

@@ -7,7 +7,7 @@ import type { Feature } from "../feature.ts";
 import { describeIssues } from "../fields.ts";
 import { type GateReport, Refusal } from "../gate.ts";
 import type { Answer } from "./answer.ts";
-import { type Attempt, recordDecision } from "./decisions.ts";
+import { type Attempt, type Proposer, recordDecision } from "./decisions.ts";
 import { createJobRunner } from "./jobs.ts";
 import { denial, type Offer, offersAmong } from "./permission.ts";
 import { refusedFor } from "./refusals.ts";
@@ -18,6 +18,8 @@ export type InvokeOptions = {
   mode?: Mode;
   /** How long to wait for an act before answering `pending`. Without it, as long as the sender tries. */
   patienceMs?: number;
+  /** Goes on the decision's record. No gate sees it. */
+  model?: Proposer;
 };
 
 export type { Offer };
@@ -57,7 +59,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
 
   async function write(capability: Write, given: unknown, context: Context, options: InvokeOptions): Promise<Answer> {
     const { caller } = context;
-    const attempt: Attempt = { caller, capability: capability.name, mode: options.mode ?? "act" };
+    const attempt: Attempt = { caller, capability: capability.name, mode: options.mode ?? "act", model: options.model };
     const reports: GateReport[] = [];
     try {
       const input = accept(capability, given, caller, attempt.mode);

@@ -7,6 +7,9 @@ import type { Mode } from "../capability.ts";
 const KEPT_OF_STRANGERS = 1000;
 const KEPT_FOR_MS = 3_600_000;
 
+/** The model that proposed an act, with hashes of what it had seen and what it said. */
+export type Proposer = { provider: string; model: string; promptHash: Hex; responseHash: Hex };
+
 /** What every decision about one attempt has in common. */
 export type Attempt = {
   caller: Caller;
@@ -15,6 +18,7 @@ export type Attempt = {
   inputHash?: Hex;
   jobId?: string;
   operationId?: string;
+  model?: Proposer;
 };
 
 export type Ruling = Pick<Decision, "verdict" | "gate" | "reason"> & { passing?: true };

@@ -8,7 +8,10 @@ import { command } from "../terminal.ts";
 import { createLog } from "./log.ts";
 import { untilStopped } from "./signals.ts";
 
-type Hosting = { isKeyOptional?: boolean; start(catalog: Catalog): Promise<RunningNode> };
+/** A node that can end by itself says why in `finished`. */
+type Hosted = RunningNode & { finished?: Promise<string> };
+
+type Hosting = { isKeyOptional?: boolean; start(catalog: Catalog): Promise<Hosted> };
 
 /** Opens the cell on the operator's key alone, starts a node, says so, and runs it until a signal. */
 export function host(args: CellArguments, hre: HardhatRuntimeEnvironment, { isKeyOptional, start }: Hosting) {
@@ -16,7 +19,7 @@ export function host(args: CellArguments, hre: HardhatRuntimeEnvironment, { isKe
   return command(args.json, (terminal) =>
     withCell(args, hre, { role: "operator", isNode: true, isKeyOptional, log }, async (cell, catalog) => {
       const stopped = untilStopped();
-      const { url, isWatching, stop } = await start(catalog);
+      const { url, isWatching, stop, finished = stopped } = await start(catalog);
 
       const started = { cell: cell.config.name, account: cell.address, url, watching: isWatching };
       log.info(started, "The node has started");
@@ -26,7 +29,7 @@ export function host(args: CellArguments, hre: HardhatRuntimeEnvironment, { isKe
       else terminal.line(`${started.cell} is ${url ? `served at ${url}` : "being watched"}. Stop it with Ctrl-C.`);
       await printShortAdvice(terminal, { configPath: args.cell, wallet: args.wallet });
 
-      log.info({ signal: await stopped }, "The node is stopping");
+      log.info({ signal: await Promise.race([stopped, finished]) }, "The node is stopping");
       await stop();
       log.info("The node has stopped");
     }),

@@ -13,4 +13,15 @@ export default [
     .addFlag({ name: "noWatch", description: "Open the entrances only" })
     .setAction(() => import("./serve-task.ts"))
     .build(),
+  cellTask(["node", "run"], "Serve the cell, and let a model take tenders for it, until stopped")
+    .addOption(optional("model", "stub, anthropic or openai-compatible, instead of the provider in the cell's file"))
+    .addOption(optional("modelName", "The provider's name for the model"))
+    .addOption(optional("listen", "The host and port to listen on, instead of those in the cell's file"))
+    .addFlag({ name: "noHttp", description: "Open no entrance" })
+    .addOption(optional("interval", "The least seconds between ticks (default: a tick for each new block)"))
+    .addFlag({ name: "once", description: "Stop after one tick" })
+    .addOption(optional("ticks", "Stop after this many ticks"))
+    .addOption(optional("transcripts", "A folder in which to keep what the model saw and said"))
+    .setAction(() => import("./run-task.ts"))
+    .build(),
 ];

@@ -6,6 +6,7 @@ import { type Endpoints, type Home, openHome } from "../../node/home.ts";
 import { bornAccount, openCell } from "../../node/open.ts";
 import { accountChecks, standingChecks } from "./account-checks.ts";
 import { type Checks, type Circumstances, type Finding, fail, notTested, pass, type Row, VERDICTS } from "./check.ts";
+import { modelChecks } from "./model-checks.ts";
 import { budgetChecks, keyChecks } from "./money-checks.ts";
 import { documentChecks, publicChecks } from "./presence-checks.ts";
 import { skillChecks } from "./skill-checks.ts";
@@ -20,6 +21,7 @@ const AREAS: Record<string, Checks> = {
   skills: skillChecks,
   documents: documentChecks,
   public: publicChecks,
+  model: modelChecks,
 };
 
 /** Says whether a cell is ready to run. It opens the cell without a key, so it cannot send anything. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parseEther } from "viem";
-import { budgetUse, modelCallsFact } from "../../features/budget/books.ts";
+import { budgetUse } from "../../features/budget/books.ts";
 import { assertRefusal, outputOf, ROOMY, SKILL, startMarket, until } from "./market.ts";
 
 const PRICE = parseEther("0.0008");
@@ -115,8 +115,8 @@ describe("the budget", () => {
     const before = await use();
     outputOf(await rig.invoke("skill_run", { skill: SKILL, input: { document: "sample-filing.txt" } }));
     outputOf(await rig.invoke("guardian_suspend", { reason: "drill" }));
-    await rig.cell.store.facts.set(modelCallsFact("2000-01-01"), 9);
-    await rig.cell.store.facts.set(modelCallsFact(before.model.day), 3);
+    await rig.cell.store.facts.set("model-use:2000-01-01", { calls: 9, tokens: 900 });
+    await rig.cell.store.facts.set(`model-use:${before.model.day}`, { calls: 3, tokens: 300 });
 
     const { fees, model, resources } = await use();
     assert.deepEqual([fees, model.calls, resources.skillRuns], [before.fees, 3, before.resources.skillRuns + 1]);
