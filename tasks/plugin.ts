@@ -3,8 +3,10 @@ import type { HardhatPlugin } from "hardhat/types/plugins";
 import accessTasks from "./access/tasks.ts";
 import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
+import doctorTasks from "./doctor/tasks.ts";
 import documentsTasks from "./documents/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
+import loopDTasks from "./loop-d/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
 import preflightTasks from "./preflight/tasks.ts";
@@ -21,6 +23,8 @@ const plugin: HardhatPlugin = {
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),
     ...quickstartTasks,
     ...genesisTasks,
+    ...loopDTasks,
+    ...doctorTasks,
     ...worldTasks,
     ...walletTasks,
     ...cellTasks,

@@ -1,4 +1,5 @@
 import type { LocalAccount } from "viem";
+import type { Actor } from "../../core/chain/actor.ts";
 import type { Chain } from "../../core/chain/chain.ts";
 import { FogaError } from "../../core/errors.ts";
 import { runFlow } from "../../core/flows/flow.ts";
@@ -23,39 +24,41 @@ const SCHEME = {
   ...ladder(["none", "known", "bound"]),
 };
 
-type Birth = Omit<NewCell, "overrides"> & { listen: string; owner: LocalAccount; endpoints: Endpoints };
+type Birth = NewCell & { owner: LocalAccount; endpoints: Endpoints };
 
-/** Writes the cell's file and bears the cell. An issuer, whom the file names, vouches for it. */
-export function bearWithStanding(chain: Chain, book: Book, { listen, owner, endpoints, ...file }: Birth) {
+/** Bears the quickstart's cell, with a stranger as its issuer. */
+export function bearWithStanding(chain: Chain, book: Book, { listen, ...birth }: Birth & { listen: string }) {
+  const overrides = {
+    // A local chain's gas is dear beside a public test chain's, and the set-up alone would use up the usual day.
+    policy: { budget: { dailyGasWei: "0.1 ETH" } },
+    // An MCP client makes many small requests, and all the callers here are the user's own.
+    runtime: { http: { listen, rateLimitPerMinute: 600 } },
+  };
+  return withStranger(chain, (issuer) => bearVouchedFor(issuer, chain, book, { ...birth, overrides }));
+}
+
+/** Writes the cell's file and bears the cell. The issuer, whom the file names, vouches for it. */
+export async function bearVouchedFor(issuer: Actor, chain: Chain, book: Book, { owner, endpoints, ...file }: Birth) {
   const { standing } = connectWorld(book, chain.reader);
+  const schemeId = await runFlow("scheme", registerScheme(issuer, standing, attestedDescriptor(SCHEME)));
+  const identity = { standing: { schemeId, issuers: [issuer.address] } };
+  await newCell({ ...file, overrides: { ...file.overrides, identity } });
 
-  return withStranger(chain, async (issuer) => {
-    const schemeId = await runFlow("scheme", registerScheme(issuer, standing, attestedDescriptor(SCHEME)));
-    await newCell({
-      ...file,
-      overrides: {
-        identity: { standing: { schemeId, issuers: [issuer.address] } },
-        // A local chain's gas is dear beside a public test chain's, and the set-up alone would use up the usual day.
-        policy: { budget: { dailyGasWei: "0.1 ETH" } },
-        // An MCP client makes many small requests, and all the callers here are the user's own.
-        runtime: { http: { listen, rateLimitPerMinute: 600 } },
-      },
-    });
+  const { account } = await bearCell({ configPath: file.configPath, keys: { owner }, endpoints });
+  const subject = accountSubject(chain.id, account);
+  const expiresAt = (await chain.now()) + STANDING.lasts;
+  await runFlow("standing", attest(issuer, standing, { subject, schemeId, level: STANDING.level, expiresAt }));
+  return account;
+}
 
-    const { account } = await bearCell({ configPath: file.configPath, keys: { owner }, endpoints });
-    const subject = accountSubject(chain.id, account);
-    const expiresAt = (await chain.now()) + STANDING.lasts;
-    await runFlow("standing", attest(issuer, standing, { subject, schemeId, level: STANDING.level, expiresAt }));
-    return account;
-  });
+/** An act that the set-up cannot do without. */
+export async function act(catalog: Catalog, name: string, input: object): Promise<void> {
+  const answer = await catalog.invoke(name, input, callerOf({}));
+  if (!answer.ok) throw new FogaError(`The cell refused ${name}: ${answer.reason}`);
 }
 
 /** Offers the shipped skills and publishes the documents, as an operator would. */
 export async function openForWork(catalog: Catalog): Promise<void> {
-  async function act(name: string, input: object) {
-    const answer = await catalog.invoke(name, input, callerOf({}));
-    if (!answer.ok) throw new FogaError(`The cell refused ${name}: ${answer.reason}`);
-  }
-  for (const skill of SKILLS) await act("skill_mint", { skill });
-  await act("docs_publish", {});
+  for (const skill of SKILLS) await act(catalog, "skill_mint", { skill });
+  await act(catalog, "docs_publish", {});
 }
