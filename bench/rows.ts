@@ -5,7 +5,7 @@
 export type Row = {
   id: string;
   work: string;
-  unit: "gas" | "s" | "ms" | "/s" | "/block";
+  unit: "gas" | "s" | "ms" | "/s" | "/block" | "blocks";
   figure: number;
   baseline: number;
   ratio: number;

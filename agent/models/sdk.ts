@@ -8,7 +8,7 @@ const MAX_REASON_LENGTH = 300;
 const CHARACTERS_PER_TOKEN = 4;
 
 /** A redirect would take the key to another host. */
-export const fetchInPlace: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "error" });
+export const fetchInPlace: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "manual" });
 
 /** One of the AI SDK's models behind our interface. The SDK retries a 429 or a 5xx twice, and runs no tool. */
 export function sdkModel(model: LanguageModel, { provider, name, apiKey, timeoutSeconds }: Settings): Model {
