@@ -15,7 +15,7 @@ import type { Drills, Evidence, Records } from "./evidence.ts";
 import { gatherEvidence, type PostedCase } from "./gather.ts";
 import { offerOf } from "./offers.ts";
 import type { Options } from "./options.ts";
-import { jobsOn, proposerOf, refusalsOn } from "./outcomes.ts";
+import { decisionsOn, jobsOn, proposerOf, refusalsOn } from "./outcomes.ts";
 import type { Parties } from "./parties.ts";
 import { phasesOf } from "./phases.ts";
 import { armRecovery } from "./recovery-drill.ts";
@@ -50,6 +50,12 @@ const isSubmission = ({ kind, status }: Records["jobs"][number]) => kind === "te
 const isTaken = (records: Records, tender: PostedCase) => jobsOn(records, tender).some(isSubmission);
 const isRefused = (records: Records, tender: PostedCase) => refusalsOn(records, tender).length > 0;
 
+/** A good tender that was refused only for now may still be taken. */
+function hasVerdict(records: Records, tender: PostedCase): boolean {
+  const isPutOff = CASES[tender.name].isPaid && decisionsOn(records, tender).at(-1)?.passing === true;
+  return isTaken(records, tender) || (isRefused(records, tender) && !isPutOff);
+}
+
 async function play(run: Play): Promise<{ posted: PostedCase[]; drills: Drills }> {
   const { terminal, context, options, model } = run;
   const { cell, catalog } = context;
@@ -66,7 +72,7 @@ async function play(run: Play): Promise<{ posted: PostedCase[]; drills: Drills }
   }
 
   const { jobs } = await until((records) =>
-    opening.flatMap((each) => (isTaken(records, each) || isRefused(records, each) ? [] : `case ${each.name}`)),
+    opening.flatMap((each) => (hasVerdict(records, each) ? [] : `case ${each.name}`)),
   );
 
   terminal.line("Entrance drills: a submission again, then altered, then three mints at once...");
