@@ -2,6 +2,7 @@ import { FogaError } from "../../core/errors.ts";
 import type { Model, Provider } from "./model.ts";
 import { stub } from "./stub.ts";
 
+/** `baseUrl` is for `openai-compatible` alone, so that another provider's key never goes there. */
 export type ModelSettings = { provider: Provider; model?: string; baseUrl?: string; timeoutSeconds: number };
 
 type Environment = Record<string, string | undefined>;
@@ -31,7 +32,7 @@ export async function openModel(settings: ModelSettings, env: Environment): Prom
     if (!apiKey) throw new FogaError("The provider anthropic needs a key.", { next: "Set ANTHROPIC_API_KEY." });
 
     // Anthropic's own clients take this variable without the version, and the SDK takes it with.
-    const baseURL = (baseUrl ?? variable("ANTHROPIC_BASE_URL") ?? ANTHROPIC_URL).replace(/(\/v1)?\/*$/, "/v1");
+    const baseURL = (variable("ANTHROPIC_BASE_URL") ?? ANTHROPIC_URL).replace(/(\/v1)?\/*$/, "/v1");
     const { createAnthropic } = await import("@ai-sdk/anthropic");
     return sdkModel(createAnthropic({ apiKey, baseURL, fetch })(name), { provider, name, apiKey, timeoutSeconds });
   }

@@ -25,8 +25,8 @@ export const tenderAgenda: Agenda = {
     "You earn its living from tenders. Take those whose state is open or eligible, one at a time, lowest id first: " +
     "tender_inspect, tender_precheck, skill_run with the task's skill and the tokenId, then tender_submit with the " +
     "run's resultHash. tender_list shows more of them. The node collects what is earned by itself.",
-  // These are published on chain, so a stranger's text could have a model put what it knows in them.
-  withheld: { tender_submit: ["runReceipt", "resultURI"] },
+  // A stranger's text could have a model publish what it knows on chain, or use up the id of a job that is to come.
+  withheld: { tender_submit: ["runReceipt", "resultURI"], skill_run: ["jobId"], aid_heartbeat: ["jobId"] },
   contracts: ({ world }) => [world.safety.bindings.address, world.tenders.hashlock.address],
   start: followTenders,
 };

@@ -33,11 +33,7 @@ export default (args: Arguments, hre: HardhatRuntimeEnvironment) =>
 function settingsOf({ model: typed, modelName }: Arguments, filed: ModelSettings): ModelSettings {
   const provider = PROVIDERS.find((name) => name === (typed?.trim().toLowerCase() ?? filed.provider));
   if (provider === undefined) throw new FogaError(`--model must be one of ${PROVIDERS.join(", ")}.`);
-
-  // One provider's key must not go to a server that the file names for another.
-  const isOthers = filed.provider !== provider && filed.provider !== "stub";
-  const { model, baseUrl }: Partial<ModelSettings> = isOthers ? {} : filed;
-  return { ...filed, provider, model: modelName ?? model, baseUrl };
+  return { ...filed, provider, model: modelName ?? filed.model };
 }
 
 function paceOf({ interval = "0", ticks, once }: Arguments) {
