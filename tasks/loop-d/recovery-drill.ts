@@ -4,13 +4,14 @@ import type { Terminal } from "../terminal.ts";
 import type { Drills } from "./evidence.ts";
 import type { Relay } from "./relay.ts";
 
-type Killable = { kill(): Promise<string | null>; restart(): Promise<unknown> };
+/** `tokenIds` are the cases'. On a shared chain the node may take strangers' tenders too. */
+type Target = { tokenIds: bigint[]; kill(): Promise<string | null>; restart(): Promise<unknown> };
 
 /**
- * Kills the node once the chain has its first submission, before it can ask for the receipt, and starts another.
+ * Kills the node once the chain has its first submission to a case, before it can ask for the receipt, and starts another.
  * Gives a function for the drill's record, which waits for a restart that is under way.
  */
-export function armRecovery(terminal: Terminal, { store }: Cell, { hooks }: Relay, node: Killable) {
+export function armRecovery(terminal: Terminal, { store }: Cell, { hooks }: Relay, node: Target) {
   let drill: Promise<Drills["recovery"]> | undefined;
 
   async function killAndRestart(jobId: string, txHash: Hex) {
@@ -26,8 +27,9 @@ export function armRecovery(terminal: Terminal, { store }: Cell, { hooks }: Rela
 
   hooks.afterBroadcast = async (hash) => {
     const operation = (await store.operations.open()).find(({ hashes }) => hashes.includes(hash));
-    if (drill || operation?.capability !== "tender_submit" || operation.job === undefined) return;
-    drill = killAndRestart(operation.job, hash);
+    const job = operation?.job === undefined ? undefined : await store.jobs.find(operation.job);
+    if (drill || job?.kind !== "tender_submit" || !node.tokenIds.includes(Object(job.input).tokenId)) return;
+    drill = killAndRestart(job.id, hash);
     // Whoever asks for the record meets the failure.
     drill.catch(() => {});
   };

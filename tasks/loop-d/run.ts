@@ -63,7 +63,7 @@ async function play(run: Play): Promise<{ posted: PostedCase[]; drills: Drills }
   const opening: PostedCase[] = [];
   for (const name of openingCases(options.seed)) opening.push(await post(run, name));
 
-  const node = await startNode(run);
+  const node = await startNode(run, opening);
   const until = phasesOf({ terminal, context, proposer: proposerOf(model), ...node }, options);
   if (model.caller === "agent") {
     const path = await saveBrief(options, node.url, await apiKeys(cell.store).create({ id: "agent" }));
@@ -105,8 +105,9 @@ async function post({ terminal, context: { cell }, parties, options, made }: Pla
 }
 
 /** Starts the node with the recovery drill armed. `stop` gives that drill's record. */
-async function startNode({ terminal, context: { cell }, parties, model, made }: Play) {
+async function startNode({ terminal, context: { cell }, parties, model, made }: Play, opening: PostedCase[]) {
   const { relay, node, successor } = parties;
+  const tokenIds = opening.map(({ tokenId }) => tokenId);
   const start = {
     configPath: made.configPath,
     rpc: relay.url,
@@ -114,7 +115,7 @@ async function startNode({ terminal, context: { cell }, parties, model, made }: 
     hasRunner: model.caller === "runner",
   };
   const recovery = successor
-    ? armRecovery(terminal, cell, relay, { kill: node.kill, restart: () => successor.ask("start", start) })
+    ? armRecovery(terminal, cell, relay, { tokenIds, kill: node.kill, restart: () => successor.ask("start", start) })
     : async () => null;
   const current = async () => ((await recovery()) && successor) || node;
 
