@@ -11,7 +11,7 @@ const USAGE = `Measures gas and time against their targets.
 Usage: npm run bench [-- OPTIONS]
 
   --json    Print { rows } on stdout, and everything else on stderr
-  --only    Ids to measure, such as G,S1,S6. G is all the gas figures
+  --only    Ids to measure, such as G,S1,S6. G is all the gas figures, S3 gives S4 too, and LD is Loop D
   --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
   --commit  Write the gas figures to bench/committed-gas.json`;
 
@@ -27,9 +27,11 @@ const MEASURES: Record<string, Measure> = {
   G: async () => (await gas()).rows,
   S1: async (progress) => (await import("./genesis-time.ts")).measureGenesisTime((await gas()).chain, progress),
   S2: async (progress) => (await import("./quickstart-time.ts")).measureQuickstart(progress),
+  S3: async (progress) => (await import("./throughput.ts")).measureThroughput(progress),
   S5: async (progress) => (await import("./idle-node.ts")).measureIdleNode(progress),
   S6: async (progress) => (await import("./listing.ts")).measureListing(progress),
   S7: async (progress) => (await import("./skill-run.ts")).measureSkillRun(progress),
+  LD: async (progress) => (await import("./loop-d-time.ts")).measureLoopD(progress),
 };
 
 const flag = { type: "boolean", default: false } as const;
