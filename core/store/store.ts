@@ -22,7 +22,7 @@ export type CellStore = ReturnType<typeof cellStoreOf>;
 export class StoreMismatch extends FogaError {
   constructor(path: string, name: string, stored: string, found: string) {
     super(`The store ${path} was made for ${name} ${stored}, but this run has ${name} ${found}.`, {
-      next: "Go back to what it was made for, or name a new store (with --store, or in the cell's file).",
+      next: "Go back to what it was made for. If that chain was reset, name a new store, with --store or in the cell's file.",
     });
   }
 }

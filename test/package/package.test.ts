@@ -43,7 +43,7 @@ describe("the package", () => {
   });
 
   it("declares every package that its code imports (NODE-47)", () => {
-    const sources = globSync(["index.ts", "{bin,core,features,ignition,node,tasks}/**/*.{ts,js}"], { cwd: ROOT });
+    const sources = globSync(["index.ts", "{agent,bin,core,features,ignition,node,tasks}/**/*.{ts,js}"], { cwd: ROOT });
     const imports = /(?:^(?:import|export|\}).* from |\bimport\()"((?:@[\w-]+\/)?\w[^"/]*)[^"]*"/gm;
     const names = new Set(sources.flatMap((path) => [...read(path).matchAll(imports)].map(([, name]) => name)));
     const declared = { ...manifest.dependencies, ...manifest.peerDependencies };
