@@ -97,6 +97,8 @@ export async function startChain(override = {}) {
 export function rewindAfterEach(getChain) {
   let snapshot;
   beforeEach(async () => {
+    // Tests set deadlines from the last block, which is old on a chain that has waited while other files ran.
+    if (snapshot === undefined) await getChain().rpc("evm_mine");
     snapshot = await getChain().rpc("evm_snapshot");
   });
   afterEach(() => getChain().rpc("evm_revert", snapshot));
