@@ -36,6 +36,8 @@ export async function openChain({ endpoints, note = async () => {}, pace: givenP
     });
   }
 
+  let nextPoll: Promise<unknown> | undefined;
+
   async function now(): Promise<bigint> {
     await pin.poll();
     return (await reader.block()).timestamp;
@@ -80,6 +82,16 @@ export async function openChain({ endpoints, note = async () => {}, pace: givenP
       for (let sightings = 0; !isDevelopment && sightings < 2 && Date.now() < deadline; ) {
         sightings = (await pin.poll()) >= block + pace.confirmations ? sightings + 1 : 0;
         if (sightings === 0) await sleep(pace.pollMs);
+      }
+    },
+
+    /** Waits for one poll of the head, or for up to `polls` until it passes `block`. All who wait share the polls. */
+    async awaitBlockAfter(block: bigint, polls: number): Promise<void> {
+      for (let left = polls; left > 0; left = pin.block > block ? 0 : left - 1) {
+        nextPoll ??= sleep(pace.pollMs)
+          .then(pin.poll)
+          .finally(() => (nextPoll = undefined));
+        await nextPoll;
       }
     },
 

@@ -31,6 +31,16 @@ export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pac
   const reportedHead = async () => BigInt(await ask<Hex>(primary, "eth_blockNumber", [], pace));
   let pin = await reportedHead();
 
+  // Acts that run side by side ask the same things of one block, such as the cell's verdict and the base fee.
+  const inFlight = new Map<string, Promise<unknown>>();
+  function askOnceForAll<T>(method: string, params: unknown[], block: bigint): Promise<T> {
+    const question = JSON.stringify([method, params]);
+    const answer =
+      inFlight.get(question) ?? askPatiently(method, params, block).finally(() => inFlight.delete(question));
+    inFlight.set(question, answer);
+    return answer as Promise<T>;
+  }
+
   async function askAt<T>(endpoint: Endpoint, method: string, params: unknown[]): Promise<T> {
     const answer = await ask<T | null>(endpoint, method, params, pace);
     if (answer !== null) return answer;
@@ -75,7 +85,7 @@ export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pac
   async function askAtPin<T>(method: string, paramsAt: (block: Hex) => unknown[]): Promise<T> {
     const wanted = pin;
     try {
-      return await askPatiently<T>(method, paramsAt(numberToHex(wanted)), wanted);
+      return await askOnceForAll<T>(method, paramsAt(numberToHex(wanted)), wanted);
     } catch (error) {
       if (!isLag(error, wanted)) throw error;
       // A reorganization can leave the chain shorter. A head below the final block is a stale node instead.
@@ -109,7 +119,7 @@ export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pac
 
       const tag = params[index] ?? "latest";
       if (tag === "latest") return askAtPin<T>(method, (block) => params.toSpliced(index, 1, block));
-      if (/^0x/.test(String(tag))) return askPatiently<T>(method, params, BigInt(String(tag)));
+      if (/^0x/.test(String(tag))) return askOnceForAll<T>(method, params, BigInt(String(tag)));
       return ask<T>(primary, method, params, pace);
     },
   };

@@ -27,14 +27,16 @@ export function feeCapOf(sending: Sending, write: Write): bigint | undefined {
  * Takes a prepared operation to the pool: nonce, build, estimate, sign, store, broadcast.
  * A nonce is taken only together with the signed bytes that use it, so no failure leaves a hole in the sequence.
  */
-export async function dispatch(sending: Sending, write: Write, prepared: Operation): Promise<Offered> {
+export async function dispatch(sending: Sending, write: Write, prepared: Operation, ahead?: Offered): Promise<Offered> {
   const { chain, store } = sending;
   const { account, keys } = write;
+  // A node may run its whole pool to count a signer's pending writes, so a queue asks only at its head.
+  const justTaken = ahead?.isFresh && ahead.objection === undefined ? ahead.operation.nonce : undefined;
 
   for (let operation = prepared; ; operation = await store.operations.reload(operation)) {
     if (operation.status !== "prepared") return { operation };
 
-    const pending = await chain.request<Hex>("eth_getTransactionCount", account.address, "pending");
+    const pending = justTaken ?? (await chain.request<Hex>("eth_getTransactionCount", account.address, "pending"));
     const nonce = await store.operations.freeNonce(account.address, Number(pending));
     const call = callOf(write, nonce);
 

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseTransaction } from "viem";
 import type { Fault } from "../chain/faults.ts";
 import type { Operation } from "../store/operations.ts";
@@ -10,6 +9,9 @@ import type { Sending, Write } from "./write.ts";
 
 const MAX_REPLACEMENTS = 3;
 
+/** Between blocks only a drop can happen to a transaction, so it is looked for less often than the head. */
+const QUIET_POLLS = 10;
+
 /** Stays with a sent operation until it is confirmed or has failed, sending it again or dearer as the chain demands. */
 export async function follow(sending: Sending, write: Write, offered: Offered): Promise<Operation> {
   const { chain, store, tally } = sending;
@@ -18,6 +20,7 @@ export async function follow(sending: Sending, write: Write, offered: Offered): 
   let isRecovery = !offered.isFresh;
 
   while (operation.status === "sent") {
+    const lookedAt = chain.pin.block;
     const receipt = await receiptOf(sending, operation);
     if (receipt !== null) {
       if (isRecovery) {
@@ -46,7 +49,7 @@ export async function follow(sending: Sending, write: Write, offered: Offered): 
     isRecovery &&= !wasBroadcast;
     // A chain that mines on arrival costs no wait. An endpoint that hides its pool must not be asked without pause.
     const isMined = wasBroadcast && (await receiptOf(sending, operation)) !== null;
-    if (operation.status === "sent" && !isMined) await sleep(chain.pace.pollMs);
+    if (operation.status === "sent" && !isMined) await chain.awaitBlockAfter(lookedAt, objection ? 1 : QUIET_POLLS);
     operation = await store.operations.reload(operation);
   }
   return operation;

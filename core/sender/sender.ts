@@ -22,12 +22,18 @@ export type Sender = ReturnType<typeof createSender>;
 export function createSender(options: SenderOptions) {
   const sending: Sending = { ...options, tally: { sent: 0, replayed: 0, recovered: 0, resent: 0, replaced: 0 } };
   const { chain, store, tally } = sending;
-  const turns = new Map<Address, Promise<unknown>>();
+  const turns = new Map<Address, Promise<Offered | undefined>>();
 
-  /** One signer's writes take their nonces in the order asked. A turn ends at the broadcast, not at the receipt. */
-  function inTurn<T>(signer: Address, work: () => Promise<T>): Promise<T> {
-    const turn = (turns.get(signer) ?? Promise.resolve()).then(work, work);
-    turns.set(signer, turn);
+  /**
+   * One signer's writes take their nonces in the order asked. A turn ends at the broadcast, not at the receipt.
+   * A write that had to queue is told how the one ahead of it went.
+   */
+  function inTurn(signer: Address, work: (ahead?: Offered) => Promise<Offered>): Promise<Offered> {
+    const turn = Promise.resolve(turns.get(signer)).then(work);
+    const ended: Promise<Offered | undefined> = turn
+      .catch(() => undefined)
+      .finally(() => turns.get(signer) === ended && turns.delete(signer));
+    turns.set(signer, ended);
     return turn;
   }
 
@@ -35,8 +41,8 @@ export function createSender(options: SenderOptions) {
     if ("call" in write && write.call.links.length > 0) {
       throw new FogaError(`${write.keys[0]} needs the result of another call, so it cannot be sent by itself.`);
     }
-    const offered = await inTurn(write.account.address, async () =>
-      dispatch(sending, write, await store.operations.claim(claimOf(write), write)),
+    const offered = await inTurn(write.account.address, async (ahead) =>
+      dispatch(sending, write, await store.operations.claim(claimOf(write), write), ahead),
     );
     try {
       return await see(write, offered);
