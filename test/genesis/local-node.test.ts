@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { createHardhatRuntimeEnvironment } from "hardhat/hre";
-import { loadEnvironmentFromHardhat } from "hardhat-deploy/helpers";
 import { assertRefused, scratchProject } from "../support/project.ts";
 import { describePublished, publishedPath } from "../support/vectors.ts";
 
@@ -55,15 +53,18 @@ describe("a world and its genesis on `hardhat node`", function () {
   });
 
   it("leaves a folder that hardhat-deploy loads", async () => {
-    const config = { networks: { localhost: { type: "http", url: project.url } } };
-    const hre = await createHardhatRuntimeEnvironment(config, { network: "localhost" }, project.root);
-    const cwd = process.cwd();
-    process.chdir(project.root);
-    const environment = await loadEnvironmentFromHardhat({ hre }).finally(() => process.chdir(cwd));
+    // In a process of its own, because it installs a module loader that would change how other tests load.
+    const script = `import hre from "hardhat";
+      import { loadEnvironmentFromHardhat } from "hardhat-deploy/helpers";
+      import { writeFileSync } from "node:fs";
+      writeFileSync("loaded.json", JSON.stringify((await loadEnvironmentFromHardhat({ hre })).deployments));`;
+    writeFileSync(join(project.root, "load.ts"), script);
+    const { code, stderr } = await project.hardhat(["run", "--no-compile", "load.ts", ...LOCALHOST]);
+    assert.equal(code, 0, stderr);
 
-    for (const { contract, address } of Object.values(book.contracts))
-      assert.equal(environment.get(contract).address, address);
-    assert.ok(environment.get("TaskToken").abi.some(({ name }) => name === "fundTask"));
+    const loaded = project.read("loaded.json");
+    for (const { contract, address } of Object.values(book.contracts)) assert.equal(loaded[contract].address, address);
+    assert.ok(loaded.TaskToken.abi.some(({ name }) => name === "fundTask"));
   });
 
   it("deploys nothing when the deployment is repeated, and leaves the same book (WLD-4)", async () => {

@@ -38,7 +38,7 @@ describe("ERC-8468 specification registry", () => {
     assert.deepEqual(await version(1), {
       contentHash: CONTENT,
       locator: "ipfs://spec",
-      publishedAt: await s.chain.now(),
+      publishedAt: (await s.chain.reader.at(s.registered.blockNumber).block()).timestamp,
       deprecated: false,
       requiredProfiles: [OTHER],
     });
