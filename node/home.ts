@@ -119,7 +119,7 @@ export async function bookOf(configPath: string, { world }: CellConfig): Promise
 function assertWorld(path: string, book: Book, origin: Record<string, string>): void {
   const written = { "chain id": String(book.chainId), "first block": book.firstBlockHash };
   for (const [name, value] of Object.entries(written)) {
-    if (origin[name] === value) continue;
+    if (value === undefined || origin[name] === value) continue;
     throw new FogaError(`The world ${path} has ${name} ${value}, but the endpoint's chain has ${origin[name]}.`, {
       next: "Use an endpoint of that world's chain. If a local chain was restarted, its world and cells are gone.",
     });

@@ -5,7 +5,7 @@ import { cpSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 /** Of these, the files that git tracks: a stray key or store in a checkout is never shipped. */
-const COPIED = ["circuits", "contracts", "core", "docs", "features", "node", "skills", "tasks"];
+const COPIED = ["circuits", "contracts", "core", "deployments", "docs", "features", "node", "skills", "tasks"];
 const NOT_COPIED = [":!*.ts", ":!contracts/mocks", ":!*.t.sol"];
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));

@@ -1,4 +1,4 @@
-import type { Address } from "viem";
+import { type Address, zeroAddress } from "viem";
 import { cellContracts } from "../cell/contracts.ts";
 import { Contract, type Locate } from "../chain/contract.ts";
 import type { Reader } from "../chain/reader.ts";
@@ -32,8 +32,13 @@ export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: 
   const locate: Locate = (id, abi) => {
     const address = addresses[id];
     if (address !== undefined) return new Contract(reader, abi, address);
-    throw new FogaError(`The world ${book.worldId} has no ${id}.`, { next: "Deploy the world again to add it." });
+    // A world may lack a contract, and only what needs that one fails.
+    return Object.defineProperty(new Contract(reader, abi, zeroAddress), "address", { get: () => lacks(id) });
   };
+
+  function lacks(id: string): never {
+    throw new FogaError(`The world ${book.worldId} has no ${id}.`, { next: "Add it with `foga world deploy`." });
+  }
 
   return {
     id: book.worldId,

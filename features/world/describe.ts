@@ -13,7 +13,7 @@ export const worldDescribe = read({
     worldId: z.string(),
     chainId: z.number(),
     network: z.string(),
-    bundleHash: hash.describe("Of the build that deployed it"),
+    bundleHash: hash.optional().describe("Of the build that deployed it, unless all its contracts are attached"),
     contracts: z.record(z.string(), address),
     doctor: z.null().describe("No examination of the world is on record"),
   }),

@@ -37,7 +37,8 @@ async function mismatchOf(chain: Chain, book: Book): Promise<string | undefined>
   if (book.chainId !== chain.id) return `is for chain ${book.chainId}, and this is chain ${chain.id}`;
 
   const { hash } = await chain.reader.at(0n).block();
-  if (book.firstBlockHash !== hash) return `is for a chain that began with ${book.firstBlockHash}, not ${hash}`;
+  if (book.firstBlockHash && book.firstBlockHash !== hash)
+    return `is for a chain that began with ${book.firstBlockHash}, not ${hash}`;
 
   const entries = Object.entries(book.contracts);
   const codes = await Promise.all(entries.map(([, { address }]) => chain.reader.code(address)));
