@@ -6,6 +6,7 @@ import cellTasks from "./cell/tasks.ts";
 import doctorTasks from "./doctor/tasks.ts";
 import documentsTasks from "./documents/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
+import keysTasks from "./keys/tasks.ts";
 import loopDTasks from "./loop-d/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
@@ -13,6 +14,7 @@ import preflightTasks from "./preflight/tasks.ts";
 import quickstartTasks from "./quickstart/tasks.ts";
 import walletTasks from "./wallet/tasks.ts";
 import worldTasks from "./world/tasks.ts";
+import zkTasks from "./zk/tasks.ts";
 
 /** The plugin only describes its tasks. Each one's code is loaded when it runs. */
 const plugin: HardhatPlugin = {
@@ -26,6 +28,8 @@ const plugin: HardhatPlugin = {
     ...loopDTasks,
     ...doctorTasks,
     ...worldTasks,
+    ...keysTasks,
+    ...zkTasks,
     ...walletTasks,
     ...cellTasks,
     ...nodeTasks,

@@ -53,7 +53,7 @@ export function refuseDevelopmentKey(verificationKey: Hex, isDevelopmentChain: b
   throw new FogaError(
     "Anyone can forge proofs under the development verification key, and this is not a development chain.",
     {
-      next: "Use a development chain, or keys from a setup of your own (docs/zero-knowledge.md).",
+      next: "Use a development chain, or keys of your own from `foga zk setup`.",
     },
   );
 }

@@ -18,7 +18,7 @@ export type GenesisArguments = {
 
 const ZK_MODES: ZkMode[] = ["require", "skip"];
 
-function choice<T extends string>(option: string, given: string, choices: readonly T[]): T {
+export function choice<T extends string>(option: string, given: string, choices: readonly T[]): T {
   const chosen = choices.find((candidate) => candidate.toLowerCase() === given.trim().toLowerCase());
   if (chosen !== undefined) return chosen;
   throw new FogaError(`${option} cannot be "${given}".`, { next: `Choose one of ${choices.join(", ")}.` });

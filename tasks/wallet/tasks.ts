@@ -1,5 +1,4 @@
-import { emptyTask, task } from "hardhat/config";
-import { walletOption } from "../cell/options.ts";
+import { task } from "hardhat/config";
 import { jsonFlag, optional } from "../options.ts";
 
 export type WalletArguments = { name?: string; dir?: string; json: boolean };
@@ -22,12 +21,5 @@ export default [
 
   walletTask("encrypt", "Put the owner's and the guardian's keys under a passphrase")
     .setAction(() => import("./encrypt-task.ts"))
-    .build(),
-
-  emptyTask("keys", "Look at the keys that a node would be given").build(),
-  task(["keys", "check"], "Check that a node would find the operator's key here, and no other")
-    .addOption(walletOption)
-    .addFlag(jsonFlag)
-    .setAction(() => import("./check-task.ts"))
     .build(),
 ];

@@ -1,7 +1,7 @@
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { refuseOtherKeys } from "../../node/keys/sources.ts";
 import { command } from "../terminal.ts";
-import { findKey, missingKey } from "./keys.ts";
+import { findKey, missingKey } from "../wallet/keys.ts";
 
 export default function keysCheck(args: { wallet?: string; json: boolean }, hre: HardhatRuntimeEnvironment) {
   return command(args.json, async (terminal) => {
