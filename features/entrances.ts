@@ -2,16 +2,19 @@ import type { Catalog } from "../node/catalog/catalog.ts";
 import { a2aMount } from "../node/entrances/a2a/http.ts";
 import { type HttpServer, serveHttp } from "../node/entrances/http/server.ts";
 import { mcpMount } from "../node/entrances/mcp/http.ts";
+import { noteServedAt, servedContent } from "./content/content.ts";
 import { readDocument } from "./documents/files.ts";
 
-/** Serves a cell at every entrance that HTTP carries: the API, MCP, A2A and its documents. */
+/** Serves a cell at every entrance that HTTP carries: the API, MCP, A2A, its documents and its content. */
 export async function serveEntrances(catalog: Catalog, { listen }: { listen?: string } = {}): Promise<HttpServer> {
   const a2a = a2aMount(catalog);
   const server = await serveHttp(catalog, {
     listen,
     mounts: [mcpMount(catalog), a2a],
     documents: (file) => readDocument(catalog.cell.config, file),
+    content: (hash) => servedContent(catalog.cell.store, hash),
   });
+  await noteServedAt(catalog.cell, server.url);
   await a2a.resume();
   return server;
 }

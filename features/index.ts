@@ -1,5 +1,6 @@
 import type { Feature } from "../node/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
+import { contentFeature } from "./content/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
 import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
@@ -16,6 +17,7 @@ export const FEATURES: readonly Feature[] = [
   skillsFeature,
   tendersFeature,
   budgetFeature,
+  contentFeature,
   documentsFeature,
   identityFeature,
   livenessFeature,

@@ -2,6 +2,7 @@ import type { Logger } from "pino";
 import type { Address, LocalAccount } from "viem";
 import type { CellAccount } from "../core/cell/contracts.ts";
 import type { Chain } from "../core/chain/chain.ts";
+import type { Fetcher } from "../core/net/fetcher.ts";
 import type { Sender } from "../core/sender/sender.ts";
 import type { CellStore } from "../core/store/store.ts";
 import type { Book } from "../core/world/book.ts";
@@ -24,6 +25,8 @@ export type Cell = {
   store: CellStore;
   sender: Sender;
   follower: Follower;
+  /** For any URL that a stranger chose. */
+  fetcher: Fetcher;
   /** The keys that this process holds. A node holds the operator's at most. */
   keys: Partial<Record<Role, LocalAccount>>;
   log: Logger;

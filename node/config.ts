@@ -76,6 +76,36 @@ const tenders = z.strictObject({
   lookbackBlocks: count.default(9000),
 });
 
+/** Whole tokens. How many decimals they may have is known only once the token is asked. */
+const tokenAmount = z
+  .string('must be text, such as "2.5"')
+  .trim()
+  .regex(/^\d{1,30}(\.\d{1,36})?$/, 'must be a number of whole tokens, such as "2.5"');
+
+const token = z.strictObject({
+  address: address.refine((at) => BigInt(at) > 1n, "is not a token's address"),
+  minReward: tokenAmount.optional(),
+  perOperationValue: tokenAmount.optional(),
+  dailyValue: tokenAmount.default("0"),
+});
+
+const tokens = z
+  .record(z.string(), token)
+  .refine(
+    (named) => Object.keys(named).every((name) => /^(?!(g?wei|eth(er)?)$)[a-z][\w.-]{0,15}$/i.test(name)),
+    "must name each token by a letter and up to 15 more letters, digits and ._-, and none like a unit of ether",
+  )
+  .refine((named) => {
+    const marks = Object.entries(named).flatMap(([name, { address }]) => [name.toUpperCase(), address]);
+    return new Set(marks).size === marks.length;
+  }, "must not have one name or one address twice");
+
+const reachable = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\w.:-]+(\/\d{1,3})?$/, 'must be "loopback", a host name, an address or a range such as 10.0.0.0/8');
+
 const http = z.strictObject({
   listen: text.default("127.0.0.1:8787"),
   allowedHosts: z.array(text).default([]),
@@ -84,6 +114,7 @@ const http = z.strictObject({
   documentsDir: text.default("documents"),
   rateLimitPerMinute: z.int().positive().default(60),
   maxBodyBytes: z.int().positive().default(262_144),
+  maxContentBytes: count.default(2 ** 30),
 });
 
 const model = z.strictObject({
@@ -124,13 +155,16 @@ export const cellConfigSchema = z.strictObject({
   identity,
   presence,
   skills: skills.prefault({}),
-  policy: z.strictObject({ budget: budget.prefault({}), tenders: tenders.prefault({}) }).prefault({}),
+  policy: z
+    .strictObject({ budget: budget.prefault({}), tenders: tenders.prefault({}), tokens: tokens.default({}) })
+    .prefault({}),
   runtime: z
     .strictObject({
       pollSeconds: z.number().positive().max(86_400).optional(),
       heartbeatEverySeconds: seconds.default(3600),
       http: http.prefault({}),
       model: model.prefault({}),
+      fetch: z.strictObject({ allow: z.array(reachable).optional() }).prefault({}),
     })
     .prefault({}),
   access: z.strictObject({ signers: signers.prefault({}) }).prefault({}),

@@ -1,3 +1,4 @@
+import type { Address } from "viem";
 import { FogaError } from "../core/errors.ts";
 import type { CellStore } from "../core/store/store.ts";
 import type { Context } from "./capability.ts";
@@ -7,6 +8,8 @@ import type { Cell } from "./cell.ts";
 export interface Effects {
   /** Ether that leaves the cell. */
   value?: bigint;
+  /** Tokens that leave it, each in its smallest unit. */
+  tokens?: Record<Address, bigint>;
   /** The least gas to reserve, for what the chain cannot estimate yet. Without it, 300,000 for each later stage. */
   gas?: bigint;
   /** A commitment needs a live anchor. De-risking also passes a suspension that allows it. */

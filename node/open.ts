@@ -1,5 +1,6 @@
 import { type Address, isAddressEqual } from "viem";
 import { FogaError } from "../core/errors.ts";
+import { createFetcher } from "../core/net/fetcher.ts";
 import { createSender } from "../core/sender/sender.ts";
 import type { Cell } from "./cell.ts";
 import type { CellConfig } from "./config.ts";
@@ -24,8 +25,24 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
     const { features, onProgress = (line) => log.info(line) } = options;
     const projections = features.flatMap((feature) => feature.projections ?? []);
     const follower = createFollower({ chain, world, book, db: store.db, projections, log, onProgress });
+    const fetcher = createFetcher({ allow: config.runtime.fetch.allow ?? (chain.isDevelopment ? ["loopback"] : []) });
     const close = () => follower.close().then(home.close);
-    return { configPath, config, address, account, book, world, chain, store, sender, follower, keys, log, close };
+    return {
+      configPath,
+      config,
+      address,
+      account,
+      book,
+      world,
+      chain,
+      store,
+      sender,
+      follower,
+      fetcher,
+      keys,
+      log,
+      close,
+    };
   } catch (error) {
     await home.close();
     throw error;

@@ -6,3 +6,6 @@ export const OPERATOR_GAS: Address = "0x0000000000000000000000000000000000000001
 
 /** The most that the operator may send of an asset in one UTC day. */
 export type Cap = { asset: Address; daily: bigint };
+
+/** The account keeps a cap in 112 bits. */
+export const LARGEST_CAP = 2n ** 112n - 1n;

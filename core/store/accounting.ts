@@ -1,6 +1,7 @@
 import type { Address } from "viem";
 import { max, sum } from "../amounts.ts";
-import { type Jobs, OPEN_JOB } from "./jobs.ts";
+import { decode } from "./encoding.ts";
+import { type Jobs, OPEN_JOB, type Reserve } from "./jobs.ts";
 import { OPEN_OPERATION } from "./operations.ts";
 import type { Database } from "./schema.ts";
 
@@ -38,5 +39,29 @@ export function spendingOf(db: Database, cell: string, jobs: Jobs) {
 
     const inPeriod = costs.where("updated_at", ">=", from.getTime()).where("updated_at", "<", to.getTime());
     return { ...total(await inPeriod.where("status", "not in", OPEN_OPERATION).execute()), reserved };
+  };
+}
+
+/** Of one token: what open jobs hold, and what ended jobs paid since `from`. A job pays all that it held, or nothing. */
+export function tokenSpendingOf(db: Database, cell: string) {
+  const jobs = db.selectFrom("jobs").select("reserve").where("cell", "=", cell);
+  const confirmed = db
+    .selectFrom("operations")
+    .select("job")
+    .where("cell", "=", cell)
+    .where("status", "=", "confirmed");
+
+  return async (token: Address, from: Date): Promise<{ spent: bigint; reserved: bigint }> => {
+    const totalOf = async (query: typeof jobs) => {
+      const held = (await query.execute()).flatMap(({ reserve }) =>
+        Object.entries(decode<Reserve>(reserve).tokens ?? {}),
+      );
+      return sum(held.filter(([address]) => address.toLowerCase() === token.toLowerCase()).map(([, amount]) => amount));
+    };
+    const paid = jobs.where("id", "in", confirmed.where("updated_at", ">=", from.getTime()));
+    return {
+      spent: await totalOf(paid.where("status", "not in", OPEN_JOB)),
+      reserved: await totalOf(jobs.where("status", "in", OPEN_JOB)),
+    };
   };
 }

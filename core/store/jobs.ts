@@ -1,4 +1,4 @@
-import type { Hex } from "viem";
+import type { Address, Hex } from "viem";
 import { decode, encode, type Storable } from "./encoding.ts";
 import { Conflict } from "./operations.ts";
 import { type Database, nextSeq } from "./schema.ts";
@@ -9,6 +9,7 @@ export type JobStatus = "accepted" | "running" | "done" | "failed" | "rejected" 
 export type Reserve = {
   value: bigint;
   fees: bigint;
+  tokens?: Record<Address, bigint>;
   /** The obligation that it takes on, such as `tender:7`. */
   commitment?: string;
 };

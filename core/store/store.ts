@@ -1,7 +1,7 @@
 import { Kysely } from "kysely";
 import { Migrator } from "kysely/migration";
 import { FogaError } from "../errors.ts";
-import { spendingOf } from "./accounting.ts";
+import { spendingOf, tokenSpendingOf } from "./accounting.ts";
 import { decisionsOf } from "./decisions.ts";
 import { factsOf } from "./facts.ts";
 import { jobsOf } from "./jobs.ts";
@@ -86,6 +86,7 @@ function cellStoreOf(db: Database, name: string) {
     facts: factsOf(db, name),
     journal: journalOf(db, name),
     spending: spendingOf(db, name, jobs),
+    tokenSpending: tokenSpendingOf(db, name),
   };
 }
 

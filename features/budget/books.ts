@@ -1,3 +1,4 @@
+import type { Address } from "viem";
 import { z } from "zod";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -22,6 +23,9 @@ export async function moneyBooks({ config }: Cell, store: CellStore): Promise<{ 
     fees: { spentWei: fees, reservedWei: reserved.fees, limitWei: dailyGasWei },
   };
 }
+
+export const tokenBook = (store: CellStore, token: Address) =>
+  store.tokenSpending(token, new Date(Date.now() - DAY_MS));
 
 /** Tenders taken and not yet settled: those on their way to the chain, and those that wait there. */
 export async function countCommitments({ address }: Cell, store: CellStore): Promise<number> {

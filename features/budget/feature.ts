@@ -1,4 +1,5 @@
 import type { Feature } from "../../node/feature.ts";
 import { budgetGate } from "./gate.ts";
+import { tokenOpen } from "./open-token.ts";
 
-export const budgetFeature: Feature = { gates: [budgetGate] };
+export const budgetFeature: Feature = { capabilities: [tokenOpen], gates: [budgetGate] };

@@ -3,26 +3,31 @@ import type { CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import { forNow, type Gate, type Objection, type Proposal } from "../../node/gate.ts";
 import { type Book, countCommitments, moneyBooks } from "./books.ts";
+import { overrunTokens, unpayableTokens } from "./tokens.ts";
 
 export const budgetGate: Gate = {
   name: "budget",
 
-  async check({ effects: { value = 0n, kind, isDue }, fees }, { cell, caller }) {
+  async check({ effects, fees }, { cell, caller }) {
+    const { value = 0n, tokens, kind, isDue } = effects;
     const { perOperationValueWei } = cell.config.policy.budget;
     if (value > perOperationValueWei) {
       return `${inEther(value)} is over the ${inEther(perOperationValueWei)} that one act may pay (perOperationValueWei).`;
     }
     // A model reads strangers' words, and a cap would only limit how much they could have it pay them each day.
-    const isSpending = value > 0n || (fees > 0n && kind !== "commitment" && !isDue);
+    const isSpending = value > 0n || tokens !== undefined || (fees > 0n && kind !== "commitment" && !isDue);
     if (isSpending && caller.entrance === "runner" && !cell.config.runtime.model.maySpend) {
       return "The cell's model may earn, but not spend, unless runtime.model.maySpend is set.";
     }
+    const unpayable = await unpayableTokens(effects, cell);
+    if (unpayable !== undefined) return unpayable;
     if (value > 0n) return lackOfFunds(cell, value);
     return kind === "commitment" ? lackOfGas(cell) : undefined;
   },
 
   async admit(proposal, store, cell) {
-    const objection = await lackOfMoney(proposal, store, cell);
+    const objection =
+      (await lackOfMoney(proposal, store, cell)) ?? (await overrunTokens(proposal.effects, cell, store));
     return objection ?? (proposal.effects.kind === "commitment" ? lackOfRoom(cell, store) : undefined);
   },
 };

@@ -1,6 +1,6 @@
 import { type Address, isAddressEqual, zeroAddress } from "viem";
 import { z } from "zod";
-import { ETHER } from "../../core/cell/caps.ts";
+import { ETHER, LARGEST_CAP } from "../../core/cell/caps.ts";
 import type { Calls } from "../../core/chain/call.ts";
 import { refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { FogaError } from "../../core/errors.ts";
@@ -13,7 +13,6 @@ import { rolesOf } from "./status.ts";
 
 /** A later time than this was almost certainly given in milliseconds, and would never come. */
 const LATEST_EXPIRY = 10n ** 11n;
-const LARGEST_CAP = 2n ** 112n - 1n;
 
 export const operatorRotate = write({
   name: "operator_rotate",

@@ -85,8 +85,8 @@ async function decide({ gates }: WritePath, { capability, input, context, attemp
 async function accept(path: WritePath, request: WriteRequest, naming: Pick<Job, "id" | "inputHash">) {
   const { capability, input, context, attempt } = request;
   const { terms, proposal, rehearsal } = await decide(path, request);
-  const { value = 0n, kind, subject = naming.id } = proposal.effects;
-  const reserve = { value, fees: proposal.fees, commitment: kind === "commitment" ? subject : undefined };
+  const { value = 0n, tokens, kind, subject = naming.id } = proposal.effects;
+  const reserve = { value, tokens, fees: proposal.fees, commitment: kind === "commitment" ? subject : undefined };
   const job = { ...naming, kind: capability.name, caller: context.caller.id, input: input as Storable, reserve, terms };
 
   return atomically(context.cell.store, async (store) => {

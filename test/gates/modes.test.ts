@@ -28,6 +28,10 @@ describe("simulating and building", () => {
     binding_present: () => ({ bindingIds: [rig.identity.bindingId] }),
     guardian_suspend: () => ({ reason: "drill" }),
 
+    async token_open() {
+      await rig.reopen({ config: { policy: { budget: { dailyValueWei: "7 ETH" } } } });
+      return { token: "ETH" };
+    },
     async tender_settle() {
       const tender = await rig.post();
       await rig.submitByHand(tender);

@@ -11,6 +11,7 @@ import { UNAVAILABLE } from "../../catalog/refusals.ts";
 import { aboutRoutes, type Documents } from "./about.ts";
 import { apiRoutes } from "./api.ts";
 import { NotJson } from "./body.ts";
+import { type Contents, download } from "./content.ts";
 import { type Admit, createAdmitter, type Env, type Exchange } from "./exchange.ts";
 import { guards } from "./guards.ts";
 import { health } from "./health.ts";
@@ -19,7 +20,13 @@ import type { Mount } from "./mount.ts";
 
 export type Timeouts = { headersMs: number; requestMs: number; patienceMs: number; healthMs: number };
 
-export type AppOptions = { mounts: readonly Mount[]; documents?: Documents; timeouts: Timeouts; isExposed: boolean };
+export type AppOptions = {
+  mounts: readonly Mount[];
+  documents?: Documents;
+  content?: Contents;
+  timeouts: Timeouts;
+  isExposed: boolean;
+};
 
 const PARSE_ERROR = -32700;
 
@@ -27,7 +34,7 @@ const TIMED_OUT = new HTTPException(503, {
   message: "The answer took too long. An act may still go on: repeat the request to learn its end.",
 });
 
-export function createApp(catalog: Catalog, { mounts, documents, timeouts, isExposed }: AppOptions) {
+export function createApp(catalog: Catalog, { mounts, documents, content, timeouts, isExposed }: AppOptions) {
   const { cell } = catalog;
   const app = new Hono<Env>();
   const admit = createAdmitter(cell);
@@ -45,6 +52,7 @@ export function createApp(catalog: Catalog, { mounts, documents, timeouts, isExp
   });
   app.route("/", apiRoutes(catalog, admit, timeouts.patienceMs));
   app.route("/", aboutRoutes(catalog, admit, documents));
+  app.get("/content/:hash", download(content));
   for (const mount of mounts) {
     app.on(["GET", "POST", "DELETE"], `/${mount.entrance}`, mounted(mount, admit, timeouts.patienceMs));
   }

@@ -8,6 +8,7 @@ import { apiKeys } from "../../access/keys.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Documents } from "./about.ts";
 import { createApp, type Timeouts } from "./app.ts";
+import type { Contents } from "./content.ts";
 import type { Mount } from "./mount.ts";
 import { isLoopback, parseListen } from "./sites.ts";
 
@@ -16,6 +17,7 @@ export type ServeOptions = {
   listen?: string;
   mounts?: readonly Mount[];
   documents?: Documents;
+  content?: Contents;
   timeouts?: Partial<Timeouts>;
 };
 
@@ -36,12 +38,12 @@ const GRACE_MS = 5000;
  */
 export async function serveHttp(catalog: Catalog, options: ServeOptions = {}): Promise<HttpServer> {
   const { config, store, log } = catalog.cell;
-  const { listen = config.runtime.http.listen, mounts = [], documents } = options;
+  const { listen = config.runtime.http.listen, mounts = [], documents, content } = options;
   const { host, port } = parseListen(listen);
   const timeouts = { ...TIMEOUTS, ...options.timeouts };
   const keys = (await apiKeys(store).list()).length;
 
-  const app = createApp(catalog, { mounts, documents, timeouts, isExposed: !isLoopback(host) });
+  const app = createApp(catalog, { mounts, documents, content, timeouts, isExposed: !isLoopback(host) });
   const answer = getRequestListener(app.fetch);
   const limits = {
     headersTimeout: timeouts.headersMs,
