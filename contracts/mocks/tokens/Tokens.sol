@@ -67,3 +67,15 @@ contract FeeToken is PlainToken {
         super._update(from, to, amount - fee);
     }
 }
+
+contract DollarToken is BlocklistToken {
+    function decimals() public pure override returns (uint8) {
+        return 6;
+    }
+}
+
+contract TetherToken is SilentToken {
+    function decimals() public pure override returns (uint8) {
+        return 6;
+    }
+}
