@@ -7,14 +7,15 @@
  *   npm run bundle -- --force       every file, stale or not
  *   npm run bundle -- --jobs 1      this many compilers at once, instead of one a core
  */
-import { createHash } from "node:crypto";
 import { glob, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { availableParallelism } from "node:os";
 import { join, relative, sep } from "node:path";
 import { parseArgs } from "node:util";
 import hre from "hardhat";
 import type { CompilationJob } from "hardhat/types/solidity";
-import { type Artifact, allArtifacts, BUNDLE_DIR } from "../core/world/bundle.ts";
+import { saveJson } from "../core/files.ts";
+import { type Artifact, allArtifacts, artifactText, BUILD_PATH, BUNDLE_DIR, type Build } from "../core/world/bundle.ts";
+import { hashOfInput, hashOfText, hasOutput } from "../tasks/bundle/sources.ts";
 import { digestSources, SOURCES_DIGEST } from "../tasks/world/fresh-bundle.ts";
 
 const MAX_CODE_BYTES = 24_576;
@@ -24,7 +25,6 @@ const { values: flags, positionals: folders } = parseArgs({
   allowPositionals: true,
 });
 
-const sha256 = (text: string) => `0x${createHash("sha256").update(text).digest("hex")}` as const;
 const sourceNameOf = (path: string) => relative(hre.config.paths.root, path).replaceAll(sep, "/");
 const artifactsOf = (path: string) => join(hre.config.paths.artifacts, sourceNameOf(path));
 const isMock = (sourceName: string) => sourceName.startsWith("contracts/mocks/");
@@ -35,22 +35,23 @@ const filesOf = (name: string) => ({
   abi: join(BUNDLE_DIR, "abis", `${name}.ts`),
 });
 
-/** Covers the file, all that it imports, the settings and the compiler. */
-const inputHashOf = async (job: CompilationJob) =>
-  sha256(JSON.stringify([job.solcConfig.version, await job.getSolcInput()]));
-
-/** Files of structs, errors and internal libraries have no ABI or code of their own. */
-const hasOutput = (source: string) =>
-  /^(contract|interface) /m.test(source) || /^library .*\bfunction [^;{]*\b(external|public)\b[^;{]*\{/ms.test(source);
+async function saveBuild(job: CompilationJob) {
+  const settings = { ...(await job.getSolcInput()).settings, remappings: [] };
+  const build: Build = { version: job.solcConfig.version, longVersion: job.solcLongVersion, settings };
+  await saveJson(BUILD_PATH, build);
+}
 
 async function staleSources(paths: string[], bundled: Artifact[]) {
   const jobs = await hre.solidity.getCompilationJobs(paths, { force: true, quiet: true });
   if (!jobs.success) throw new Error(`${sourceNameOf(jobs.rootFilePath)}: ${jobs.formattedReason}`);
 
+  const [anyJob] = jobs.compilationJobsPerFile.values();
+  if (anyJob) await saveBuild(anyJob);
+
   const current = new Set(flags.force ? [] : bundled.map((artifact) => artifact.inputHash));
   const stale = new Map<string, Artifact["inputHash"]>();
   for (const [path, job] of jobs.compilationJobsPerFile) {
-    const inputHash = await inputHashOf(job);
+    const inputHash = hashOfInput(job.solcConfig.version, await job.getSolcInput());
     if (!current.has(inputHash)) stale.set(path, inputHash);
   }
   return stale;
@@ -72,14 +73,14 @@ async function compile(paths: string[], onBuilt?: (path: string) => Promise<void
 
 async function emit(path: string, artifactPath: string, inputHash: Artifact["inputHash"]) {
   const { _format, buildInfoId, ...built } = JSON.parse(await readFile(artifactPath, "utf8"));
-  const artifact: Artifact = { ...built, sourceHash: sha256(await readFile(path, "utf8")), inputHash };
+  const artifact: Artifact = { ...built, sourceHash: hashOfText(await readFile(path, "utf8")), inputHash };
   const { contractName: name, abi, deployedBytecode } = artifact;
 
   const size = deployedBytecode.length / 2 - 1;
   if (size > MAX_CODE_BYTES) throw new Error(`${name} is ${size} bytes; a contract may have ${MAX_CODE_BYTES}.`);
 
   const entries = abi.map((entry) => `  ${JSON.stringify(entry)},\n`).join("");
-  await writeFile(filesOf(name).artifact, `${JSON.stringify(artifact)}\n`);
+  await writeFile(filesOf(name).artifact, artifactText(artifact));
   await writeFile(filesOf(name).abi, `export const ${name}Abi = [\n${entries}] as const;\n`);
   console.error(`  bundled ${name}${size > 0 ? ` (${size} bytes)` : ""}`);
 }

@@ -1,6 +1,7 @@
 import { emptyTask } from "hardhat/config";
 import type { HardhatPlugin } from "hardhat/types/plugins";
 import accessTasks from "./access/tasks.ts";
+import bundleTasks from "./bundle/tasks.ts";
 import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
 import doctorTasks from "./doctor/tasks.ts";
@@ -12,6 +13,7 @@ import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
 import preflightTasks from "./preflight/tasks.ts";
 import quickstartTasks from "./quickstart/tasks.ts";
+import verifyTasks from "./verify/tasks.ts";
 import walletTasks from "./wallet/tasks.ts";
 import worldTasks from "./world/tasks.ts";
 import zkTasks from "./zk/tasks.ts";
@@ -19,7 +21,11 @@ import zkTasks from "./zk/tasks.ts";
 /** The plugin only describes its tasks. Each one's code is loaded when it runs. */
 const plugin: HardhatPlugin = {
   id: "foga",
-  dependencies: () => [import("@nomicfoundation/hardhat-ignition"), import("@nomicfoundation/hardhat-keystore")],
+  dependencies: () => [
+    import("@nomicfoundation/hardhat-ignition"),
+    import("@nomicfoundation/hardhat-keystore"),
+    import("@nomicfoundation/hardhat-verify"),
+  ],
   tasks: [
     emptyTask("wallet", "Make and use a cell's three keys").build(),
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),
@@ -28,6 +34,8 @@ const plugin: HardhatPlugin = {
     ...loopDTasks,
     ...doctorTasks,
     ...worldTasks,
+    ...verifyTasks,
+    ...bundleTasks,
     ...keysTasks,
     ...zkTasks,
     ...walletTasks,

@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Abi, Hex } from "viem";
 
-type CodeRanges = { start: number; length: number }[];
+export type CodeRanges = { start: number; length: number }[];
 type LinkReferences = Record<string, Record<string, CodeRanges>>;
 
 /** The compiler's output for one contract, library or interface. */
@@ -24,9 +24,18 @@ export type Artifact = {
   inputHash: Hex;
 };
 
+/** How every artifact was made. The settings are solc's, with the remappings of a file that imports nothing. */
+export type Build = { version: string; longVersion: string; settings: Record<string, unknown> };
+
 export const BUNDLE_DIR = fileURLToPath(new URL("../generated", import.meta.url));
 
+export const BUILD_PATH = join(BUNDLE_DIR, "compiler.json");
+
 const ARTIFACTS_DIR = join(BUNDLE_DIR, "artifacts");
+
+export const buildOfBundle = (): Build => JSON.parse(readFileSync(BUILD_PATH, "utf8"));
+
+export const isBundled = (contractName: string) => existsSync(join(ARTIFACTS_DIR, `${contractName}.json`));
 
 export function artifactOf(contractName: string): Artifact {
   return JSON.parse(readFileSync(join(ARTIFACTS_DIR, `${contractName}.json`), "utf8"));
@@ -38,9 +47,11 @@ export function allArtifacts(): Artifact[] {
     .map((file) => artifactOf(basename(file, ".json")));
 }
 
-/** One hash over the whole build. */
-export function bundleHash(): Hex {
+export const artifactText = (artifact: Artifact) => `${JSON.stringify(artifact)}\n`;
+
+/** One hash over the whole build: the SHA-256 of the artifacts' files, in the order of their names. */
+export function bundleHash(artifacts = allArtifacts()): Hex {
   const hash = createHash("sha256");
-  for (const file of readdirSync(ARTIFACTS_DIR).sort()) hash.update(readFileSync(join(ARTIFACTS_DIR, file)));
+  for (const artifact of artifacts) hash.update(artifactText(artifact));
   return `0x${hash.digest("hex")}`;
 }

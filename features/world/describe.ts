@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { examinationSchema, lastExamination } from "../../core/world/examination.ts";
 import { read } from "../../node/capability.ts";
 import { address, hash } from "../../node/fields.ts";
 
@@ -15,11 +16,12 @@ export const worldDescribe = read({
     network: z.string(),
     bundleHash: hash.optional().describe("Of the build that deployed it, unless all its contracts are attached"),
     contracts: z.record(z.string(), address),
-    doctor: z.null().describe("No examination of the world is on record"),
+    doctor: examinationSchema.nullable().describe("What the doctor last found, if it has run on the node's machine"),
   }),
 
   async read(_, { cell: { book, world } }) {
     const { worldId, chainId, network, bundleHash } = book;
-    return { worldId, chainId, network, bundleHash, contracts: world.addresses, doctor: null };
+    const doctor = (await lastExamination(book)) ?? null;
+    return { worldId, chainId, network, bundleHash, contracts: world.addresses, doctor };
   },
 });

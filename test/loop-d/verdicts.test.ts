@@ -152,11 +152,14 @@ describe("doctor --loop-d", function () {
     await assert.rejects(readEvidence(join(run.dir, "none.json")), /none.json does not exist/);
   });
 
-  it("exits 3 on a failed row, and without a file says what it can do", async () => {
+  it("exits 3 on a failed row, and refuses a comparison with nothing", async () => {
     const forged = saved(stringify(altered((e) => set(e.chain.transactions[0], { isReverted: true }))));
-    const [judged, bare] = await Promise.all([foga(["doctor", "--loop-d", forged]).ended, foga(["doctor"]).ended]);
+    const [judged, bare] = await Promise.all([
+      foga(["doctor", "--loop-d", forged]).ended,
+      foga(["doctor", "--compare", forged]).ended,
+    ]);
     assert.equal(judged.code, 3);
     assert.match(judged.stdout, /^Fail +D-5 /m);
-    assertRefused(bare, /judges the evidence of a Loop D run/, /--loop-d/);
+    assertRefused(bare, /no run to compare with/, /--loop-d/);
   });
 });

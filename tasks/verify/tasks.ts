@@ -1,0 +1,18 @@
+import { overrideTask } from "hardhat/config";
+import { jsonFlag, optional } from "../options.ts";
+
+const server = optional("server", "The Sourcify server (default: the config's, or else the public one)");
+const world = optional("world", "The world's address book (default: deployments/<network>.json)");
+const dryRun = { name: "dryRun", description: "Compile and compare with the chain, and submit nothing" } as const;
+
+export default [
+  ...[["verify"], ["verify", "sourcify"]].map((id) =>
+    overrideTask(id)
+      .addOption(server)
+      .addOption(world)
+      .addFlag(dryRun)
+      .addFlag(jsonFlag)
+      .setAction(() => import("./address-task.ts"))
+      .build(),
+  ),
+];
