@@ -4,12 +4,15 @@ import type { Projection } from "./follower/projection.ts";
 import type { Gate } from "./gate.ts";
 import type { Watcher } from "./watchers/watcher.ts";
 
-/** One thing that a cell can do, with all that the node must host for it. */
-export type Feature = {
+/**
+ * One thing that a cell can do, with all that the node must host for it. A feature that others may extend adds a
+ * field by declaration merging, and finds what they put there in `catalog.features`.
+ */
+export interface Feature {
   capabilities?: readonly Capability[];
   /** Asked in the order of the features, and within one feature in this order. */
   gates?: readonly Gate[];
   watchers?: readonly Watcher[];
   projections?: readonly Projection[];
   migrations?: Migrations;
-};
+}

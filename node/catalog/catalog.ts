@@ -27,6 +27,7 @@ export type { Offer };
 /** All that a cell can do. Every entrance, watcher and model comes through `invoke`, and nothing else authorizes. */
 export interface Catalog {
   readonly cell: Cell;
+  readonly features: readonly Feature[];
   find(name: string): Capability | undefined;
   /** What this caller may use. */
   offersFor(caller: Caller): Offer[];
@@ -75,6 +76,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
 
   const catalog: Catalog = {
     cell,
+    features,
     find: (name) => capabilities.get(name),
     idle: path.jobs.idle,
     offersFor: (caller) => offersAmong([...capabilities.values()], caller, hasKey),
