@@ -70,8 +70,13 @@ const tenders = z.strictObject({
   minSubmitWindowSeconds: count.default(600),
   minSettleWindowSeconds: count.default(600),
   acceptance: z
-    .array(z.union([keyword("hashlock"), address], 'must be "hashlock" or an address'))
+    .array(z.union([keyword("hashlock", "anyone"), address], 'must be "hashlock", "anyone" or an address'))
     .default(["hashlock"]),
+  /** With one judge. Here as for a token, it is a hundred times the least reward unless it is set. */
+  maxRiskWei: amount.optional(),
+  maxJudgmentWindowSeconds: seconds.default(1_209_600),
+  /** Unless it is set, only on a development chain. */
+  revealAtOnce: z.boolean().optional(),
   counterpartyMinLevel: count.default(0),
   lookbackBlocks: count.default(9000),
 });
@@ -85,6 +90,7 @@ const tokenAmount = z
 const token = z.strictObject({
   address: address.refine((at) => BigInt(at) > 1n, "is not a token's address"),
   minReward: tokenAmount.optional(),
+  maxRisk: tokenAmount.optional(),
   perOperationValue: tokenAmount.optional(),
   dailyValue: tokenAmount.default("0"),
 });
@@ -105,6 +111,11 @@ const reachable = z
   .trim()
   .toLowerCase()
   .regex(/^[\w.:-]+(\/\d{1,3})?$/, 'must be "loopback", a host name, an address or a range such as 10.0.0.0/8');
+
+const hiring = z.strictObject({
+  judgesFor: z.array(address).default([]),
+  maxRejections: z.int().positive().default(10),
+});
 
 const http = z.strictObject({
   listen: text.default("127.0.0.1:8787"),
@@ -156,7 +167,12 @@ export const cellConfigSchema = z.strictObject({
   presence,
   skills: skills.prefault({}),
   policy: z
-    .strictObject({ budget: budget.prefault({}), tenders: tenders.prefault({}), tokens: tokens.default({}) })
+    .strictObject({
+      budget: budget.prefault({}),
+      tenders: tenders.prefault({}),
+      hiring: hiring.prefault({}),
+      tokens: tokens.default({}),
+    })
     .prefault({}),
   runtime: z
     .strictObject({
