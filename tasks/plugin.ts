@@ -26,6 +26,10 @@ const plugin: HardhatPlugin = {
     import("@nomicfoundation/hardhat-keystore"),
     import("@nomicfoundation/hardhat-verify"),
   ],
+  hookHandlers: {
+    config: () => import("./networks/config-hooks.ts"),
+    network: () => import("./networks/network-hooks.ts"),
+  },
   tasks: [
     emptyTask("wallet", "Make and use a cell's three keys").build(),
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),

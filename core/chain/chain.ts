@@ -20,12 +20,22 @@ export type ChainOptions = {
 /** What Hardhat's node and Anvil say of themselves, and a real chain's node does not. */
 type DevelopmentNode = { instanceId: Hex; forkedNetwork?: { chainId: number; forkBlockNumber: number } | null };
 
+function forkOf(id: number, node: DevelopmentNode | null) {
+  if (!node?.forkedNetwork) return undefined;
+  const { chainId, forkBlockNumber: block } = node.forkedNetwork;
+  if (chainId !== id) return { chainId, block };
+  throw new FogaError(`This fork has the id of its source, ${id}, so what is signed on it could be replayed there.`, {
+    next: "Use --network fork, or give the fork an id of its own, as in `anvil --chain-id 31338`.",
+  });
+}
+
 /** Connects to a chain, with reads pinned to its present head. */
 export async function openChain({ endpoints, note = async () => {}, pace: givenPace }: ChainOptions) {
   const [primary] = endpoints;
   const id = Number(await askOnce<Hex>(primary, "eth_chainId", []).catch(unreachable));
   const node = await askOnce<DevelopmentNode | null>(primary, "hardhat_metadata", []).catch(() => null);
   const isDevelopment = node?.instanceId !== undefined;
+  const fork = forkOf(id, node);
   const pace = { ...(isDevelopment ? DEVELOPMENT_PACE : PUBLIC_PACE), ...givenPace };
   const pin = await openPin(endpoints, pace, note);
   const reader = createReader(pin.request, id);
@@ -48,6 +58,8 @@ export async function openChain({ endpoints, note = async () => {}, pace: givenP
     /** A local chain or fork: its money is not real and its clock can be moved. */
     isDevelopment,
     instanceId: node?.instanceId,
+    /** The chain and block that this one was forked from. */
+    fork,
     pace,
     pin,
     reader,
@@ -96,12 +108,13 @@ export async function openChain({ endpoints, note = async () => {}, pace: givenP
     },
 
     /** Returns once a block has this time or a later one. A development chain's clock is moved there. */
-    async waitUntil(timestamp: bigint, reason: string): Promise<void> {
+    async waitUntil(timestamp: bigint, reason: string, onWait?: (seconds: bigint) => void): Promise<void> {
       const seconds = timestamp - (await now());
       if (seconds <= 0n) return;
 
       await note(isDevelopment ? "clock-moved" : "waiting", { reason, until: timestamp, seconds });
       if (isDevelopment) await pin.request("evm_mine", numberToHex(timestamp));
+      else onWait?.(seconds);
       while ((await now()) < timestamp) await sleep(pace.clockPollMs);
     },
   };

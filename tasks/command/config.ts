@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { configVariable, defineConfig } from "hardhat/config";
+import { defineConfig } from "hardhat/config";
 import type { HardhatRuntimeEnvironmentHooks } from "hardhat/types/hooks";
 import foga from "../plugin.ts";
 
@@ -19,14 +19,6 @@ export default defineConfig({
     foga,
     { id: "foga:command", npmPackage: null, hookHandlers: { hre: async () => ({ default: async () => hooks }) } },
   ],
-  networks: {
-    // Any other chain, since there is no file in which to name one.
-    rpc: {
-      type: "http",
-      url: configVariable("FOGA_RPC_URL"),
-      accounts: process.env.FOGA_DEPLOYER_PK ? [configVariable("FOGA_DEPLOYER_PK")] : "remote",
-    },
-  },
   paths: {
     cache: join(scratch, "cache"),
     artifacts: join(scratch, "artifacts"),

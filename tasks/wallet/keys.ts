@@ -33,7 +33,7 @@ export function missingKey(role: Role): FogaError {
 }
 
 /** With a default, the keystore asks for its password only if it has this name. */
-function fromKeystore({ hooks }: Hre, name: string): Promise<string> {
+export function fromKeystore({ hooks }: Hre, name: string): Promise<string> {
   const variable = { ...configVariable(name), default: "" };
   return hooks.runHandlerChain("configurationVariables", "fetchValue", [variable], async () => "");
 }
