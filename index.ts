@@ -12,6 +12,7 @@ export { postTender, type TenderOffer } from "./core/flows/post-tender.ts";
 export { readFolder } from "./core/packages/folder.ts";
 export { packSkill, type SkillPackage } from "./core/packages/skill.ts";
 export { createQuickJsExecutor } from "./core/sandbox/quickjs.ts";
+export { runSkill } from "./core/sandbox/run.ts";
 export { createSender } from "./core/sender/sender.ts";
 export { readTender, type Tender } from "./core/standards/tenders/tender.ts";
 export { openStore } from "./core/store/store.ts";

@@ -3,6 +3,7 @@ import type { Address, LocalAccount } from "viem";
 import type { CellAccount } from "../core/cell/contracts.ts";
 import type { Chain } from "../core/chain/chain.ts";
 import type { Fetcher } from "../core/net/fetcher.ts";
+import type { SkillExecutor } from "../core/sandbox/executor.ts";
 import type { Sender } from "../core/sender/sender.ts";
 import type { CellStore } from "../core/store/store.ts";
 import type { Book } from "../core/world/book.ts";
@@ -27,6 +28,8 @@ export type Cell = {
   follower: Follower;
   /** For any URL that a stranger chose. */
   fetcher: Fetcher;
+  /** Its features' ways to run skills, by entry profile. */
+  executors: ReadonlyMap<string, (cell: Cell) => SkillExecutor>;
   /** The keys that this process holds. A node holds the operator's at most. */
   keys: Partial<Record<Role, LocalAccount>>;
   log: Logger;

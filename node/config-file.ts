@@ -27,6 +27,7 @@ export async function loadConfig(path: string): Promise<CellConfig> {
     ...config,
     world: beside(world),
     store: beside(store),
+    mcpServers: beside(config.mcpServers),
     skills: { ...skills, dir: beside(skills.dir), inputDir: beside(skills.inputDir) },
     runtime: { ...runtime, http: { ...runtime.http, documentsDir: beside(runtime.http.documentsDir) } },
   };

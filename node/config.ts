@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PROVIDERS } from "../agent/models/model.ts";
+import { origin } from "../core/sandbox/http.ts";
 import { VISIBILITIES } from "./caller.ts";
 import { address, amount, hash, integer } from "./fields.ts";
 
@@ -55,6 +56,7 @@ const presence = z.strictObject({
 const skills = z.strictObject({
   dir: text.default("skills"),
   inputDir: text.default("inputs"),
+  hosts: z.array(origin).default([]),
   timeoutMs: z.int().positive().optional(),
 });
 
@@ -163,6 +165,7 @@ export const cellConfigSchema = z.strictObject({
   world: text,
   store: text.default("cell.sqlite"),
   rpc: url.optional(),
+  mcpServers: text.default("mcp-servers.json"),
   identity,
   presence,
   skills: skills.prefault({}),

@@ -1,5 +1,7 @@
+import type { SkillExecutor } from "../core/sandbox/executor.ts";
 import type { Migrations } from "../core/store/schema.ts";
 import type { Capability } from "./capability.ts";
+import type { Cell } from "./cell.ts";
 import type { Projection } from "./follower/projection.ts";
 import type { Gate } from "./gate.ts";
 import type { Watcher } from "./watchers/watcher.ts";
@@ -15,4 +17,8 @@ export interface Feature {
   watchers?: readonly Watcher[];
   projections?: readonly Projection[];
   migrations?: Migrations;
+  /** Ways to run skills, by the entry profile that a package names. */
+  executors?: Readonly<Record<string, (cell: Cell) => SkillExecutor>>;
+  /** Mends the store from the chain, before anything reads it. Every command waits for it, so it is quick as a rule. */
+  onOpen?(cell: Cell): Promise<void>;
 }

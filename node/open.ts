@@ -26,8 +26,9 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
     const projections = features.flatMap((feature) => feature.projections ?? []);
     const follower = createFollower({ chain, world, book, db: store.db, projections, log, onProgress });
     const fetcher = createFetcher({ allow: config.runtime.fetch.allow ?? (chain.isDevelopment ? ["loopback"] : []) });
+    const executors = new Map(features.flatMap((feature) => Object.entries(feature.executors ?? {})));
     const close = () => follower.close().then(home.close);
-    return {
+    const cell = {
       configPath,
       config,
       address,
@@ -38,11 +39,14 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
       store,
       sender,
       follower,
+      executors,
       fetcher,
       keys,
       log,
       close,
     };
+    for (const feature of features) await feature.onOpen?.(cell);
+    return cell;
   } catch (error) {
     await home.close();
     throw error;

@@ -30,6 +30,8 @@ type Registries = {
 export type Release = SkillCommitment & {
   manifest: { name: string; skillVersion: string; summary: string };
   price?: bigint;
+  /** Where its root is served, with its other objects beside it. */
+  uri?: string;
 };
 
 export type PublishedSkill<Skill = SkillPackage> = { skill: Skill; tokenId: bigint; recordId: Hex; unitId: bigint };
@@ -41,8 +43,8 @@ export type Announcement = { document: AidDocument; held: HeldSkills["skills"]; 
 export const describeSkill = ({ manifest: { name, skillVersion, summary }, packageHash, price }: Release) =>
   skillDescriptor({ name, version: skillVersion, summary, packageHash, price });
 
-/** The package's content address. Whoever serves its objects, a reader checks them against the token. */
-const uriOf = ({ packageHash }: Release) => `ipfs://${rootLink(packageHash)}`;
+/** A package that nobody serves has only its content address. Wherever a reader gets it, the token is the test. */
+export const uriOf = ({ uri, packageHash }: Release) => uri ?? `ipfs://${rootLink(packageHash)}`;
 
 /**
  * Makes each package a token that `by` holds and may update, with its discovery record. A second stage, which needs
@@ -109,12 +111,12 @@ export function* publishSkills<Label extends string>(
 }
 
 /** Commits a published skill to its next version, and moves its URI and its record along. */
-export function* updateSkill<Skill extends Release>(
+export function* updateSkill<Skill extends Release, Token extends { tokenId: bigint; recordId: Hex }>(
   by: Actor,
   { skills: { token }, discovery }: Pick<Registries, "skills" | "discovery">,
-  current: PublishedSkill<Pick<Release, "packageHash">>,
+  current: Token & { skill: Pick<Release, "packageHash"> },
   next: Skill,
-): Flow<PublishedSkill<Skill> & { version: bigint }> {
+): Flow<Omit<Token, "skill"> & { skill: Skill; version: bigint }> {
   const { tokenId, recordId, skill } = current;
   if (next.previous !== skill.packageHash) {
     throw new FogaError(
@@ -131,6 +133,16 @@ export function* updateSkill<Skill extends Release>(
     record: commitDescriptor(discovery, recordId, describeSkill(next)),
   };
   return { ...current, skill: next, version: token.event("SkillUpdated", yield { by, calls }).version };
+}
+
+/** Points a skill's token at another place for the same package. */
+export function* moveSkill(
+  by: Actor,
+  { skills }: Pick<Registries, "skills">,
+  tokenId: bigint,
+  to: Release,
+): Flow<void> {
+  yield { by, calls: { uri: skills.token.call("setSkillURI", [tokenId, uriOf(to)]) } };
 }
 
 function nth<T>(logged: readonly T[], index: number): T {

@@ -50,7 +50,7 @@ async function readText(path: string, refuse: Refuse): Promise<string | undefine
 }
 
 /** `JSON.parse` would quote the text around an error, and let the later of two equal names win in silence. */
-function assertUnambiguous(text: string, refuse: Refuse): void {
+export function assertUnambiguous(text: string, refuse: Refuse): void {
   const open: Set<string>[] = [];
   const begin = () => {
     if (open.push(new Set()) > MAX_DEPTH) refuse(`it is nested more than ${MAX_DEPTH} deep`);

@@ -2,6 +2,7 @@
 import { type Files, MANIFEST, PackageError, quote, textOf } from "./files.ts";
 
 export const MARKDOWN_PROFILE = "llm-markdown-v1";
+export const UNTITLED_SKILL = "Skill package.";
 
 /** JSON text with all that is not ASCII escaped. */
 export const asciiOnly = (json: string) =>

@@ -1,4 +1,4 @@
-import { readdir, readFile, stat } from "node:fs/promises";
+import { lstat, readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { checkSize, type Files, PackageError, quote } from "./files.ts";
 
@@ -35,6 +35,14 @@ export async function readFolder(folder: string): Promise<Files> {
       : new PackageError(`Cannot read the package: ${cause.message}.`, { cause });
   });
   return files;
+}
+
+/** A text that changes whenever anything at or under a path does. It reads no file and follows no link. */
+export async function stampOf(path: string): Promise<string> {
+  const entry = await lstat(path).catch(() => undefined);
+  const names = entry?.isDirectory() ? await readdir(path).catch(() => []) : [];
+  const below = await Promise.all(names.map((name) => stampOf(join(path, name))));
+  return `${entry?.ino}/${entry?.size}/${entry?.ctimeMs}(${below})`;
 }
 
 const unfit = (path: string, why: string) =>

@@ -2,9 +2,9 @@ import type { Hex } from "viem";
 import * as z from "zod";
 import type { Cipher } from "./cipher.ts";
 import { openLeaves, type PackOptions, packLeaves } from "./contents.ts";
-import { choosePrimary, MARKDOWN_PROFILE, withManifest } from "./defaults.ts";
+import { choosePrimary, MARKDOWN_PROFILE, UNTITLED_SKILL, withManifest } from "./defaults.ts";
 import { type Files, fileAt, filesOf, jsonOf, MANIFEST, PackageError, quote } from "./files.ts";
-import { digestOf, type Objects, objectAt } from "./objects.ts";
+import { digestIn, digestOf, type Objects, objectAt } from "./objects.ts";
 import { CommonRoot, decodeRoot, encodeRoot, type Layout, Leaf, layoutOf, leafAt, ProfiledLeaf } from "./root.ts";
 
 const LICENSES = ["LICENSE", "license", "license.json"];
@@ -49,7 +49,7 @@ export function packSkill(given: Files, options: PackOptions = {}): SkillPackage
     name,
     primaryPath,
     encrypted: encrypt?.paths,
-    members: (title) => ({ skillVersion: "0.0.1", summary: title || "Skill package.", entrypoint: primaryPath }),
+    members: (title) => ({ skillVersion: "0.0.1", summary: title || UNTITLED_SKILL, entrypoint: primaryPath }),
   });
   const manifest = jsonOf(files, MANIFEST, SkillManifest);
   const entry = { path: manifest.entrypoint, profile: manifest["x-entry-profile"] ?? MARKDOWN_PROFILE };
@@ -103,6 +103,12 @@ export function encodeSkillRoot(layout: Layout, entry: SkillPackage["entry"]): U
     license: licensePath && leafAt(layout, licensePath),
   };
   return encodeRoot(layout, members, [licensePath]);
+}
+
+/** What a public package's root says of itself, for whoever knows only its hash. */
+export function commitmentIn(objects: Objects, packageHash: Hex): SkillCommitment {
+  const { md, prev } = decodeRoot(objects, packageHash, SkillRoot);
+  return { packageHash, mdHash: digestIn(md.cid), previous: prev && digestIn(prev) };
 }
 
 /** Checks a root alone, and says which leaves there are to fetch. */

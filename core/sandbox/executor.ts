@@ -13,6 +13,8 @@ export type Grants = {
   chain?: { id: string; reader: Reader; addresses: Readonly<Record<string, Address | undefined>> };
   /** A folder whose files the skill may read by name. */
   inputDir?: string;
+  /** The origins that it may call, and a `fetch` that bounds what they send. */
+  http?: { hosts: readonly string[]; fetch(url: string, init: RequestInit): Promise<Response> };
 };
 
 export type SkillJob = {
@@ -25,12 +27,12 @@ export type SkillJob = {
 /** `answer` is the canonical text of `report`: the bytes to hash and to reveal. */
 export type SkillAnswer = { answer: string; report: Json };
 
-/** Runs skills apart from the node's keys, files and network. It commits nothing: that is for its caller to decide. */
+/** One way to run skills, apart from the node's keys. It commits nothing: that is for its caller to decide. */
 export interface SkillExecutor {
   /** Raises a `SkillError` for the skill's own failure. An endpoint's failure is raised as it is. */
   run(skill: RunnableSkill, job: SkillJob): Promise<SkillAnswer>;
-  /** Gets ready for a run, in the background. */
-  warm(): void;
+  /** Refuses a skill that it could not run on any input, so that no work is promised for it. */
+  check(skill: RunnableSkill, grants?: Grants): Promise<void>;
 }
 
 export const TIMEOUT_MS = { local: 60_000, public: 180_000 };

@@ -45,7 +45,7 @@ export function guest(launchJson: string, load: () => Promise<SkillModule>) {
       outcome = ["answer", answer];
     },
     (error) => {
-      const place = /[^\s(]+\.m?js:\d+/.exec(error?.stack ?? "");
+      const place = /[^\s(]+\.m?[jt]s:\d+/.exec(error?.stack ?? "");
       outcome = ["error", place ? `${error} (${place[0]})` : `${error}`];
     },
   );

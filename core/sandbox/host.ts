@@ -6,9 +6,10 @@ import { encodeValues } from "./abi.ts";
 import { chainAccess } from "./chain.ts";
 import { SkillError, type SkillJob } from "./executor.ts";
 import { type HostFunctions, hostFunction } from "./host-function.ts";
+import { httpAccess } from "./http.ts";
 import { readInput } from "./input-files.ts";
 import { inMiB, RUN_LIMITS } from "./limits.ts";
-import type { Permission } from "./manifest.ts";
+import type { Declaration, Permission } from "./manifest.ts";
 import { takingTurns } from "./turns.ts";
 
 const CALLS_AT_ONCE = 8;
@@ -30,17 +31,25 @@ const PURE: HostFunctions = {
   encode: hostFunction(z.tuple([z.string(), z.array(z.unknown())]), encodeValues),
 };
 
-type HostOptions = SkillJob & { files: Files; permissions: readonly Permission[]; signal: AbortSignal };
+/** What a program asks to reach. A deterministic one reaches only what is the same on every machine. */
+export type Reach = Partial<Pick<Declaration, "permissions" | "hosts" | "isDeterministic">>;
 
-export type Host = ReturnType<typeof createHost>;
+type HostOptions = SkillJob & Reach & { files: Files; signal: AbortSignal };
 
 /** The outside of one run. Whatever goes wrong here ends the run: the skill is never told, so it cannot carry on. */
-export function createHost({ input, grants = {}, files, permissions, signal }: HostOptions) {
+export function createHost({ input, grants = {}, files, signal, ...reach }: HostOptions) {
+  const { permissions = [], hosts = [], isDeterministic } = reach;
+  if (isDeterministic && permissions.includes("chain") && Object(input).block === undefined) {
+    throw new SkillError("unsupported", "A deterministic skill that reads the chain needs a `block` in its input.");
+  }
+
   const chain = chainAccess(grants.chain, input, signal);
+  const inputDir = isDeterministic ? undefined : grants.inputDir;
   const byPermission: Record<Permission, HostFunctions> = {
     chain: chain.functions,
-    "input-files": { readInput: hostFunction(OneText, (source) => readInput(source, grants.inputDir)) },
+    "input-files": { readInput: hostFunction(OneText, (source) => readInput(source, inputDir)) },
     "package-files": { readPackageFile: hostFunction(OneText, (path) => textOf(files, path)) },
+    http: { fetch: httpAccess(hosts, grants.http, signal) },
   };
   const offered = new Map([PURE, ...permissions.map((name) => byPermission[name])].flatMap(Object.entries));
 

@@ -12,6 +12,9 @@ export const RUN_LIMITS = {
   replyBytes: 64 * MiB,
   hostCalls: 10_000,
   logsPerScan: 100_000,
+  httpRequests: 100,
+  /** Checking one input or one answer against its schema. */
+  schemaMs: 10_000,
 };
 
 export const inMiB = (bytes: number) => `${bytes / MiB} MiB`;

@@ -1,119 +1,94 @@
-import { once } from "node:events";
-import { availableParallelism } from "node:os";
-import { Worker } from "node:worker_threads";
-import { jcs } from "../formats/json.ts";
-import { quote } from "../packages/files.ts";
-import { modulePath } from "../places.ts";
-import {
-  type RunnableSkill,
-  type SkillAnswer,
-  SkillError,
-  type SkillExecutor,
-  type SkillJob,
-  TIMEOUT_MS,
-} from "./executor.ts";
+import type { Hex } from "viem";
+import type { Json } from "../formats/json.ts";
+import { type Files, quote, textOf } from "../packages/files.ts";
+import { answerOf, outOfTime, pastLimit } from "./answer.ts";
+import { type RunnableSkill, type SkillAnswer, SkillError, type SkillJob, TIMEOUT_MS } from "./executor.ts";
 import type { Launch } from "./guest.ts";
-import { createHost, type Host } from "./host.ts";
+import { createHost, type Reach } from "./host.ts";
+import { requireGranted } from "./http.ts";
 import { inMiB, RUN_LIMITS } from "./limits.ts";
-import { programOf } from "./manifest.ts";
-import { takingTurns } from "./turns.ts";
-import type { FromWorker, Start, ToWorker } from "./worker.ts";
+import { declarationOf, type JsonSchema, QUICKJS_PROFILE } from "./manifest.ts";
+import { createPool } from "./pool.ts";
+
+/** Any files with a module among them, such as a task's checker. By default it can only compute. */
+export type Program = Reach & { name: string; packageHash: Hex; files: Files; entrypoint: string };
+
+export const MODULE_PATH = /\.m?[jt]s$/;
+
+const MISFIT_LENGTH = 500;
 
 /**
- * Runs JavaScript skills in QuickJS, compiled to WebAssembly, on worker threads that are killed at a limit.
- * Idle workers are kept for the next run, but do not keep the process alive.
+ * Runs JavaScript and TypeScript in QuickJS, compiled to WebAssembly, on worker threads that are killed at a limit.
  *
  * @example
- * const executor = createQuickJsExecutor();
- * const { answer } = await executor.run(probe, { input: { subject, block }, grants: { chain: world } });
+ * const { answer } = await sandbox.run(probe, { input: { subject, block }, grants: { chain: world } });
  */
-export function createQuickJsExecutor({ maxWorkers = Math.max(4, availableParallelism()) } = {}): SkillExecutor {
-  const idle = new Set<Worker>();
-  const inTurn = takingTurns(maxWorkers);
+export function createQuickJsExecutor(options: { maxWorkers?: number } = {}) {
+  const pool = createPool(options.maxWorkers);
 
-  function spawn(): Worker {
-    const worker = new Worker(modulePath("core/sandbox/worker"), {
-      env: {},
-      // The parent's flags could bring in its module hooks, which are slow to start.
-      execArgv: [],
-      // A small heap is collected often, so spent engines do not pile up.
-      resourceLimits: { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 512 },
-    });
-    worker.on("error", () => idle.delete(worker)).unref();
-    return worker;
-  }
-
-  async function run(skill: RunnableSkill, job: SkillJob): Promise<SkillAnswer> {
-    const { name, permissions, ...code } = programOf(skill.files);
+  async function runProgram(program: Program, job: SkillJob): Promise<SkillAnswer> {
+    const { name, packageHash, files, entrypoint } = program;
     const { input, timeoutMs = TIMEOUT_MS.local } = job;
-    const stop = new AbortController();
-    const host = createHost({ ...job, files: skill.files, permissions, signal: stop.signal });
+    const paths = [entrypoint, ...files.keys().filter((path) => MODULE_PATH.test(path))];
+    const modules = new Map(paths.map((path) => [path, textOf(files, path)]));
 
-    const launch: Launch = { input, skill: { name, packageHash: skill.packageHash }, functions: host.functions };
-    const launchJson = JSON.stringify(launch);
-    if (Buffer.byteLength(launchJson) > RUN_LIMITS.inputBytes) {
-      throw new SkillError("limit", `A skill's input may be ${inMiB(RUN_LIMITS.inputBytes)} at most.`);
-    }
+    const { kind, text } = await pool.lend(
+      { timeoutMs, late: () => outOfTime(name, timeoutMs) },
+      async (ask, signal) => {
+        const host = createHost({ ...program, ...job, signal });
+        const launch: Launch = { input, skill: { name, packageHash }, functions: host.functions };
+        const launchJson = JSON.stringify(launch);
+        if (Buffer.byteLength(launchJson) > RUN_LIMITS.inputBytes) {
+          throw new SkillError("limit", `A skill's input may be ${inMiB(RUN_LIMITS.inputBytes)} at most.`);
+        }
 
-    const [worker = spawn()] = idle;
-    idle.delete(worker);
-    const timeout = Promise.withResolvers<never>();
-    const timer = setTimeout(
-      () =>
-        timeout.reject(new SkillError("limit", `The skill ${quote(name)} was stopped after ${timeoutMs / 1000} s.`)),
-      timeoutMs,
+        let step = await ask({ launchJson, entrypoint, modules });
+        while (step.kind === "calls") step = await ask(await host.answer(step.text));
+        if (step.kind === "answer") await host.finish();
+        return step;
+      },
     );
 
-    // A worker is kept if it is at rest and holds little memory, however the run ends.
-    let reusable = false;
-    async function ask(message: ToWorker): Promise<FromWorker> {
-      stop.signal.throwIfAborted();
-      reusable = false;
-      worker.postMessage(message);
-      const [step] = (await once(worker, "message")) as [FromWorker];
-      reusable = !step.grown;
-      return step;
-    }
-
-    try {
-      return answerOf(name, await Promise.race([converse(ask, { ...code, launchJson }, host), timeout.promise]));
-    } finally {
-      clearTimeout(timer);
-      stop.abort();
-      if (reusable) idle.add(worker);
-      else await worker.terminate();
-    }
+    if (kind === "answer") return answerOf(name, text);
+    if (kind === "memory") throw pastLimit(name, `${inMiB(RUN_LIMITS.memoryBytes)} of memory`);
+    if (kind === "size") throw pastLimit(name, `${inMiB(RUN_LIMITS.messageBytes)} for one message`);
+    throw new SkillError("failed", `The skill ${quote(name)} failed: ${quote(text)}.`);
   }
 
   return {
-    run: (skill, job) => inTurn(() => run(skill, job)),
-    warm() {
-      if (idle.size === 0) idle.add(spawn());
+    runProgram,
+
+    run: async (skill: RunnableSkill, job: SkillJob) => runProgram(programOf(skill), job),
+
+    async check(skill: RunnableSkill, grants: SkillJob["grants"]): Promise<void> {
+      for (const host of programOf(skill).hosts) requireGranted(host, grants?.http);
     },
+
+    /** Why a value does not fit a JSON Schema, if it does not. One pattern can take for ever, so a worker finds out. */
+    async misfit(schema: JsonSchema, value: Json): Promise<string | undefined> {
+      const timeoutMs = RUN_LIMITS.schemaMs;
+      const late = () => new SkillError("limit", `The check against a schema was stopped after ${timeoutMs / 1000} s.`);
+      const { kind, text } = await pool.lend({ timeoutMs, late }, (ask) =>
+        ask({ schema, json: JSON.stringify(value) }),
+      );
+      if (kind === "answer") return text.slice(0, MISFIT_LENGTH) || undefined;
+      throw new SkillError("unsupported", `The skill's schema cannot be applied: ${quote(text)}.`);
+    },
+
+    /** Gets ready for a run, in the background. */
+    warm: pool.warm,
   };
 }
 
-/** Answers the skill's calls until it ends. */
-async function converse(ask: (message: ToWorker) => Promise<FromWorker>, start: Start, host: Host) {
-  let step = await ask(start);
-  while (step.kind === "calls") step = await ask(await host.answer(step.text));
-  if (step.kind === "answer") await host.finish();
-  return step;
-}
+/** One for the process, so that its workers stay warm and its limit on runs at once covers every cell. */
+export const sandbox = createQuickJsExecutor();
 
-function answerOf(name: string, { kind, text }: FromWorker): SkillAnswer {
-  const skill = `The skill ${quote(name)}`;
-  const past = (limit: string) => new SkillError("limit", `${skill} was stopped at its limit of ${limit}.`);
-
-  if (kind === "memory") throw past(`${inMiB(RUN_LIMITS.memoryBytes)} of memory`);
-  if (kind === "size") throw past(`${inMiB(RUN_LIMITS.messageBytes)} for one message`);
-  if (kind !== "answer") throw new SkillError("failed", `${skill} failed: ${quote(text)}.`);
-  if (Buffer.byteLength(text) > RUN_LIMITS.answerBytes) throw past(`${inMiB(RUN_LIMITS.answerBytes)} for an answer`);
-
-  try {
-    const report = JSON.parse(text);
-    return { answer: jcs(report), report };
-  } catch (cause) {
-    throw new SkillError("failed", `${skill} gave an answer that has no canonical JSON form.`, { cause });
+function programOf({ packageHash, files }: RunnableSkill) {
+  const declaration = declarationOf(files);
+  if (declaration.profile === QUICKJS_PROFILE && MODULE_PATH.test(declaration.entrypoint)) {
+    return { ...declaration, packageHash, files };
   }
+  throw new SkillError("unsupported", `The skill ${quote(declaration.name)} has no code for this sandbox.`, {
+    next: `Its manifest needs "x-entry-profile": "${QUICKJS_PROFILE}", and a .js or .ts module as "entrypoint".`,
+  });
 }

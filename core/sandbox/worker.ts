@@ -1,6 +1,6 @@
 // The thread that skills run in, one at a time. It imports little, so that it starts quickly.
 import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
+import { createRequire, stripTypeScriptTypes } from "node:module";
 import { posix } from "node:path";
 import { parentPort } from "node:worker_threads";
 import { DefaultIntrinsics, newQuickJSWASMModule, newVariant, RELEASE_SYNC, Scope } from "quickjs-emscripten";
@@ -9,11 +9,13 @@ import { RUN_LIMITS } from "./limits.ts";
 
 export type Start = { launchJson: string; entrypoint: string; modules: ReadonlyMap<string, string> };
 
-/** A run begins with a `Start`; each later message is the JSON of the replies to its calls. */
-export type ToWorker = Start | string;
+type Check = { schema: object; json: string };
 
-/** `kind` is that of the guest's `Standing`, or a limit that was hit. `grown` says that the run took much memory. */
-export type FromWorker = { kind: string; text: string; grown: boolean };
+/** A run begins with a `Start`; each later message is the JSON of the replies to its calls. */
+export type ToWorker = Start | string | Check;
+
+/** `kind` is that of the guest's `Standing`, or a limit that was hit. A worker that `isWorn` is not used again. */
+export type FromWorker = { kind: string; text: string; isWorn: boolean };
 
 // Node's types leave WebAssembly out, and the browser's would bring much that is not here.
 declare const WebAssembly: {
@@ -64,14 +66,24 @@ type Engine = Awaited<ReturnType<typeof newEngine>>;
 
 /** Gives the function that takes the run one step on: as far as the skill gets without the host. */
 function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoint, modules }: Start) {
-  runtime.setModuleLoader(
-    (path) => modules.get(path) ?? { error: new Error(`the package has no module ${path}`) },
-    (importer, path) => posix.join(posix.dirname(importer), path),
-  );
+  // The stripper of types outlives a run, and a source that it chokes on may leave it broken.
+  let hasChoked = false;
+  function sourceOf(path: string) {
+    const source = modules.get(path);
+    if (source === undefined) return { error: new Error(`the package has no module ${path}`) };
+    try {
+      return path.endsWith("ts") ? stripTypeScriptTypes(source) : source;
+    } catch (error) {
+      hasChoked = true;
+      const [line = ""] = /:\d+$/m.exec(Object(error).stack) ?? [];
+      return { error: new SyntaxError(`${path}${line}: ${Object(error).message}`) };
+    }
+  }
+  runtime.setModuleLoader(sourceOf, (importer, path) => posix.join(posix.dirname(importer), path));
   const load = `() => import(${JSON.stringify(entrypoint)})`;
   const inside = context.evalCode(`(${guest})(${JSON.stringify(launchJson)}, ${load})`, "sandbox").unwrap();
 
-  function advance({ manage }: Scope, replies?: string): Omit<FromWorker, "grown"> {
+  function advance({ manage }: Scope, replies?: string): Omit<FromWorker, "isWorn"> {
     if (replies !== undefined) context.callMethod(inside, "reply", [manage(context.newString(replies))]).unwrap();
     runtime.executePendingJobs().unwrap();
 
@@ -82,14 +94,25 @@ function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoin
   }
 
   return (replies?: string): FromWorker => {
-    let step: Omit<FromWorker, "grown">;
+    let step: Omit<FromWorker, "isWorn">;
     try {
       step = Scope.withScope((scope) => advance(scope, replies));
     } catch (error) {
       step = { kind: "error", text: String(error) };
     }
-    return { ...step, ...(wasmMemory.exhausted && { kind: "memory" }), grown: wasmMemory.grown };
+    return { ...step, ...(wasmMemory.exhausted && { kind: "memory" }), isWorn: wasmMemory.grown || hasChoked };
   };
+}
+
+/** The answer's text is empty for a value that fits. This validator interprets a schema, and generates no code. */
+async function check({ schema, json }: Check): Promise<FromWorker> {
+  const { CfWorkerJsonSchemaValidator } = await import("@modelcontextprotocol/client/validators/cf-worker");
+  try {
+    const { errorMessage = "" } = new CfWorkerJsonSchemaValidator().getValidator(schema)(JSON.parse(json));
+    return { kind: "answer", text: errorMessage, isWorn: false };
+  } catch (error) {
+    return { kind: "error", text: String(error), isWorn: false };
+  }
 }
 
 // An engine is made while the worker waits, so that a run does not wait for it.
@@ -98,6 +121,7 @@ let step: ReturnType<typeof begin>;
 
 parentPort?.on("message", async (message: ToWorker) => {
   if (typeof message !== "string") {
+    if ("schema" in message) return parentPort?.postMessage(await check(message));
     step = begin(await (spare ?? newEngine()), message);
     spare = undefined;
   }

@@ -92,6 +92,8 @@ function cellStoreOf(db: Database, name: string) {
 
 /** Does `work` as one step, apart from every other process. It must use the store it is given, and no network. */
 export function atomically<T>({ db, name }: CellStore, work: (store: CellStore) => Promise<T>): Promise<T> {
+  // Inside a transaction it is part of that one.
+  if (db.isTransaction) return work(cellStoreOf(db, name));
   return db.transaction().execute((transaction) => work(cellStoreOf(transaction, name)));
 }
 

@@ -120,6 +120,7 @@ export async function writeSuccessorFile(
   const { folder, store, documentsDir, pathTo } = placeOf(to);
   const shared = {
     world: pathTo(config.world),
+    mcpServers: pathTo(config.mcpServers),
     "skills.dir": pathTo(config.skills.dir),
     "skills.inputDir": pathTo(config.skills.inputDir),
   };

@@ -1,24 +1,51 @@
 import type { Json } from "../../core/formats/json.ts";
+import { quote } from "../../core/packages/files.ts";
 import type { SkillPackage } from "../../core/packages/skill.ts";
-import { TIMEOUT_MS } from "../../core/sandbox/executor.ts";
-import { createQuickJsExecutor } from "../../core/sandbox/quickjs.ts";
+import { type Grants, SkillError, type SkillExecutor, TIMEOUT_MS } from "../../core/sandbox/executor.ts";
+import { declarationOf } from "../../core/sandbox/manifest.ts";
+import { runSkill } from "../../core/sandbox/run.ts";
 import type { Cell } from "../../node/cell.ts";
 import { committedPackage } from "./packages.ts";
 
-/** One for the process, so that its workers stay warm and its limit on runs at once covers every cell. */
-const executor = createQuickJsExecutor();
+const MAX_HTTP_BYTES = 8 * 2 ** 20;
 
-/** Runs a held skill in the sandbox. The bytes that run are the very ones just compared with its token. */
-export async function executeHeld(cell: Cell, name: string, input: Json) {
-  return execute(cell, await committedPackage(cell, name), input, cell.config.skills.inputDir);
+function executorOf(cell: Cell, { entry, manifest }: SkillPackage): SkillExecutor {
+  const executor = cell.executors.get(entry.profile);
+  if (executor !== undefined) return executor(cell);
+  throw new SkillError("unsupported", `The skill ${quote(manifest.name)} has the profile ${quote(entry.profile)}.`, {
+    next: `This cell runs only ${[...cell.executors.keys()].join(", ")}.`,
+  });
 }
 
-export async function execute({ config, chain, world }: Cell, skill: SkillPackage, input: Json, inputDir: string) {
-  const timeoutMs = config.skills.timeoutMs ?? (chain.isDevelopment ? TIMEOUT_MS.local : TIMEOUT_MS.public);
-  const grants = { chain: world, inputDir };
+/** What the operator lets the cell's own skills reach. */
+const grantsOf = ({ config: { skills }, world, fetcher }: Cell): Grants => ({
+  chain: world,
+  inputDir: skills.inputDir,
+  http: { hosts: skills.hosts, fetch: fetcher.within({ maxBytes: MAX_HTTP_BYTES }) },
+});
+
+/** Refuses a skill that this cell could not run, and says what it lacks. */
+export async function requireRunnable(cell: Cell, skill: SkillPackage): Promise<void> {
+  await executorOf(cell, skill).check(skill, grantsOf(cell));
+}
+
+/** Runs a package that the operator chose. */
+export async function execute(cell: Cell, skill: SkillPackage, input: Json, grants = grantsOf(cell)) {
+  const timeoutMs = cell.config.skills.timeoutMs ?? (cell.chain.isDevelopment ? TIMEOUT_MS.local : TIMEOUT_MS.public);
 
   const started = performance.now();
-  const { answer, report } = await executor.run(skill, { input, grants, timeoutMs });
+  const { answer, report } = await runSkill(executorOf(cell, skill), skill, { input, grants, timeoutMs });
   const elapsedMs = Math.round(performance.now() - started);
   return { packageHash: skill.packageHash, worker: skill.entry.profile, answer, report, elapsedMs };
+}
+
+/** Runs a held skill. The bytes that run are the very ones just compared with its token. */
+export async function executeHeld(cell: Cell, name: string, input: Json) {
+  return execute(cell, await committedPackage(cell, name), input);
+}
+
+/** Runs a stranger's skill, to learn the answer that its worker must have got. It may read the chain, and no more. */
+export async function rerun(cell: Cell, skill: SkillPackage, input: Json) {
+  if (declarationOf(skill.files).isDeterministic) return execute(cell, skill, input, { chain: cell.world });
+  throw new SkillError("unsupported", `The skill ${quote(skill.manifest.name)} does not say that it is deterministic.`);
 }

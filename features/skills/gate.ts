@@ -1,13 +1,16 @@
 import type { Hex } from "viem";
 import { z } from "zod";
+import type { Json } from "../../core/formats/json.ts";
+import { checkInput } from "../../core/sandbox/run.ts";
 import type { Gate } from "../../node/gate.ts";
+import { requireRunnable } from "./execute.ts";
 import { findHeld } from "./held.ts";
 import { committedPackage, requireHeld } from "./packages.ts";
 
 declare module "../../node/gate.ts" {
   interface Effects {
     /** The work that the cell would take on. Null for a tender whose token commits to no task that we can read. */
-    task?: { skill: string; packageHash: Hex } | null;
+    task?: { skill: string; packageHash: Hex; input?: Json } | null;
     /** The skill that it would mint or update. */
     publishes?: { skill: string; isNew: boolean };
   }
@@ -25,9 +28,13 @@ export const skillGate: Gate = {
     const { name, offered } = await requireHeld(cell, task.skill);
     if (!offered) return `The cell holds ${name}, but does not offer it.`;
 
-    const { packageHash } = await committedPackage(cell, name);
-    if (packageHash === task.packageHash) return undefined;
-    return `The task asks for the package ${task.packageHash} of ${name}, and the cell's is ${packageHash}.`;
+    const skill = await committedPackage(cell, name);
+    if (skill.packageHash !== task.packageHash) {
+      return `The task asks for the package ${task.packageHash} of ${name}, and the cell's is ${skill.packageHash}.`;
+    }
+    await requireRunnable(cell, skill);
+    if (task.input !== undefined) await checkInput(skill, task.input);
+    return undefined;
   },
 
   /** Two jobs at once would mint one skill twice, or commit two versions after the same predecessor. */

@@ -2,12 +2,12 @@ import { formatEther, parseEther, zeroHash } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { mintSkills } from "../../core/flows/publish-skills.ts";
-import { programOf } from "../../core/sandbox/manifest.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, integer } from "../../node/fields.ts";
 import { findHeld, saveHeld } from "./held.ts";
-import { filesOnDisk, heldAs, packAs, releaseOf, skillName } from "./packages.ts";
+import { filesOnDisk, packAs, skillName } from "./packages.ts";
+import { heldAs, publicationFields, publicationOf, served, told } from "./release.ts";
 import { isOlder, shippedPackage } from "./shipped.ts";
 
 const ether = z.codec(
@@ -34,7 +34,7 @@ export const skillMint = write({
   title: "Mint a skill",
   description:
     "Makes a folder in the cell's skills folder a token that the cell holds, with a discovery record and a unit. " +
-    "Use it once for each skill, before tenders for it can be taken. Then docs_publish announces it.",
+    "Every file of it becomes public. Use it once for each skill, before tenders for it can be taken. Then docs_publish announces it.",
   ercs: [8338, 8444, 8454],
   visibility: "operator",
   input: z.strictObject({
@@ -49,6 +49,7 @@ export const skillMint = write({
     mdHash: hash,
     packageHash: hash,
     offered: z.boolean(),
+    ...publicationFields,
   }),
 
   async jobIdOf({ skill }, { cell }) {
@@ -56,28 +57,27 @@ export const skillMint = write({
     return `skill:${skill}:mint`;
   },
 
-  async plan({ skill: name, offer, priceEth }, { cell }) {
+  async plan({ skill: name, offer: offered, priceEth: price }, { cell }) {
     await refuseHeld(cell, name);
     const skill = packAs(name, await filesOnDisk(cell, name));
-    if (offer) programOf(skill.files);
 
     // A copy from an earlier release cannot be compared with its original, so its version has to speak for it.
     const shipped = await shippedPackage(name);
     const isShipped = shipped !== undefined && (shipped.packageHash === skill.packageHash || isOlder(skill, shipped));
     return {
-      terms: { release: releaseOf(skill, priceEth), offered: offer, isShipped },
+      terms: { ...(await publicationOf(cell, skill, { offered, price })), offered, isShipped },
       effects: { publishes: { skill: name, isNew: true } },
     };
   },
 
   flow: ({ release }, { cell, by }) => mintSkills(by, cell.world, { skill: release }),
 
-  async conclude({ release, ...flags }, { cell, outcome }) {
+  async conclude(terms, { cell, outcome }) {
+    const { release, offered, isShipped } = terms;
     const { tokenId, recordId, unitId } = outcome.skill;
-    const held = { ...heldAs(release), ...flags, tokenId, recordId, unitId };
-    await saveHeld(cell.store, held);
-    return held;
+    const held = await saveHeld(cell.store, { ...heldAs(release), offered, isShipped, tokenId, recordId });
+    return { ...held, unitId, ...(await served(cell, terms)) };
   },
 
-  preview: ({ release, offered }) => ({ ...release, offered, tokenId: 0n, recordId: zeroHash, unitId: 0n }),
+  preview: (terms) => ({ ...terms, ...terms.release, ...told(terms), tokenId: 0n, recordId: zeroHash, unitId: 0n }),
 });

@@ -3,12 +3,14 @@ import { join } from "node:path";
 import { type Hex, isAddressEqual } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
-import type { Release } from "../../core/flows/publish-skills.ts";
 import { type Files, quote } from "../../core/packages/files.ts";
-import { readFolder } from "../../core/packages/folder.ts";
+import { readFolder, stampOf } from "../../core/packages/folder.ts";
 import { packSkill, type SkillPackage } from "../../core/packages/skill.ts";
 import { requireCommitted } from "../../core/standards/skills/binding.ts";
+import { sees } from "../../node/caller.ts";
+import type { Context } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
+import type { CellConfig } from "../../node/config.ts";
 import { type HeldSkill, heldSkills } from "./held.ts";
 
 /** One folder's name, so it cannot lead anywhere else. */
@@ -56,11 +58,25 @@ export function packAs(name: string, files: Files, previous?: Hex): SkillPackage
   });
 }
 
-/** A held skill, packed afresh from disk. It is refused unless the cell still has its token, and that commits to it. */
-export async function committedPackage(cell: Cell, name: string): Promise<SkillPackage> {
-  const { tokenId, previousPackageHash } = await requireHeld(cell, name);
-  const { skills } = cell.world;
+const packed = new WeakMap<CellConfig, Map<string, { stamp: string; skill: SkillPackage }>>();
+
+/** A held skill as its folder is now. The files are read and packed again only if one of them has been touched. */
+export async function heldPackage(cell: Cell, name: string): Promise<SkillPackage> {
+  const { previousPackageHash } = await requireHeld(cell, name);
+  const stamp = `${previousPackageHash}:${await stampOf(join(cell.config.skills.dir, name))}`;
+  const known = packed.get(cell.config)?.get(name);
+  if (known?.stamp === stamp) return known.skill;
+
   const skill = packAs(name, await filesOnDisk(cell, name), previousPackageHash);
+  packed.set(cell.config, new Map(packed.get(cell.config)).set(name, { stamp, skill }));
+  return skill;
+}
+
+/** A held skill. It is refused unless the cell still has its token, and that commits to what is in its folder. */
+export async function committedPackage(cell: Cell, name: string): Promise<SkillPackage> {
+  const { tokenId } = await requireHeld(cell, name);
+  const { skills } = cell.world;
+  const skill = await heldPackage(cell, name);
 
   const [owner] = await Promise.all([
     skills.token.read("ownerOf", [tokenId]),
@@ -70,15 +86,9 @@ export async function committedPackage(cell: Cell, name: string): Promise<SkillP
   throw new FogaError(`The token of ${name}, skill ${tokenId}, now belongs to ${owner}.`);
 }
 
-/** What a job keeps of a package, so that it commits to the same one after a crash whatever the disk then holds. */
-export function releaseOf({ mdHash, packageHash, previous, manifest }: SkillPackage, price?: bigint): Release {
-  const { name, skillVersion, summary } = manifest;
-  return { mdHash, packageHash, previous, manifest: { name, skillVersion, summary }, price };
+/** The operator may try out any skill that the cell holds. Others get only what it offers. */
+export async function permittedPackage({ cell, caller }: Context, name: string): Promise<SkillPackage> {
+  const { offered } = await requireHeld(cell, name);
+  if (offered || sees(caller, "operator")) return committedPackage(cell, name);
+  throw new FogaError(`The cell holds ${name}, but does not offer it.`);
 }
-
-/** The part of a held skill that its present release decides. */
-export const heldAs = ({ manifest, previous, ...rest }: Release) => ({
-  ...manifest,
-  ...rest,
-  previousPackageHash: previous,
-});

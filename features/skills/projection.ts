@@ -15,6 +15,8 @@ export type IndexedSkill = {
   mdHash: Hex;
   packageHash: Hex;
   version: bigint;
+  /** The packages of the versions before, oldest first. */
+  earlier?: Hex[];
   skillURI: string;
   /** There once the skill has a record. The name is null unless the descriptor is inline and has the record's hash. */
   record?: { recordId: Hex; name: string | null };
@@ -32,6 +34,8 @@ type Tables = {
     minted_index: number;
     detail: string;
   };
+  /** Every package that a token has committed to. */
+  skill_versions: { package_hash: string; subject: string };
 };
 
 const NAME_LENGTH = 200;
@@ -52,6 +56,12 @@ export const indexMigrations: Migrations = {
         .execute();
       const byOwner = ["owner", "minted_block", "minted_index"];
       await schema.createIndex("skill_tokens_by_owner").on("skill_tokens").columns(byOwner).execute();
+      await schema
+        .createTable("skill_versions")
+        .addColumn("package_hash", "text", (column) => column.notNull())
+        .addColumn("subject", "text", (column) => column.notNull())
+        .addPrimaryKeyConstraint("skill_versions_key", ["package_hash", "subject"])
+        .execute();
     },
   },
 };
@@ -110,6 +120,11 @@ export const skillTokens: Projection<Patch> = {
       if (known === undefined && patch.mintedAt === undefined) continue;
 
       const skill = { ...known, ...patch } as IndexedSkill;
+      if (patch.packageHash !== undefined) {
+        if (known?.packageHash) skill.earlier = [...(known.earlier ?? []), known.packageHash];
+        const version = tablesOf(db).insertInto("skill_versions").values({ subject, package_hash: patch.packageHash });
+        await version.onConflict((conflict) => conflict.doNothing()).execute();
+      }
       const row = {
         token_id: skill.tokenId.toString(),
         owner: skill.owner,
@@ -126,6 +141,7 @@ export const skillTokens: Projection<Patch> = {
 
   async forget(db, subject) {
     await tablesOf(db).deleteFrom("skill_tokens").where("subject", "=", subject).execute();
+    await tablesOf(db).deleteFrom("skill_versions").where("subject", "=", subject).execute();
   },
 };
 
@@ -136,6 +152,16 @@ const skillsIn = async (rows: ReturnType<typeof rowsOf>) =>
 
 export const findSkillToken = async (db: Database, tokenId: bigint) =>
   (await skillsIn(rowsOf(db).where("token_id", "=", tokenId.toString()))).at(0);
+
+/** The tokens that commit to a package, or once did: `holder`'s first, and then the oldest. */
+export function skillTokensWith(db: Database, query: { packageHash: Hex; holder?: Address; limit: number }) {
+  const { packageHash, holder = zeroAddress, limit } = query;
+  const subjects = tablesOf(db).selectFrom("skill_versions").select("subject").where("package_hash", "=", packageHash);
+  const holderFirst = rowsOf(db)
+    .where("subject", "in", subjects)
+    .orderBy((row) => row("owner", "!=", holder));
+  return skillsIn(holderFirst.orderBy("minted_block").orderBy("minted_index").limit(limit));
+}
 
 /** The newest of one holder's tokens, oldest first. */
 export async function skillTokensOf(db: Database, query: { holder: Address; fromBlock: number; limit: number }) {

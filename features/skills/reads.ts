@@ -1,9 +1,11 @@
 import { zeroHash } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
+import { declarationOf } from "../../core/sandbox/manifest.ts";
 import { read } from "../../node/capability.ts";
 import { address, hash, integer } from "../../node/fields.ts";
 import { offeredSkills } from "./held.ts";
+import { permittedPackage, requireHeld, skillName } from "./packages.ts";
 import { findSkillToken, type IndexedSkill, skillTokensOf } from "./projection.ts";
 
 const skillView = z.object({
@@ -50,6 +52,34 @@ export const skillList = read({
     const skills = await skillTokensOf(cell.store.db, { holder, fromBlock, limit });
     const offered = holder === cell.address ? await offeredSkills(cell.store) : [];
     return { holder, offered: offered.map(({ name }) => name), skills: skills.map(viewOf) };
+  },
+});
+
+const jsonSchema = z.record(z.string(), z.unknown()).nullable();
+
+export const skillDescribe = read({
+  name: "skill_describe",
+  title: "Describe a skill",
+  description:
+    "What one of this cell's skills takes and gives. Read it before you write a tender's input or a checker.",
+  ercs: [8338],
+  visibility: "public",
+  input: z.strictObject({ skill: skillName.describe("The skill's name, as in skill_list") }),
+  output: z.object({
+    name: z.string(),
+    summary: z.string(),
+    tokenId: integer,
+    packageHash: hash,
+    profile: z.string().describe("How it runs: as code, as a tool or by a model"),
+    deterministic: z.boolean().describe("Whether a judge can check an answer by running it again"),
+    inputSchema: jsonSchema,
+    outputSchema: jsonSchema,
+  }),
+
+  async read({ skill }, context) {
+    const { files } = await permittedPackage(context, skill);
+    const { profile, isDeterministic: deterministic, inputSchema = null, outputSchema = null } = declarationOf(files);
+    return { ...(await requireHeld(context.cell, skill)), profile, deterministic, inputSchema, outputSchema };
   },
 });
 

@@ -1,31 +1,23 @@
-import { isAddressEqual } from "viem";
 import { z } from "zod";
 import { unlessReverted } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import { type Json, sha256Text } from "../../core/formats/json.ts";
+import { checkInput } from "../../core/sandbox/run.ts";
 import { resultHashOf } from "../../core/standards/tenders/hashlock.ts";
 import { committedTask, runReceipt } from "../../core/standards/tenders/task-document.ts";
-import { sees } from "../../node/caller.ts";
-import { type Context, write } from "../../node/capability.ts";
+import { write } from "../../node/capability.ts";
 import { refusalOf } from "../../node/catalog/refusals.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, integer, jsonObject } from "../../node/fields.ts";
 import { executeHeld } from "./execute.ts";
-import { committedPackage, requireHeld, skillName } from "./packages.ts";
+import { permittedPackage, skillName } from "./packages.ts";
 import { endingOf, runJobId } from "./run-jobs.ts";
 import { saveRun } from "./runs.ts";
+import { serveHeld } from "./serve.ts";
 
-/** The operator may try out any skill that the cell holds. Others get only what it offers. */
-async function permittedPackage({ cell, caller }: Context, name: string) {
-  const { offered } = await requireHeld(cell, name);
-  if (offered || sees(caller, "operator")) return committedPackage(cell, name);
-  throw new FogaError(`The cell holds ${name}, but does not offer it.`);
-}
-
-async function isJudged({ world: { tenders } }: Cell, tokenId: bigint): Promise<boolean> {
+async function requireTender({ world: { tenders } }: Cell, tokenId: bigint): Promise<void> {
   const authority = await unlessReverted(tenders.token.read("acceptanceAuthorityOf", [tokenId]));
   if (authority === null) throw new FogaError(`There is no tender ${tokenId}.`);
-  return !isAddressEqual(authority, tenders.hashlock.address);
 }
 
 async function inputOf({ world: { tenders } }: Cell, tokenId: bigint | undefined): Promise<Json> {
@@ -41,7 +33,7 @@ export const skillRun = write({
   name: "skill_run",
   title: "Run a skill",
   description:
-    "Runs one of the cell's skills in its sandbox and stores the answer. Nothing goes on chain. For a tender, call it " +
+    "Runs one of the cell's skills and stores the answer. Nothing goes on chain. For a tender, call it " +
     "after tender_precheck with the tokenId, then give its resultHash to tender_submit. Keep the answer to yourself: " +
     "whoever knows it can take the reward.",
   ercs: [8338, 8414],
@@ -67,12 +59,14 @@ export const skillRun = write({
 
   async plan({ skill, input: given, tokenId }, context) {
     const { cell } = context;
-    const judged = tokenId !== undefined && (await isJudged(cell, tokenId));
+    if (tokenId !== undefined) await requireTender(cell, tokenId);
     const input = given === undefined ? await inputOf(cell, tokenId) : given;
-    const { packageHash } = await permittedPackage(context, skill).catch((error) => {
+    const runnable = await permittedPackage(context, skill).catch((error) => {
       throw refusalOf(error, "skill");
     });
-    return { terms: { skill, packageHash, input, tokenId, judged, createdAt: Date.now() }, effects: {} };
+    await checkInput(runnable, input);
+    const { packageHash } = runnable;
+    return { terms: { skill, packageHash, input, tokenId, createdAt: Date.now() }, effects: {} };
   },
 
   async conclude(terms, { cell, caller, jobId }) {
@@ -83,6 +77,8 @@ export const skillRun = write({
     const { packageHash, answer, worker } = ran;
     const hashes = { answerHash: sha256Text(answer), resultHash: resultHashOf(answer, cell.address) };
     await saveRun(cell.store, { ...ran, ...hashes, jobId, caller: caller.id, skill, input, tokenId });
+    // The tender's judge may want to run it too.
+    if (tokenId !== undefined) await serveHeld(cell, { name: skill, packageHash });
 
     const { answerHash } = hashes;
     const run = { chainId: cell.world.chainId, task: { skill, packageHash, input }, fulfiller: cell.address, worker };
@@ -90,7 +86,7 @@ export const skillRun = write({
       packageHash,
       answer,
       answerHash,
-      resultHash: terms.judged ? answerHash : hashes.resultHash,
+      resultHash: hashes.resultHash,
       report,
       runReceipt: tokenId === undefined ? null : runReceipt({ ...run, tokenId, answerHash }),
       elapsedMs,

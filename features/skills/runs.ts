@@ -14,9 +14,9 @@ export type StoredRun = {
   input: Json;
   tokenId?: bigint;
   answer: string;
-  /** The answer's SHA-256: what a hashlock commits to, and the result hash for a judge. */
+  /** The answer's SHA-256: what a hashlock commits to. */
   answerHash: Hex;
-  /** The result hash for a hashlock, which covers the cell's address too. */
+  /** What is submitted. It covers the cell's address too, so nobody else can hand it in. */
   resultHash: Hex;
   /** What ran it, for its receipt. */
   worker: string;

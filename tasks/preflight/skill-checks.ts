@@ -1,9 +1,8 @@
 import { stat } from "node:fs/promises";
 import { FogaError } from "../../core/errors.ts";
 import type { Json } from "../../core/formats/json.ts";
-import { programOf } from "../../core/sandbox/manifest.ts";
 import { SAMPLE_FILING, SHIPPED_INPUTS_DIR } from "../../core/sandbox/shipped.ts";
-import { execute } from "../../features/skills/execute.ts";
+import { execute, requireRunnable } from "../../features/skills/execute.ts";
 import { heldSkills, offeredSkills } from "../../features/skills/held.ts";
 import { committedPackage } from "../../features/skills/packages.ts";
 import { shippedPackage } from "../../features/skills/shipped.ts";
@@ -19,7 +18,10 @@ const trial =
     if (!mayRunSkills) return notTested("No skill was to be run.");
     const skill = await shippedPackage(name);
     if (skill === undefined) throw new FogaError(`This installation lacks ${name}.`, { next: "Install FOGA again." });
-    const { elapsedMs } = await execute(cell, skill, inputFor(cell), SHIPPED_INPUTS_DIR);
+    const { elapsedMs } = await execute(cell, skill, inputFor(cell), {
+      chain: cell.world,
+      inputDir: SHIPPED_INPUTS_DIR,
+    });
     return pass(`It answered in ${elapsedMs} ms.`);
   };
 
@@ -33,9 +35,10 @@ export const skillChecks: Checks = {
 
   async offered(cell) {
     const offered = await offeredSkills(cell.store);
-    if (offered.length === 0) return warn("The cell offers no skill, so it earns nothing. Use `foga cell skill_mint`.");
-    for (const { name } of offered) programOf((await committedPackage(cell, name)).files);
-    return pass(`Held, and written for the sandbox: ${namesOf(offered)}.`);
+    if (offered.length === 0)
+      return warn("The cell offers no skill, so it earns nothing. Use `foga cell skill_mint`, or `skill_offer`.");
+    for (const { name } of offered) await requireRunnable(cell, await committedPackage(cell, name));
+    return pass(`Held, and ready to run: ${namesOf(offered)}.`);
   },
 
   "foga-probe": trial("foga-probe", ({ address, chain, config: { identity } }) => ({

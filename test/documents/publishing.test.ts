@@ -91,7 +91,7 @@ describe("publishing a cell's documents", () => {
     const { tokenId } = outputOf(await rig.invoke("skill_update", { skill: "echo" }));
     await publish(AID);
 
-    outputOf(await rig.invoke("skill_update", { skill: "echo", offer: false }));
+    outputOf(await rig.invoke("skill_withdraw", { skill: "echo" }));
     await publish(DESCRIPTOR);
     assert.deepEqual([await capabilities(), built("agent-card.json").skills], [undefined, []]);
 

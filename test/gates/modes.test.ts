@@ -43,6 +43,8 @@ describe("simulating and building", () => {
       await rig.acceptUndelivered(tender);
       return { tokenId: tender.tokenId };
     },
+    skill_offer: () => ({ skill: SKILL }),
+    skill_withdraw: () => ({ skill: SKILL }),
     skill_update() {
       appendFileSync(join(rig.cell.config.skills.dir, SKILL, "SKILL.md"), "\nOne more line.\n");
       return { skill: SKILL };

@@ -36,6 +36,7 @@ describe("the package", () => {
       "readFolder",
       "readTender",
       "runFlow",
+      "runSkill",
       "serveEntrances",
       "signRequest",
       "startNode",

@@ -115,9 +115,9 @@ describe("minting a skill", () => {
 
   it("holds a skill that it cannot run, but never offers one", async () => {
     rig.writeSkill("prose", undefined, { "x-entry-profile": "llm-markdown-v1" });
-    assertRefusal(await mint({ skill: "prose" }), "input", /has no code for this sandbox/);
+    assertRefusal(await mint({ skill: "prose" }), "input", /is for a model, but its entry is no document/);
     assert.equal(outputOf(await mint({ skill: "prose", offer: false })).offered, false);
-    assertRefusal(await rig.invoke("skill_update", { skill: "prose", offer: true }), "input", /has no code/);
+    assertRefusal(await rig.invoke("skill_offer", { skill: "prose" }), "input", /is for a model/);
   });
 
   it("commits the package that it was asked for, however often it is cut off and the folder edited (TX-6)", async () => {
@@ -189,15 +189,11 @@ describe("updating a skill", () => {
     outputOf(await rig.invoke("skill_mint", { skill: PROBE }));
     const sent = await rig.sent();
     for (const offer of [false, true, false]) {
-      const { offered, version } = outputOf(await rig.invoke("skill_update", { skill: PROBE, offer }));
-      assert.deepEqual([offered, version, (await findHeld(rig.cell.store, PROBE)).offered], [offer, "1", offer]);
+      const { offered } = outputOf(await rig.invoke(offer ? "skill_offer" : "skill_withdraw", { skill: PROBE }));
+      assert.deepEqual([offered, (await findHeld(rig.cell.store, PROBE)).offered], [offer, offer]);
     }
     appendFileSync(rig.skillPath(PROBE, "SKILL.md"), "half done");
-    assertRefusal(
-      await rig.invoke("skill_update", { skill: PROBE, offer: true }),
-      "input",
-      /is not the one that skill/,
-    );
+    assertRefusal(await rig.invoke("skill_offer", { skill: PROBE }), "input", /is not the one that skill/);
     assert.equal(await rig.sent(), sent);
   });
 

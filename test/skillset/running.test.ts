@@ -53,12 +53,15 @@ describe("running a skill", () => {
     assert.equal(await rig.sent(), sent);
   });
 
-  it("takes a tender's own input, and gives the result hash that its acceptance wants", async () => {
+  it("takes a tender's own input, and gives a result hash that only this cell can hand in", async () => {
     const answer = '{"twice":14}';
     const locked = await post("double", { n: 7 }, { answerHash: sha256Text(answer) });
     const judged = await post("double", { n: 7 }, { judge: rig.chain.wallets[2].address });
 
-    assert.equal(outputOf(await run("double", undefined, { tokenId: judged })).resultHash, sha256Text(answer));
+    assert.equal(
+      outputOf(await run("double", undefined, { tokenId: judged })).resultHash,
+      resultHashOf(answer, rig.cell.address),
+    );
     const { resultHash, runReceipt } = outputOf(await run("double", undefined, { tokenId: locked }));
     assert.deepEqual([runReceipt.tokenId, runReceipt.input], [locked, { n: 7 }]);
     assert.doesNotMatch(JSON.stringify(runReceipt), /twice/);

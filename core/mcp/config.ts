@@ -1,0 +1,66 @@
+import { dirname } from "node:path";
+import * as z from "zod";
+import { FogaError } from "../errors.ts";
+import { readJsonFile } from "../formats/json-file.ts";
+
+const text = z.string().trim().min(1);
+const texts = z.record(z.string(), z.string());
+
+const server = z
+  .strictObject({
+    command: text.optional(),
+    args: z.array(z.string()).optional(),
+    env: texts.optional(),
+    url: z.url({ protocol: /^https?$/, error: "must be a URL that begins with http:// or https://" }).optional(),
+    headers: texts.optional(),
+  })
+  .transform(({ command, args, env, url, headers }, { issues, value }) => {
+    if (command && !url && !headers) return { command, args, env };
+    if (url && !command && !args && !env) return { url, headers };
+    issues.push({
+      code: "custom",
+      input: value,
+      message: "must have either command, args and env, or url and headers",
+    });
+    return z.NEVER;
+  });
+
+const SERVERS_FILE = {
+  noun: "a valid list of MCP servers",
+  schema: z.strictObject({ schema: z.literal("foga.mcp-servers/1"), servers: z.record(z.string(), server) }),
+  next: "Correct it. docs/skills.md shows its form.",
+};
+
+/** A program to start, or an address to call. No message ever shows a value of `env` or `headers`. */
+export type McpServer = { name: string } & (
+  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
+  | { url: string; headers?: Record<string, string> }
+);
+
+/**
+ * One of the servers in an operator's file. `${NAME}` in a value of `env` or `headers` is taken from `environment`,
+ * so that the file need hold no secret. A program starts in the file's folder.
+ */
+export async function configuredServer(
+  path: string,
+  name: string,
+  environment: NodeJS.ProcessEnv = process.env,
+): Promise<McpServer> {
+  const { servers = {} } = (await readJsonFile(path, SERVERS_FILE)) ?? {};
+  const found = new Map(Object.entries(servers)).get(name);
+  if (found === undefined) {
+    throw new FogaError(`No MCP server named ${JSON.stringify(name)} is configured.`, { next: `Add it to ${path}.` });
+  }
+
+  function variable(_: string, named: string): string {
+    const value = environment[named]?.trim();
+    if (value) return value;
+    throw new FogaError(`The MCP server ${name} needs the variable ${named}.`, { next: "Set it for this process." });
+  }
+  const filled = (values: Record<string, string> = {}) =>
+    Object.fromEntries(Object.entries(values).map(([key, value]) => [key, value.replace(/\$\{(\w+)\}/g, variable)]));
+
+  return found.url === undefined
+    ? { name, command: found.command, args: found.args, env: filled(found.env), cwd: dirname(path) }
+    : { name, url: found.url, headers: filled(found.headers) };
+}
