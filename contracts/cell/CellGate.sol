@@ -4,11 +4,13 @@ pragma solidity ^0.8.28;
 import {Address} from "@openzeppelin/contracts/utils/Address.sol";
 import {Bytes} from "@openzeppelin/contracts/utils/Bytes.sol";
 import {LowLevelCall} from "@openzeppelin/contracts/utils/LowLevelCall.sol";
+import {Math} from "@openzeppelin/contracts/utils/math/Math.sol";
 import {CodePointer, CodeStore} from "../lib/CodeStore.sol";
 import {ASFGateErrors} from "../safety/ASFErrors.sol";
 import {
     BindingInput,
     Clause,
+    Combinator,
     DERISK_ONLY,
     FULL_STOP,
     Intervener,
@@ -264,18 +266,24 @@ abstract contract CellGate is CellRoles, ASFGateErrors {
         emit BindingPresented(clauseIndex, bindingId);
     }
 
-    /// @dev A stop is kept under an adopter and a subject, so a clause that left either open could be met around it.
+    /// @dev The clauses that the guardian cannot stop must be too few to meet the requirement by themselves. A stop is
+    /// kept under an adopter and a subject, so a clause that left either open could be met around it.
     function _requireGuarded(RequirementSet memory required) private view {
-        bool isGuarded;
+        uint256 unguarded;
         for (uint256 i = 0; i < required.clauses.length; ++i) {
             Clause memory clause = required.clauses[i];
+            bool isGuarded;
             for (uint256 j = 0; j < clause.interveners.length; ++j) {
                 Intervener memory named = clause.interveners[j];
                 require(clause.adopter != address(0) && clause.subjectKey != 0, ClauseEvadable(i));
                 if (_namesGuardian(clause, named) && named.rights & SUSPEND != 0) isGuarded = true;
             }
+            if (!isGuarded) ++unguarded;
         }
-        require(isGuarded, GuardianNotNamed(_guardian));
+
+        // Any has a `k` of zero, and needs one clause.
+        uint256 needed = required.combinator == Combinator.All ? required.clauses.length : Math.max(required.k, 1);
+        require(unguarded < needed, GuardianNotNamed(_guardian));
     }
 
     function _namesGuardian(Clause memory clause, Intervener memory named) private view returns (bool) {

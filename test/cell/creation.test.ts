@@ -6,6 +6,7 @@ import { safetyOf } from "../../core/cell/status.ts";
 import { transfer } from "../../core/chain/call.ts";
 import { stateOf } from "../../core/standards/liveness/anchor.ts";
 import { encodeRequirement, requirementIdOf } from "../../core/standards/safety/identifiers.ts";
+import { Combinator } from "../../core/standards/safety/types.ts";
 import { assertReverts, rewindAfterEach } from "../support/chain.ts";
 import { CAPITAL, DAILY_CAP, GAS_CAP, startNursery } from "./nursery.ts";
 
@@ -90,6 +91,23 @@ describe("creating a cell account", () => {
     await assertReverts(create(withClause({ interveners: [{ account: guardian, rights: 2 }] })), "GuardianNotNamed");
     await assertReverts(create(withClause({ adopter: zeroAddress })), "ClauseEvadable", [0n]);
     await assertReverts(create(withClause({ subjectKey: zeroHash })), "ClauseEvadable", [0n]);
+  });
+
+  it("is stopped by a requirement that could be met without the guardian's clauses (ACC-7, 8468-R71)", async () => {
+    const [guarded] = plan.requirement.clauses;
+    const free = { ...guarded, interveners: [] };
+    const createWith = (combinator, k, ...clauses) =>
+      n.owner.simulate(
+        n.world.cell.factory.call("create", [
+          { ...birth, requirement: encodeRequirement({ combinator: Combinator[combinator], k, clauses }) },
+        ]),
+      );
+
+    await assertReverts(createWith("Any", 0, guarded, free), "GuardianNotNamed", [n.guardian.address]);
+    await assertReverts(createWith("KOf", 2, guarded, free, free), "GuardianNotNamed", [n.guardian.address]);
+    await createWith("Any", 0, guarded, guarded);
+    await createWith("KOf", 2, guarded, guarded, free);
+    await createWith("All", 0, guarded, free, free);
   });
 
   it("leaves nothing behind when its first batch fails", async () => {

@@ -151,7 +151,7 @@ describe("a cell account's gate", () => {
       const [own] = plan.requirement.clauses;
       const clauses = [own, { ...own, adopter: n.stranger.address, interveners: [] }];
       const [birth] = decodeFunctionData({ abi: factory.abi, data: plan.create().data }).args;
-      const requirement = encodeRequirement({ combinator: Combinator.Any, k: 0, clauses });
+      const requirement = encodeRequirement({ combinator: Combinator.All, k: 0, clauses });
       const permissions = permit(n.shop, ["unwind"], Permit.derisk);
       await n.owner.do(factory.call("create", [{ ...birth, requirement, permissions }]));
 
