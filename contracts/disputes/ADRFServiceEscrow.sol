@@ -11,8 +11,8 @@ import {ISettlementLedger, IVersionedService, declaredVersionDiffers} from "./in
 /// @notice Pay-per-call services with recourse. A client opens a call; its provider delivers once and charges once;
 /// the charge is held for the dispute period, and then goes to the provider unless a ruling has refunded it.
 /// @dev Every wei here is in exactly one balance or one held charge. Only `withdrawBalance` sends any, and only to
-/// its caller, so an account that cannot receive blocks nobody else. The admin chooses the policy for deliveries
-/// still to come, and can move no money.
+/// its caller, so an account that cannot receive blocks nobody else. The admin holds no money, but chooses the
+/// policy, and so the judges, for deliveries still to come.
 contract ADRFServiceEscrow is
     IADRFObligationSource,
     IADRFNamedObligor,
@@ -101,7 +101,7 @@ contract ADRFServiceEscrow is
 
     // The policy
 
-    /// @notice Submits future deliveries to a policy. Rulings under earlier bindings are still honoured.
+    /// @notice Submits future deliveries to this policy alone. Past ones keep the binding of their time.
     function bindTo(BindingInput calldata input) external returns (bytes32) {
         if (msg.sender != admin) revert Escrow_NotAdmin();
         bytes32[] calldata effects = input.authorizedEffects;
@@ -109,6 +109,8 @@ contract ADRFServiceEscrow is
             if (effects[i] != EFFECT_REFUND && input.executors.length == 0) revert Escrow_CannotPerform(effects[i]);
         }
 
+        // Left in force, the old binding would be a second court that `bindingId` does not show.
+        if (_bindingId != 0) adrf.revokeBinding(_bindingId);
         return _bindingId = adrf.bind(input);
     }
 
@@ -221,6 +223,8 @@ contract ADRFServiceEscrow is
             ref = keccak256("settlement already refunded");
         }
 
+        // A listed executor can close the log first, and must not be able to block the refund by that.
+        if (adrf.getEnactment(caseId, effectId).status == EnactmentStatus.Enacted) return;
         adrf.reportEnactment(caseId, effectId, status, ref);
     }
 

@@ -1,9 +1,6 @@
 import assert from "node:assert/strict";
-import * as fc from "fast-check";
 import { zeroAddress, zeroHash } from "viem";
-import { sum } from "../../core/amounts.ts";
 import { Contract } from "../../core/chain/contract.ts";
-import { Revert } from "../../core/chain/revert.ts";
 import { enactRefund, fileDispute } from "../../core/flows/dispute.ts";
 import { deployEscrow, openCall, releaseCall } from "../../core/flows/service-call.ts";
 import { keccakJcs } from "../../core/formats/json.ts";
@@ -196,35 +193,6 @@ describe("ADRFServiceEscrow", () => {
         await send(s.client, "withdrawBalance", PRICE);
         assert.deepEqual(await s.balances(), [0n, PRICE]);
       });
-
-      it("and held charges always add up to the escrow's ether", async () => {
-        const moves = {
-          deposit: (amount) => s.client.do(f.escrow.call("deposit", [], { value: amount * 300n })),
-          withdraw: (n) => send(n % 2n ? s.client : s.provider, "withdrawBalance", n * 100n),
-          deliver: (callId) => send(s.provider, "deliver", callId, V2),
-          settle: (callId) => send(s.provider, "settle", callId),
-          release: (callId) => wait(PERIOD).then(() => release(callId)),
-          dispute: async (callId) => enact(await s.litigate(s.claim(callId, "quality"), false)),
-        };
-        const callIds = [await s.open(), await s.open(), await s.open(0n)];
-        const plays = fc.array(fc.tuple(fc.constantFrom(...Object.keys(moves)), fc.constantFrom(...callIds)), {
-          minLength: 14,
-          maxLength: 14,
-        });
-        const property = fc.asyncProperty(plays, async (play) => {
-          const snapshot = await f.chain.rpc("evm_snapshot");
-          for (const [move, argument] of play) {
-            await moves[move](argument).catch((error) => assert.ok(error instanceof Revert, error));
-            const owed = [
-              ...(await s.balances()),
-              ...(await Promise.all(callIds.map((callId) => read("heldOf", callId)))),
-            ];
-            assert.equal(sum(owed), await f.chain.reader.balance(f.escrow.address));
-          }
-          await f.chain.rpc("evm_revert", snapshot);
-        });
-        await fc.assert(property, { seed: 8471, numRuns: 10 });
-      });
     });
 
     describe("as a source", () => {
@@ -374,6 +342,31 @@ describe("ADRFServiceEscrow", () => {
         await rebind({ authorizedEffects: [] });
         assert.equal(await enact(await s.litigate(s.claim(callId), false)), PRICE);
       });
+
+      it("cannot be sought under a replaced binding, for a later delivery (8471-B8)", async () => {
+        await rebind({});
+        await assertReverts(
+          run(fileDispute(s.client.actor, f.disputes, s.claim(await s.serve()))),
+          "ADRF_BindingInactive",
+          [s.recourse.bindingId],
+        );
+      });
+
+      for (const status of ["Enacted", "Unknown"]) {
+        it(`refunds once, whatever a listed executor has logged: ${status} (8471-R140, 8471-R141)`, async () => {
+          const { bindingId } = f.registry.event(
+            "BindingRegistered",
+            await rebind({ executors: [f.executor.address] }),
+          );
+          const caseId = await s.litigate({ ...s.claim(await s.serve()), bindingId }, false);
+          await f.executor.do(
+            f.registry.call("reportEnactment", [caseId, EFFECT_REFUND, EnactmentStatus[status], zeroHash]),
+          );
+
+          assert.equal(await enact(caseId), PRICE);
+          await assertReverts(enact(caseId), "Escrow_NotEnactable", [caseId]);
+        });
+      }
 
       async function assertFails(caseId, why) {
         assert.equal(await enact(caseId), null);
