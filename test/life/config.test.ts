@@ -72,7 +72,7 @@ describe("a cell's file", () => {
     [{ policy: { budget: { dailyGasWei: 5 } } }, /dailyGasWei must be text in quotes/],
     [{ policy: { budget: { dailyGasWei: "0.5" } } }, /dailyGasWei is finer than one wei; give a unit/],
     [{ policy: { budget: { dailyValueWei: "9".repeat(40) } } }, /dailyValueWei is more than an account can keep/],
-    [{ policy: { tenders: { acceptance: ["anyone"] } } }, /acceptance\.0 must be "hashlock" or an address/],
+    [{ policy: { tenders: { acceptance: ["nobody"] } } }, /acceptance\.0 must be "hashlock", "anyone" or an address/],
     [{ runtime: { heartbeatEverySeconds: 0 } }, /heartbeatEverySeconds must be more than 0/],
     [{ identity: { owner, operator: owner, guardian } }, /identity must have three different addresses/],
     [{ access: { signers: { allow: [{ level: "act" }] } } }, /allow\.0 must have either an address or an agentId/],
