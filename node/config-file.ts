@@ -34,7 +34,11 @@ export async function loadConfig(path: string): Promise<CellConfig> {
 }
 
 /** Sets one address of the `identity` block, and leaves the rest as its author wrote it. */
-export async function setIdentityField(path: string, field: "account" | "operator", value: Address): Promise<void> {
+export async function setIdentityField(
+  path: string,
+  field: "account" | "factory" | "operator",
+  value: Address,
+): Promise<void> {
   try {
     await replaceFile(path, withValues(await readFile(path, "utf8"), { [`identity.${field}`]: value }));
   } catch (cause) {

@@ -36,6 +36,8 @@ const identity = z
     recovery: address.optional(),
     /** Written by the birth. */
     account: address.optional(),
+    /** Written by the birth, in a world whose book has no cell factory. */
+    factory: address.optional(),
     livenessWindow: seconds.optional(),
     standing: z.strictObject({ schemeId: hash, issuers: z.array(address).min(1) }).optional(),
     safety: z.strictObject({ specId: hash, version: z.int().positive(), contentHash: hash }).optional(),

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type Logger, pino } from "pino";
 import { type Address, http, isAddressEqual } from "viem";
+import { cellCodeOf } from "../core/cell/deployment.ts";
 import { openChain } from "../core/chain/chain.ts";
 import type { Endpoint } from "../core/chain/endpoints.ts";
 import { refuseWellKnownKey } from "../core/chain/keys.ts";
@@ -68,7 +69,7 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
   assertKeys(configPath, config, keys);
 
   let database: Store | undefined;
-  const { account } = config.identity;
+  const { account, factory } = config.identity;
   const chain = await openChain({
     endpoints: endpoints ?? [endpointAt(config.rpc ?? noEndpoint(configPath))],
     note: async (event, detail) => account && database?.cell(account).journal.append(event, detail),
@@ -77,7 +78,7 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
 
   const origin = { ...(await chain.origin()), world: book.worldId };
   assertWorld(config.world, book, origin);
-  const world = connectWorld(book, chain.reader);
+  const world = connectWorld(book, chain.reader, factory && (await cellCodeOf(chain.reader, factory)));
 
   const store = await openStore(config.store, migrationsOf(features));
   database = store;

@@ -1,5 +1,6 @@
 import { type Address, zeroAddress } from "viem";
 import { cellContracts } from "../cell/contracts.ts";
+import { type CellCode, deterministicCellCode } from "../cell/deployment.ts";
 import { Contract, type Locate } from "../chain/contract.ts";
 import type { Reader } from "../chain/reader.ts";
 import { FogaError } from "../errors.ts";
@@ -20,17 +21,22 @@ import type { Book } from "./book.ts";
 export type World = ReturnType<typeof connectWorld>;
 
 /**
+ * `cellCode` names the account and factory to use instead of the world's own.
+ *
  * @example
  * const world = connectWorld(book, chain.reader);
  * await world.tenders.token.read("ownerOf", [1n]);
  */
-export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: Reader) {
+export function connectWorld(book: Pick<Book, "worldId" | "contracts">, reader: Reader, cellCode?: CellCode) {
   const addresses: Readonly<Record<string, Address>> = Object.fromEntries(
     Object.entries(book.contracts).map(([id, { address }]) => [id, address]),
   );
 
+  const shared = cellCode ?? ("cell/CellAccountFactory" in addresses ? {} : deterministicCellCode(addresses));
+  const located: typeof addresses = { ...addresses, ...shared };
+
   const locate: Locate = (id, abi) => {
-    const address = addresses[id];
+    const address = located[id];
     if (address !== undefined) return new Contract(reader, abi, address);
     // A world may lack a contract, and only what needs that one fails.
     return Object.defineProperty(new Contract(reader, abi, zeroAddress), "address", { get: () => lacks(id) });

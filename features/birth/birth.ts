@@ -8,7 +8,7 @@ import { type Home, type OpenOptions, withHome } from "../../node/home.ts";
 import { ROLES } from "../../node/keys/roles.ts";
 import { bornAccount } from "../../node/open.ts";
 import { FEATURES } from "../index.ts";
-import { endow, type Founding, planFounding } from "./founding.ts";
+import { endow, type Founding, planFounding, provideFactory } from "./founding.ts";
 import { requireFunds } from "./funds.ts";
 import { findIdentity, type Identity, saveIdentity } from "./identity.ts";
 import { readIdentity } from "./recovery.ts";
@@ -48,6 +48,7 @@ async function bear(home: Home, options: OwnerOptions) {
   const { settings, profile, capital } = founding;
   const plan = planCell(world, settings);
   const account = plan.address;
+  await provideFactory(work);
   await publishSpecification(work, settings.specification);
 
   work.onStep(`Creating the account ${account}, registering its agent and publishing its documents`);

@@ -1,6 +1,7 @@
 import { type Address, parseEther } from "viem";
 import { max } from "../../core/amounts.ts";
 import { type CellSettings, cellAddress, planCell } from "../../core/cell/creation.ts";
+import { provideCellCode } from "../../core/cell/deployment.ts";
 import { type Calls, transfer } from "../../core/chain/call.ts";
 import { FogaError } from "../../core/errors.ts";
 import { cellDocuments } from "../../core/flows/documents.ts";
@@ -8,6 +9,7 @@ import { quoteFees } from "../../core/sender/fees.ts";
 import type { AgentProfile } from "../../core/standards/identity/registration.ts";
 import { inEachRegistry } from "../../core/standards/liveness/registries.ts";
 import type { CellConfig } from "../../node/config.ts";
+import { setIdentityField } from "../../node/config-file.ts";
 import type { Home } from "../../node/home.ts";
 import { profileOf } from "../documents/profile.ts";
 import { settingsOf } from "./settings.ts";
@@ -76,6 +78,17 @@ async function assertWindow({ world, configPath }: Home, seconds: number): Promi
   throw new FogaError(`${configPath} sets identity.livenessWindow to ${seconds}, which this world does not allow.`, {
     next: `Set it to ${longest} seconds or fewer.`,
   });
+}
+
+/**
+ * Deploys the cell code where the world's book has none. Its addresses follow from the build, so the cell's file notes
+ * the factory, and a later release still knows the account for a cell.
+ */
+export async function provideFactory({ home, owner, onStep }: Undertaking): Promise<void> {
+  const { chain, world, configPath } = home;
+  await provideCellCode(chain, world, owner, onStep);
+  if ("cell/CellAccountFactory" in world.addresses) return;
+  await setIdentityField(configPath, "factory", world.cell.factory.address);
 }
 
 /** What follows a new account's first documents: its own liveness window, and gas for the other two keys. */

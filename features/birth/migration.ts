@@ -110,6 +110,7 @@ async function collect(move: Move, fromBlock: bigint): Promise<void> {
     await old.send(`${scope}.tender.${tokenId}.${Object.keys(calls).join("+")}`, calls);
   }
 
+  if (!("8471/ADRFServiceEscrow" in world.addresses)) return;
   const { escrow } = world.disputes;
   const balance = await amountOnce(move, "escrow", () => escrow.read("balanceOf", [old.address]));
   if (balance === 0n) return;

@@ -1,5 +1,4 @@
 import {
-  type DeploymentParameters,
   type DeploymentResult,
   DeploymentResultType,
   deploy,
@@ -18,7 +17,7 @@ export const bundleResolver = {
   getBuildInfo: async () => undefined,
 };
 
-type IgniteOptions = { deploymentDir?: string; deploymentParameters?: DeploymentParameters };
+type IgniteOptions = Partial<Omit<Parameters<typeof deploy>[0], "provider" | "ignitionModule">>;
 
 /** Runs Ignition on the bundle, from the provider's first account. With a `deploymentDir` it keeps a journal there. */
 export async function ignite(provider: EIP1193Provider, ignitionModule: IgnitionModule, options: IgniteOptions = {}) {
