@@ -16,7 +16,7 @@ describe("a world and its genesis on `hardhat node`", function () {
   before(async () => {
     project = await scratchProject();
     node = await project.startNode();
-    const { code, stdout, stderr } = await project.hardhat(DEPLOY);
+    const { code, stdout, stderr } = await project.stockHardhat(DEPLOY);
     assert.equal(code, 0, stdout + stderr);
     book = project.read("deployments/localhost.json");
   });

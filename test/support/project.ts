@@ -10,6 +10,7 @@ import { scratchDir } from "./files.ts";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const HARDHAT = join(REPOSITORY, "node_modules/hardhat/dist/src/cli.js");
+const QUICK_HARDHAT = join(REPOSITORY, "test/support/quick-hardhat.ts");
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
@@ -58,7 +59,7 @@ export async function scratchProject() {
      export default { ...config, networks: { localhost: { type: "http", url: process.env.URL ?? "${url}" } } };`,
   );
 
-  const start = (args, env) => startProcess([HARDHAT, ...args], root, env);
+  const start = (args, env) => startProcess([QUICK_HARDHAT, ...args], root, env);
   const hardhat = (args, env) => start(args, env).ended;
   const { request } = http(url, { retryCount: 0 })({});
 
@@ -68,6 +69,8 @@ export async function scratchProject() {
     port,
     start,
     hardhat,
+    /** Through Hardhat's own launcher, exactly as `npx hardhat` runs it. */
+    stockHardhat: (args, env) => startProcess([HARDHAT, ...args], root, env).ended,
     startNode: () => start(["node", "--hostname", "127.0.0.1", "--port", String(port)]).ready("Started HTTP"),
     rpc: (method, ...params) => request({ method, params }),
     read: (path) => JSON.parse(readFileSync(join(root, path), "utf8")),
