@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { behaviourRows, readGenesis } from "../../tasks/doctor/layers/behaviour.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
 import { describePublished, publishedPath } from "../support/vectors.ts";
 
 const LOCALHOST = ["--network", "localhost"];
 const DEPLOY = ["ignition", "deploy", "ignition/modules/World.ts", ...LOCALHOST];
 const GENESIS = ["genesis", ...LOCALHOST];
+const EVIDENCE = ".foga/localhost/genesis.json";
 
 // One chain goes through these in order, as a user's would.
 describe("a world and its genesis on `hardhat node`", function () {
@@ -98,6 +100,54 @@ describe("a world and its genesis on `hardhat node`", function () {
   it("goes on to the end with the stored proofs and the first run's choice of --zk (GEN-8, ZK-7)", async () => {
     const { zk, summary } = await project.json([...GENESIS, "--zk", "skip"]);
     assert.deepEqual([zk, summary.passed], ["require", 166]);
+  });
+
+  it("has the doctor pass all eleven standards on that evidence, and fail nothing (DOC-7)", async () => {
+    const args = ["doctor", ...LOCALHOST, "--genesis", EVIDENCE, "--json"];
+    const { code, stdout } = await sendingNothing(() => project.hardhat(args, { FOGA_CACHE_DIR: project.root }));
+    const { rows, summary } = JSON.parse(stdout);
+    const verdicts = rows.filter(({ layer }) => layer === 5).map(({ verdict }) => verdict);
+    assert.deepEqual([code, summary.Fail, summary.NotTested, verdicts], [0, 0, 0, Array(11).fill("Pass")]);
+  });
+
+  it("has passed every check that the compatibility matrix cites, under the standard that cites it (DOC-12)", () => {
+    const matrix = readFileSync(new URL("../../docs/compatibility.md", import.meta.url), "utf8");
+    const rows = [...matrix.matchAll(/^\| \[(\d{4})\].*/gm)];
+    const { checks } = project.read(EVIDENCE);
+    const shows = (erc, cited) =>
+      checks.some(({ id, ercs, pass }) => id === cited && pass && ercs.includes(Number(erc)));
+    const unshown = rows.flatMap(([row, erc]) =>
+      row
+        .match(/T\d-C\d+/g)
+        .filter((id) => !shows(erc, id))
+        .map((id) => `${erc} ${id}`),
+    );
+    assert.deepEqual([rows.length, unshown], [11, []]);
+  });
+
+  it("has the doctor fail the standards of an altered check, and doubt another world's evidence (DOC-7)", async () => {
+    const evidence = await readGenesis(join(project.root, EVIDENCE));
+    const index = evidence.checks.findIndex(({ ercs }) => ercs.join() === "8414");
+    const check = evidence.checks[index];
+    const unpassed = (changes) => behaviourRows(book, { ...evidence, ...changes }).filter((r) => r.verdict !== "Pass");
+
+    for (const change of [{ pass: false }, { observed: "something else" }]) {
+      const [row, ...others] = unpassed({ checks: evidence.checks.with(index, { ...check, ...change }) });
+      assert.deepEqual(
+        [row.subject, row.verdict, row.detail.split(";")[0], others],
+        ["ERC-8414", "Fail", `${check.id} failed`, []],
+      );
+    }
+    assert.match(unpassed({ checks: evidence.checks.toSpliced(index, 1) })[0].detail, /^the evidence was altered/);
+
+    const verdictsOf = (changes) => unpassed(changes).map(({ verdict }) => verdict);
+    const allSkipped = {
+      checks: evidence.checks.map((each) => ({ ...each, pass: null })),
+      standards: evidence.standards.map((each) => ({ ...each, passed: 0, skipped: each.passed })),
+    };
+    assert.deepEqual(verdictsOf(allSkipped), Array(11).fill("NotTested"));
+    for (const other of [{ worldId: "another" }, { chainId: 1 }])
+      assert.deepEqual(verdictsOf(other), Array(11).fill("Unknown"));
   });
 
   it("sends nothing when repeated, tests the end state, and skips what the story has changed (GEN-7, FF-38)", async () => {

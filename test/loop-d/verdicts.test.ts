@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { zeroHash } from "viem";
 import { stringify } from "../../core/formats/json.ts";
 import { judgeLoopD } from "../../tasks/doctor/loop-d/report.ts";
+import { planExamination } from "../../tasks/doctor/report.ts";
 import { readEvidence } from "../../tasks/loop-d/evidence.ts";
 import { scratchDir } from "../support/files.ts";
 import { assertRefused } from "../support/project.ts";
@@ -150,6 +151,31 @@ describe("doctor --loop-d", function () {
     assert.deepEqual(unpassed(judgeLoopD(await readEvidence(saved(`\uFEFF${text.replaceAll("\n", "\r\n")}`)))), ALONE);
     await assert.rejects(readEvidence(join(run.dir, "world.json")), /is not the evidence of a Loop D run: schema/);
     await assert.rejects(readEvidence(join(run.dir, "none.json")), /none.json does not exist/);
+  });
+
+  it("stands as layer D of its own world's report, and is Unknown in another's", async () => {
+    const book = JSON.parse(run.read("world.json"));
+    const loopD = judgeLoopD(await readEvidence(run.path));
+    const [{ address }] = Object.values(book.contracts);
+    const answers = {
+      chainId: { result: "0x1" },
+      blockNumber: { result: "0x1" },
+      [`code:${address}`]: { result: "0x" },
+    };
+    const layerD = (patient) =>
+      planExamination(patient)
+        .report("replay", { results: answers }, { loopD })
+        .rows.filter(({ layer }) => layer === "D")
+        .map(({ subject, verdict }) => [subject, verdict]);
+
+    assert.deepEqual(
+      layerD(book),
+      loopD.rows.map(({ id, verdict }) => [id, verdict]),
+    );
+    assert.deepEqual(
+      layerD({ ...book, worldId: "another" }),
+      loopD.rows.map(({ id }) => [id, "Unknown"]),
+    );
   });
 
   it("exits 3 on a failed row, and refuses a comparison with nothing", async () => {
