@@ -24,6 +24,10 @@ export type Call = {
   moves?: bigint;
   /** A fixed gas limit, for a call whose outcome depends on the gas that it is given. */
   gas?: bigint;
+  /** A batch that is too large for one transaction may be cut before this call. */
+  isSeam?: boolean;
+  /** It is a batch with seams, so `TooLarge` is an answer that its maker can use. */
+  isDivisible?: boolean;
 };
 
 /** Calls in order, by name. A name ends the key under which the call is recorded. */
@@ -71,6 +75,12 @@ export type Linkable<T> = T extends bigint
     : T extends object
       ? { [K in keyof T]: Linkable<T[K]> }
       : T;
+
+/**
+ * Lets a batch be cut before this call, should it pass the chain's gas cap for one transaction. Use it only where the
+ * calls before it may stand without those from here on, and none of these needs an earlier one's result.
+ */
+export const seam = (call: Call): Call => ({ ...call, isSeam: true });
 
 export const transfer = (to: Address, value: bigint): Call => ({ to, value, data: "0x", links: [] });
 

@@ -47,6 +47,13 @@ export class Revert extends FogaError {
   }
 }
 
+/** A call that runs out of gas gives no reason, however deep it was, unless it was keeping a document as code. */
+export function isOutOfGas(failure: unknown): boolean {
+  if (!(failure instanceof Revert)) return false;
+  const { error, args } = failure.reason;
+  return error === "CodeStoreWriteFailed" || (error === "Unknown" && args[0] === "0x");
+}
+
 /** The value, or null where the chain itself refused. An endpoint's failure is still raised. */
 export async function unlessReverted<T>(reading: Promise<T>): Promise<T | null> {
   try {

@@ -1,6 +1,6 @@
 import type { Address, Hex } from "viem";
 import type { Actor } from "../chain/actor.ts";
-import type { Calls } from "../chain/call.ts";
+import { type Calls, seam } from "../chain/call.ts";
 import { FogaError } from "../errors.ts";
 import { inlineUri } from "../formats/data-uri.ts";
 import { jcs } from "../formats/json.ts";
@@ -40,7 +40,7 @@ export type CellDocuments = ReturnType<typeof cellDocuments>;
 
 export type Introduced = { recordId: Hex; unitId: bigint; document: AidDocument };
 
-/** In base64, any one document of this size still fits the contract that holds it, and all fit one transaction. */
+/** In base64, any one document of this size still fits the contract that holds it. */
 const MAX_DOCUMENT_BYTES = 18_000;
 
 /** The four documents by which a cell is known: one each for ERC-8004, ERC-8434, ERC-8444 and ERC-8454. */
@@ -92,9 +92,9 @@ export function* introduceCell(
 
   const calls = {
     registration: world.identity.registry.call("setAgentURI", [facts.agentId, inlineUri(registration)]),
-    document: setDocumentCall(world.liveness.registry, aid),
-    record: registerRecord(world.discovery, anchor, descriptor),
-    unit: registerUnit(world.units, unit),
+    document: seam(setDocumentCall(world.liveness.registry, aid)),
+    record: seam(registerRecord(world.discovery, anchor, descriptor)),
+    unit: seam(registerUnit(world.units, unit)),
     ...alongside,
   };
   const { unitId } = world.units.registry.event("UnitRegistered", yield { by, calls });

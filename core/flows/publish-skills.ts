@@ -1,6 +1,6 @@
 import type { Hex } from "viem";
 import type { Actor } from "../chain/actor.ts";
-import { type Calls, resultOf } from "../chain/call.ts";
+import { type Calls, resultOf, seam } from "../chain/call.ts";
 import { FogaError } from "../errors.ts";
 import { rootLink } from "../packages/objects.ts";
 import type { SkillCommitment, SkillPackage } from "../packages/skill.ts";
@@ -68,7 +68,7 @@ export function* mintSkills<Label extends string, Skill extends Release>(
     if (skill.previous)
       throw new FogaError(`The skill ${label} follows an earlier version, so it cannot be a new token.`);
 
-    const mint = token.call("mintSkill", [by.address, by.address, skill.mdHash, skill.packageHash, uriOf(skill)]);
+    const mint = seam(token.call("mintSkill", [by.address, by.address, skill.mdHash, skill.packageHash, uriOf(skill)]));
     const id = resultOf(mint, "uint", (landed) => token.event("SkillUpdated", landed).tokenId);
     minting[`${label}.mint`] = mint;
     minting[`${label}.record`] = registerRecord(discovery, { target: token.address, id }, describeSkill(skill));
@@ -80,7 +80,7 @@ export function* mintSkills<Label extends string, Skill extends Release>(
   for (const [index, [label, { manifest }]] of entries.entries()) {
     const { tokenId } = nth(minted, index);
     const unit = skillUnit({ chainId, controller: by.address, token: token.address, tokenId, name: manifest.name });
-    describing[`${label}.unit`] = registerUnit(units, unit);
+    describing[`${label}.unit`] = seam(registerUnit(units, unit));
   }
   const unitIds = registeredUnitIds(units, yield { by, calls: { ...describing, ...alongside(minted) } });
 

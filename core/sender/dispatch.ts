@@ -72,7 +72,11 @@ export async function gasLimitOf(chain: Chain, from: Address, call: Call): Promi
   }
   const estimate = BigInt(await chain.request<Hex>("eth_estimateGas", toRpcCall({ ...call, from }), "latest"));
   const limit = estimate + estimate / 4n + 20_000n;
-  return estimate > MAX_GAS ? limit : min(limit, MAX_GAS);
+  if (estimate <= MAX_GAS) return min(limit, MAX_GAS);
+
+  // This chain lets a transaction pass that cap, but none lets it pass the block.
+  const { gasLimit } = await chain.request<{ gasLimit: Hex }>("eth_getBlockByNumber", "latest", false);
+  return min(limit, BigInt(gasLimit));
 }
 
 async function firstFees(sending: Sending, write: Write): Promise<Fees> {

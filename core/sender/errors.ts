@@ -23,6 +23,13 @@ export class OperationPending extends FogaError {
   }
 }
 
+/** A divisible batch needs more gas than the chain allows one transaction. Nothing of it was claimed or sent. */
+export class TooLarge extends FogaError {
+  constructor(keys: readonly string[]) {
+    super(`${keys.join(", ")} cannot be done in one transaction.`);
+  }
+}
+
 /** A block that should have been final no longer holds the operation. */
 export class StoreDisagrees extends FogaError {
   constructor({ keys, mined }: Operation) {

@@ -5,10 +5,10 @@ import type { Chain } from "../chain/chain.ts";
 export type Fees = { maxFeePerGas: bigint; maxPriorityFeePerGas: bigint };
 
 /** A tenth of a gwei. */
-const DEFAULT_FLOOR = 100_000_000n;
+export const DEFAULT_FEE_FLOOR = 100_000_000n;
 
 /** The chain's present price, with room for the base fee to double. Quiet chains drop what pays their own quote. */
-export async function quoteFees(chain: Chain, floor = DEFAULT_FLOOR): Promise<Fees> {
+export async function quoteFees(chain: Chain, floor = DEFAULT_FEE_FLOOR): Promise<Fees> {
   const [head, tip] = await Promise.all([
     chain.request<{ baseFeePerGas: Hex }>("eth_getBlockByNumber", "latest", false),
     chain.request<Hex>("eth_maxPriorityFeePerGas"),

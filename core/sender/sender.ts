@@ -5,6 +5,7 @@ import { FogaError } from "../errors.ts";
 import type { Operation } from "../store/operations.ts";
 import { dispatch, type Offered } from "./dispatch.ts";
 import { OperationFailed, OperationPending } from "./errors.ts";
+import { fitted } from "./fitting.ts";
 import { follow } from "./follow.ts";
 import { failIfDisplaced, finish, receiptOf, recheck, reopenFrom } from "./outcome.ts";
 import { claimOf, type SenderOptions, type Sending, type Write } from "./write.ts";
@@ -95,8 +96,10 @@ export function createSender(options: SenderOptions) {
     signer(account: LocalAccount, terms: Omit<Write, "keys" | "account"> = {}): Signer {
       return {
         address: account.address,
-        send([key = "", ...moreKeys], call) {
-          return send({ ...terms, keys: [key, ...moreKeys], account, call });
+        async send([key = "", ...moreKeys], given) {
+          const keys = [key, ...moreKeys] as const;
+          const call = given.isDivisible ? await fitted(sending, account.address, keys, given) : given;
+          return send({ ...terms, keys, account, call });
         },
         async simulate(call) {
           await chain.reader.call({ ...call, from: account.address });

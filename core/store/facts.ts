@@ -36,6 +36,14 @@ export function factsOf(db: Database, cell: string) {
       return (await get<T>(name)) as T;
     },
 
+    /** Whether there is a fact of this name, or of a name that continues it after a dot. */
+    async hasUnder(prefix: string): Promise<boolean> {
+      const named = rows.where((row) =>
+        row.or([row("name", "=", prefix), row.between("name", `${prefix}.`, `${prefix}/`)]),
+      );
+      return (await named.limit(1).executeTakeFirst()) !== undefined;
+    },
+
     async forgetDerivedFrom(operationKeys: readonly string[]): Promise<void> {
       await db.deleteFrom("facts").where("cell", "=", cell).where("derived_from", "in", operationKeys).execute();
     },

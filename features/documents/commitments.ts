@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Actor } from "../../core/chain/actor.ts";
-import type { Call } from "../../core/chain/call.ts";
+import { type Call, seam } from "../../core/chain/call.ts";
 import type { CellDocuments } from "../../core/flows/documents.ts";
 import type { Flow } from "../../core/flows/flow.ts";
 import { inlineUri } from "../../core/formats/data-uri.ts";
@@ -62,7 +62,7 @@ export function* commit(by: Actor, world: World, publication: Publication, names
     descriptor: commitDescriptor(world.discovery, identity.recordId, documents.descriptor),
     unit: publishVersion(world.units, identity.unitId, documents.unit),
   };
-  if (names.length > 0) yield { by, calls: Object.fromEntries(names.map((name) => [name, calls[name]])) };
+  if (names.length > 0) yield { by, calls: Object.fromEntries(names.map((name) => [name, seam(calls[name])])) };
 }
 
 export const readBackSchema = z.array(z.object({ commitment: z.string(), ok: z.boolean(), detail: z.string() }));
