@@ -3,22 +3,20 @@ import { type Hex, numberToHex } from "viem";
 import { FogaError } from "../errors.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Origin } from "../store/store.ts";
-import { askOnce, type Endpoint, type EndpointError } from "./endpoints.ts";
+import { askOnce, type Endpoints } from "./endpoints.ts";
 import { DEVELOPMENT_PACE, type Pace, PUBLIC_PACE } from "./pace.ts";
 import { openPin } from "./pin.ts";
 import { createReader } from "./reader.ts";
+import { createRoute, type DevelopmentNode, reach } from "./route.ts";
 
 export type Chain = Awaited<ReturnType<typeof openChain>>;
 
 export type ChainOptions = {
-  /** The first is used for everything; the others are asked for state that it lacks. */
-  endpoints: readonly [Endpoint, ...Endpoint[]];
+  /** The first is used until it fails or falls behind. */
+  endpoints: Endpoints;
   note?: Journal["append"];
   pace?: Partial<Pace>;
 };
-
-/** What Hardhat's node and Anvil say of themselves, and a real chain's node does not. */
-type DevelopmentNode = { instanceId: Hex; forkedNetwork?: { chainId: number; forkBlockNumber: number } | null };
 
 function forkOf(id: number, node: DevelopmentNode | null) {
   if (!node?.forkedNetwork) return undefined;
@@ -30,23 +28,26 @@ function forkOf(id: number, node: DevelopmentNode | null) {
 }
 
 /** Connects to a chain, with reads pinned to its present head. */
-export async function openChain({ endpoints, note = async () => {}, pace: givenPace }: ChainOptions) {
-  const [primary] = endpoints;
-  const id = Number(await askOnce<Hex>(primary, "eth_chainId", []).catch(unreachable));
-  const node = await askOnce<DevelopmentNode | null>(primary, "hardhat_metadata", []).catch(() => null);
+export async function openChain({ endpoints: given, note = async () => {}, pace: givenPace }: ChainOptions) {
+  const { id, node, endpoints } = await reach(given);
   const isDevelopment = node?.instanceId !== undefined;
   const fork = forkOf(id, node);
   const pace = { ...(isDevelopment ? DEVELOPMENT_PACE : PUBLIC_PACE), ...givenPace };
-  const pin = await openPin(endpoints, pace, note);
+  const route = createRoute(endpoints, pace, note);
+  const pin = await openPin(route, pace, note);
   const reader = createReader(pin.request, id);
 
-  function unreachable(error: EndpointError): never {
-    throw new FogaError(`The endpoint ${primary.name} does not answer (${error.fault.wording}).`, {
-      next: "Check the network's URL. A local chain starts with `foga node`.",
-    });
-  }
+  const firstBlockHash = async () => (await reader.at(0n).block()).hash;
 
   let nextPoll: Promise<unknown> | undefined;
+
+  /** All who wait for the head share one poll. */
+  function sharedPoll(afterMs: number): Promise<unknown> {
+    nextPoll ??= sleep(afterMs)
+      .then(pin.poll)
+      .finally(() => (nextPoll = undefined));
+    return nextPoll;
+  }
 
   async function now(): Promise<bigint> {
     await pin.poll();
@@ -65,18 +66,19 @@ export async function openChain({ endpoints, note = async () => {}, pace: givenP
     reader,
     request: pin.request,
     now,
+    firstBlockHash,
 
     /** What tells this chain from any other, also from itself after a reset and from the chain it forks. */
     async origin(): Promise<Origin> {
       return {
         "chain id": String(id),
-        "first block": (await reader.at(0n).block()).hash,
+        "first block": await firstBlockHash(),
         fork: node?.forkedNetwork ? node.instanceId : "none",
       };
     },
 
-    /** Asked once: after a lost reply the caller must look for the transaction, not send it blindly. */
-    broadcast: (bytes: Hex) => askOnce<Hex>(primary, "eth_sendRawTransaction", [bytes]),
+    /** No endpoint is asked twice: after a lost reply the caller must look for the transaction. */
+    broadcast: (bytes: Hex) => route.askEach((endpoint) => askOnce<Hex>(endpoint, "eth_sendRawTransaction", [bytes])),
 
     /** A receipt moves the pin, so that what is read next includes its transaction. */
     async receipt(hash: Hex) {
@@ -91,20 +93,15 @@ export async function openChain({ endpoints, note = async () => {}, pace: givenP
      */
     async awaitConfirmed(block: bigint): Promise<void> {
       const deadline = Date.now() + pace.lagMs;
-      for (let sightings = 0; !isDevelopment && sightings < 2 && Date.now() < deadline; ) {
-        sightings = (await pin.poll()) >= block + pace.confirmations ? sightings + 1 : 0;
-        if (sightings === 0) await sleep(pace.pollMs);
+      const wanted = block + pace.confirmations;
+      while (!isDevelopment && pin.steady < wanted && Date.now() < deadline) {
+        await sharedPoll(pin.reported < wanted ? pace.pollMs : 0);
       }
     },
 
-    /** Waits for one poll of the head, or for up to `polls` until it passes `block`. All who wait share the polls. */
+    /** Waits for one poll of the head, or for up to `polls` until it passes `block`. */
     async awaitBlockAfter(block: bigint, polls: number): Promise<void> {
-      for (let left = polls; left > 0; left = pin.block > block ? 0 : left - 1) {
-        nextPoll ??= sleep(pace.pollMs)
-          .then(pin.poll)
-          .finally(() => (nextPoll = undefined));
-        await nextPoll;
-      }
+      for (let left = polls; left > 0; left = pin.block > block ? 0 : left - 1) await sharedPoll(pace.pollMs);
     },
 
     /** Returns once a block has this time or a later one. A development chain's clock is moved there. */

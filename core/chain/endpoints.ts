@@ -1,7 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { FogaError } from "../errors.ts";
 import { type Fault, faultOf } from "./faults.ts";
-import type { Pace } from "./pace.ts";
 import { Revert } from "./revert.ts";
 
 /** An EIP-1193 provider: Hardhat's, or a viem transport. */
@@ -9,6 +7,9 @@ export type Provider = { request(request: { method: string; params: unknown[] })
 
 /** The `name` is what messages and records show, so it must hold no credential. */
 export type Endpoint = Provider & { name: string };
+
+/** Endpoints of one chain, in order of preference. */
+export type Endpoints = readonly [Endpoint, ...Endpoint[]];
 
 /** The endpoint did not give the chain's answer. Nothing can be concluded from it, and a later try may work. */
 export class EndpointError extends FogaError {
@@ -29,23 +30,18 @@ export const isFault = (error: unknown, ...kinds: Fault["kind"][]): error is End
 
 /** Asks once. The result is the chain's answer, a `Revert` or an `EndpointError`. */
 export async function askOnce<T>(endpoint: Endpoint, method: string, params: unknown[]): Promise<T> {
+  let answer: unknown;
   try {
-    return (await endpoint.request({ method, params })) as T;
+    answer = await endpoint.request({ method, params });
   } catch (error) {
     const fault = faultOf(error);
-    if (fault.kind !== "revert") throw new EndpointError(endpoint, method, fault);
-    throw new Revert(fault.data, fault.data === "0x" ? `The call failed (${fault.wording})` : undefined);
-  }
-}
-
-/** Asks again after a failure that the node did not explain, waiting twice as long each time. */
-export async function ask<T>(endpoint: Endpoint, method: string, params: unknown[], pace: Pace): Promise<T> {
-  for (let retries = 0; ; retries++) {
-    try {
-      return await askOnce<T>(endpoint, method, params);
-    } catch (error) {
-      if (!isFault(error, "other") || retries === pace.retries) throw error;
-      await sleep(pace.firstRetryMs * 2 ** retries);
+    if (fault.kind === "revert") {
+      throw new Revert(fault.data, fault.data === "0x" ? `The call failed (${fault.wording})` : undefined);
     }
+    // Some words for too wide a range are also those of a provider that is overloaded.
+    const isOverload = fault.kind === "rangeTooWide" && method !== "eth_getLogs";
+    throw new EndpointError(endpoint, method, isOverload ? { ...fault, kind: "other" } : fault);
   }
+  if (answer === undefined) throw new EndpointError(endpoint, method, { kind: "other", wording: "an empty reply" });
+  return answer as T;
 }

@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Hex, numberToHex } from "viem";
-import { max } from "../amounts.ts";
+import { type Hex, isHex, numberToHex } from "viem";
+import { max, min } from "../amounts.ts";
 import type { Journal } from "../store/journal.ts";
-import { ask, type Endpoint, EndpointError, isFault } from "./endpoints.ts";
+import { askOnce, type Endpoint, EndpointError, isFault } from "./endpoints.ts";
 import type { Pace } from "./pace.ts";
+import type { Route } from "./route.ts";
 
 /** Which parameter of each method names the block. */
 const BLOCK_PARAMETER: Record<string, number> = {
@@ -26,10 +27,11 @@ export type Pin = Awaited<ReturnType<typeof openPin>>;
  * Keeps reads from going back in time. One URL can front several nodes, and "latest" on one that lags is a state
  * before our own last write. So "latest" is replaced by the pin: the highest block that we have seen.
  */
-export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pace: Pace, note: Journal["append"]) {
-  const [primary, ...others] = endpoints;
-  const reportedHead = async () => BigInt(await ask<Hex>(primary, "eth_blockNumber", [], pace));
+export async function openPin(route: Route, pace: Pace, note: Journal["append"]) {
+  const ask = <T>(method: string, params: unknown[]) => route.ask((endpoint) => askOnce<T>(endpoint, method, params));
+  const reportedHead = async () => BigInt(await ask<Hex>("eth_blockNumber", []));
   let pin = await reportedHead();
+  let [reported, steady] = [pin, 0n];
 
   // Acts that run side by side ask the same things of one block, such as the cell's verdict and the base fee.
   const inFlight = new Map<string, Promise<unknown>>();
@@ -41,29 +43,20 @@ export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pac
     return answer as Promise<T>;
   }
 
-  async function askAt<T>(endpoint: Endpoint, method: string, params: unknown[]): Promise<T> {
-    const answer = await ask<T | null>(endpoint, method, params, pace);
+  async function askAt<T>(endpoint: Endpoint, method: string, params: unknown[], block: bigint): Promise<T> {
+    // An endpoint that lacks the end of a range answers with the part it has, and another may have vouched for that end.
+    if (method === "eth_getLogs") await askAt(endpoint, "eth_getBlockByNumber", [numberToHex(block), false], block);
+
+    const answer = await askOnce<T | null>(endpoint, method, params).catch((error) => {
+      if (!isFault(error, "missingState") || pin - block <= RECENT_BLOCKS) throw error;
+      throw new EndpointError(endpoint, method, error.fault, `Block ${block} is old: use an archive node to read it.`);
+    });
     if (answer !== null) return answer;
     throw new EndpointError(endpoint, method, { kind: "missingBlock", wording: "it does not have the block" });
   }
 
-  async function askAnywhere<T>(method: string, params: unknown[], block: bigint): Promise<T> {
-    try {
-      return await askAt<T>(primary, method, params);
-    } catch (error) {
-      if (!isFault(error, "missingState")) throw error;
-      for (const other of others) {
-        const answer = await askAt<T>(other, method, params).catch((failure) => {
-          if (!(failure instanceof EndpointError)) throw failure;
-        });
-        if (answer === undefined) continue;
-        await note("read-elsewhere", { method, block, endpoint: other.name });
-        return answer;
-      }
-      if (pin - block <= RECENT_BLOCKS) throw error;
-      throw new EndpointError(primary, method, error.fault, `Block ${block} is old: use an archive node to read it.`);
-    }
-  }
+  const askAnywhere = <T>(method: string, params: unknown[], block: bigint) =>
+    route.ask((endpoint) => askAt<T>(endpoint, method, params, block), { method, block });
 
   async function askPatiently<T>(method: string, params: unknown[], block: bigint): Promise<T> {
     const deadline = Date.now() + pace.lagMs;
@@ -102,6 +95,16 @@ export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pac
       return pin;
     },
 
+    /** The head as it was last reported. */
+    get reported() {
+      return reported;
+    },
+
+    /** The highest block that the last two reports agree on. */
+    get steady() {
+      return steady;
+    },
+
     saw(block: bigint) {
       pin = max(pin, block);
     },
@@ -109,18 +112,23 @@ export async function openPin(endpoints: readonly [Endpoint, ...Endpoint[]], pac
     /** The head that the endpoint reports now, which moves the pin if it is higher. */
     async poll(): Promise<bigint> {
       const head = await reportedHead();
-      pin = max(pin, head);
+      [pin, steady, reported] = [max(pin, head), min(reported, head), head];
+      // Nobody waits for a spare that may be down.
+      route.compareHeads(head).catch(() => {});
       return head;
     },
 
     async request<T>(method: string, ...params: unknown[]): Promise<T> {
+      const { toBlock } = (method === "eth_getLogs" ? params[0] : {}) as { toBlock?: Hex };
+      if (route.hasSpares && isHex(toBlock)) return askPatiently<T>(method, params, BigInt(toBlock));
+
       const index = BLOCK_PARAMETER[method];
-      if (index === undefined) return ask<T>(primary, method, params, pace);
+      if (index === undefined) return ask<T>(method, params);
 
       const tag = params[index] ?? "latest";
       if (tag === "latest") return askAtPin<T>(method, (block) => params.toSpliced(index, 1, block));
       if (/^0x/.test(String(tag))) return askOnceForAll<T>(method, params, BigInt(String(tag)));
-      return ask<T>(primary, method, params, pace);
+      return ask<T>(method, params);
     },
   };
 }

@@ -1,4 +1,4 @@
-import { type Address, type Hex, keccak256, type LocalAccount, type TransactionSerializableEIP1559 } from "viem";
+import { type Address, type Hex, keccak256, type TransactionSerializableEIP1559 } from "viem";
 import { min } from "../amounts.ts";
 import type { Call } from "../chain/call.ts";
 import type { Chain } from "../chain/chain.ts";
@@ -7,8 +7,9 @@ import type { Fault } from "../chain/faults.ts";
 import { toRpcCall } from "../chain/reader.ts";
 import { Revert } from "../chain/revert.ts";
 import type { Operation } from "../store/operations.ts";
+import { KeyNeeded } from "./errors.ts";
 import { clampFees, type Fees, quoteFees } from "./fees.ts";
-import { callOf, type Sending, type Write } from "./write.ts";
+import { type Author, callOf, type Sending, type Write } from "./write.ts";
 
 /** The most gas that one transaction may use (EIP-7825). */
 const MAX_GAS = 2n ** 24n;
@@ -91,12 +92,13 @@ async function firstFees(sending: Sending, write: Write): Promise<Fees> {
 export type Unsigned = Pick<TransactionSerializableEIP1559, "to" | "data" | "value" | "nonce"> & Fees & { gas: bigint };
 
 /** The changes that record one more signed transaction for an operation. */
-export async function sign({ chain }: Sending, account: LocalAccount, operation: Operation, unsigned: Unsigned) {
+export async function sign({ chain }: Sending, account: Author, operation: Operation, unsigned: Unsigned) {
+  if (account.signTransaction === undefined) throw new KeyNeeded(operation);
   const { to, data, value, nonce, gas, maxFeePerGas, maxPriorityFeePerGas } = unsigned;
   const transaction = { to, data, value, nonce, gas, maxFeePerGas, maxPriorityFeePerGas };
   const bytes = await account.signTransaction({ ...transaction, type: "eip1559", chainId: chain.id });
   return {
-    signed: { bytes, at: Date.now() },
+    signed: { bytes, at: Date.now(), firstAtBlock: operation.signed?.firstAtBlock ?? chain.pin.block },
     hashes: [...operation.hashes, keccak256(bytes)],
     feeReserve: gas * maxFeePerGas,
   };

@@ -30,6 +30,13 @@ export class TooLarge extends FogaError {
   }
 }
 
+/** The operation needs a signature that this process cannot give. It has not failed. */
+export class KeyNeeded extends FogaError {
+  constructor({ keys, signer }: Operation) {
+    super(`${keys[0]} needs the key of ${signer}.`, { next: "Repeat the command that began it, with that key." });
+  }
+}
+
 /** A block that should have been final no longer holds the operation. */
 export class StoreDisagrees extends FogaError {
   constructor({ keys, mined }: Operation) {

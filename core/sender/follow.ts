@@ -71,6 +71,7 @@ async function press(sending: Sending, write: Write, offered: Offered, isOutOfPa
     const replaced = await replace(sending, write, operation);
     if (!("limit" in replaced)) return replaced;
     if (isOutOfPatience) {
+      await resendIfLost(sending, operation);
       await store.journal.append("limit", { key: operation.keys[0], limit: replaced.limit });
       throw new OperationPending(operation, replaced.limit);
     }
@@ -105,6 +106,7 @@ async function resendIfLost(sending: Sending, operation: Operation): Promise<Off
 
 async function replace(sending: Sending, write: Write, operation: Operation): Promise<Offered | { limit: string }> {
   if (operation.replacements >= MAX_REPLACEMENTS) return { limit: `its fees were raised ${MAX_REPLACEMENTS} times.` };
+  if (!write.account.signTransaction) return { limit: `higher fees need the key of ${operation.signer}.` };
 
   const dearer = await withHigherFees(sending, operation);
   const cap = feeCapOf(sending, write);

@@ -5,7 +5,9 @@ import { keccakJcs, stringify } from "../formats/json.ts";
 import type { Storable } from "../store/encoding.ts";
 import { isOpen, type Job } from "../store/jobs.ts";
 import type { CellStore } from "../store/store.ts";
-import { OperationPending, StoreDisagrees } from "./errors.ts";
+import { KeyNeeded, OperationPending, StoreDisagrees } from "./errors.ts";
+
+const UNDECIDED = [OperationPending, EndpointError, StoreDisagrees, KeyNeeded];
 
 export type JobWork = {
   /** Tries the work without sending anything. A refusal rejects the job. */
@@ -46,7 +48,7 @@ export async function runJob(store: CellStore, accepted: Job, work: JobWork): Pr
     if (!isOpen(job)) return job;
     return await store.jobs.advance(job, { status: "done", result: await work.perform(`job:${job.id}:`) });
   } catch (error) {
-    const isUndecided = [OperationPending, EndpointError, StoreDisagrees].some((kind) => error instanceof kind);
+    const isUndecided = UNDECIDED.some((kind) => error instanceof kind);
     if (isUndecided || !(error instanceof FogaError)) throw error;
     await failUnsent(store, job, error.message);
     return store.jobs.advance(job, { status: ending, error: error.message });

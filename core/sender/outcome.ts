@@ -1,9 +1,8 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { type Hex, numberToHex, parseTransaction, type TransactionReceipt } from "viem";
+import { type Hex, isAddressEqual, numberToHex, parseTransaction, type RpcBlock, type TransactionReceipt } from "viem";
+import { max } from "../amounts.ts";
 import { EndpointError } from "../chain/endpoints.ts";
 import { Revert } from "../chain/revert.ts";
 import type { Operation } from "../store/operations.ts";
-import { StoreDisagrees } from "./errors.ts";
 import type { Sending } from "./write.ts";
 
 /** A receipt counts only if its hash is one of ours: a stranger's transaction may have taken the nonce. */
@@ -56,6 +55,7 @@ export async function failIfDisplaced(sending: Sending, operation: Operation): P
 
   const receipt = await receiptOf(sending, operation);
   if (receipt !== null) return finish(sending, operation, receipt);
+  if (await isInABlock(sending, operation, final)) return operation;
 
   const error = `Another transaction of ${operation.signer} took its nonce, ${operation.nonce}.`;
   const failed = await store.operations.change(operation, { status: "failed", error, feeReserve: 0n });
@@ -63,48 +63,20 @@ export async function failIfDisplaced(sending: Sending, operation: Operation): P
   return failed ?? store.operations.reload(operation);
 }
 
+/**
+ * A missing receipt proves nothing: the node may be far behind, or have dropped its index of old transactions. To call
+ * a payment failed that was made would have it made again, so the blocks themselves are searched for the nonce.
+ */
+async function isInABlock({ chain }: Sending, { signer, nonce, hashes, signed }: Operation, last: bigint) {
+  for (let number = max(0n, (signed?.firstAtBlock ?? 0n) - chain.pace.finalDepth); number <= last; number++) {
+    const block = await chain.request<RpcBlock<"latest", true>>("eth_getBlockByNumber", numberToHex(number), true);
+    const taker = block.transactions.find((each) => Number(each.nonce) === nonce && isAddressEqual(each.from, signer));
+    if (taker) return hashes.includes(taker.hash);
+  }
+  return false;
+}
+
 /** How many of the signer's nonces are used. */
 export async function minedCount({ chain }: Sending, { signer }: Operation, block = "latest") {
   return Number(await chain.request<Hex>("eth_getTransactionCount", signer, block));
-}
-
-/** The receipt of a mined operation, or null if a reorganization took its block away. */
-export async function recheck(sending: Sending, operation: Operation): Promise<TransactionReceipt | null> {
-  const { chain } = sending;
-  const { mined } = operation;
-  if (mined === undefined) return null;
-
-  const deadline = Date.now() + chain.pace.lagMs;
-  for (;;) {
-    const receipt = await chain.receipt(mined.hash);
-    if (receipt?.blockHash === mined.blockHash) return receipt;
-
-    const head = await chain.pin.poll();
-    const isFinal = head - mined.block >= chain.pace.finalDepth;
-    const isOrphaned = head >= mined.block && (await chain.reader.at(mined.block).block()).hash !== mined.blockHash;
-    // It may have been mined again, in another block, while nobody was looking.
-    if (receipt !== null || (isOrphaned && !isFinal)) return null;
-    if (isOrphaned) throw new StoreDisagrees(operation);
-
-    if (Date.now() >= deadline) {
-      if (head < mined.block && mined.block - head <= chain.pace.finalDepth) return null;
-      throw new StoreDisagrees(operation);
-    }
-    await sleep(chain.pace.pollMs);
-  }
-}
-
-/**
- * Takes back what a reorganization undid: this operation and all that we had seen mined since. They are `sent` again,
- * and facts derived from them are forgotten. Those that are still on chain are finished again from their receipts.
- */
-export async function reopenFrom({ store }: Sending, first: Operation): Promise<void> {
-  for (const operation of await store.operations.minedAfter((first.mined?.block ?? 0n) - 1n)) {
-    const { keys, mined, feesPaid: feeReserve } = operation;
-    await store.facts.forgetDerivedFrom(keys);
-    const undone = { status: "sent", mined: undefined, error: undefined, feesPaid: 0n, feeReserve } as const;
-    if (await store.operations.change(operation, undone)) {
-      await store.journal.append("reorganized", { key: keys[0], hash: mined?.hash, block: mined?.block });
-    }
-  }
 }

@@ -1,4 +1,4 @@
-import type { Address, LocalAccount, TransactionReceipt } from "viem";
+import type { Address, TransactionReceipt } from "viem";
 import type { Signer } from "../chain/actor.ts";
 import { EndpointError } from "../chain/endpoints.ts";
 import { FogaError } from "../errors.ts";
@@ -7,8 +7,9 @@ import { dispatch, type Offered } from "./dispatch.ts";
 import { OperationFailed, OperationPending } from "./errors.ts";
 import { fitted } from "./fitting.ts";
 import { follow } from "./follow.ts";
-import { failIfDisplaced, finish, receiptOf, recheck, reopenFrom } from "./outcome.ts";
-import { claimOf, type SenderOptions, type Sending, type Write } from "./write.ts";
+import { failIfDisplaced, finish, receiptOf } from "./outcome.ts";
+import { hasFailedForGood, recheck, reconcile, reopen } from "./reorganization.ts";
+import { type Author, claimOf, type SenderOptions, type Sending, type Write } from "./write.ts";
 
 export type Sender = ReturnType<typeof createSender>;
 
@@ -38,12 +39,18 @@ export function createSender(options: SenderOptions) {
     return turn;
   }
 
+  async function claim(write: Write): Promise<Operation> {
+    const held = await store.operations.claim(claimOf(write));
+    const retry = write.retry && (await hasFailedForGood(sending, held));
+    return retry ? store.operations.claim(claimOf(write), { retry }) : held;
+  }
+
   async function send(write: Write): Promise<TransactionReceipt> {
     if ("call" in write && write.call.links.length > 0) {
       throw new FogaError(`${write.keys[0]} needs the result of another call, so it cannot be sent by itself.`);
     }
     const offered = await inTurn(write.account.address, async (ahead) =>
-      dispatch(sending, write, await store.operations.claim(claimOf(write), write), ahead),
+      dispatch(sending, write, await claim(write), ahead),
     );
     try {
       return await see(write, offered);
@@ -58,13 +65,19 @@ export function createSender(options: SenderOptions) {
   async function see(write: Write, offered: Offered): Promise<TransactionReceipt> {
     const isReplay = offered.operation.status === "confirmed";
     const operation = await follow(sending, write, offered);
-    if (operation.status === "failed") throw new OperationFailed(operation);
-    if (!isReplay && operation.mined) await chain.awaitConfirmed(operation.mined.block);
+    if (await hasFailedForGood(sending, operation)) throw new OperationFailed(operation);
+    const block = operation.mined?.block ?? 0n;
+    if (!isReplay) await chain.awaitConfirmed(block);
 
     const receipt = await recheck(sending, operation);
     if (receipt === null) {
-      await reopenFrom(sending, operation);
+      await reopen(sending, operation);
+      await reconcile(sending, block - 1n);
       return see(write, { operation: await store.operations.reload(operation) });
+    }
+    if (operation.status === "failed") {
+      const until = `Until block ${block + chain.pace.finalDepth} a reorganization could still let it succeed.`;
+      throw new OperationPending(operation, `it took no effect in block ${block}. ${operation.error} ${until}`);
     }
     if (isReplay) tally.replayed++;
     return receipt;
@@ -83,17 +96,11 @@ export function createSender(options: SenderOptions) {
     send,
     resolve,
 
-    /** Looks for a reorganization among the operations that are not final yet, and reopens what it removed. */
-    async reconcile(): Promise<void> {
-      const final = (await chain.pin.poll()) - chain.pace.finalDepth;
-      const recent = await store.operations.minedAfter(final);
-      for (const operation of recent.sort((a, b) => Number((a.mined?.block ?? 0n) - (b.mined?.block ?? 0n)))) {
-        if ((await recheck(sending, operation)) === null) return reopenFrom(sending, operation);
-      }
-    },
+    /** Reopens what a reorganization removed, of all that was mined after a block. Gives how many it checked. */
+    reconcile: (after: bigint) => reconcile(sending, after),
 
     /** A key whose writes all go through this sender, on the same terms. */
-    signer(account: LocalAccount, terms: Omit<Write, "keys" | "account"> = {}): Signer {
+    signer(account: Author, terms: Omit<Write, "keys" | "account"> = {}): Signer {
       return {
         address: account.address,
         async send([key = "", ...moreKeys], given) {

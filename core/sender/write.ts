@@ -4,9 +4,12 @@ import type { Chain } from "../chain/chain.ts";
 import type { Claim, Operation } from "../store/operations.ts";
 import type { CellStore } from "../store/store.ts";
 
+/** Without its key, a signer's writes can still be seen through, as far as they were signed. */
+export type Author = Pick<LocalAccount, "address"> & Partial<Pick<LocalAccount, "signTransaction">>;
+
 /** A request to write to the chain once. */
 export type Write = Pick<Claim, "keys" | "job" | "capability" | "caller"> & {
-  account: LocalAccount;
+  account: Author;
   /** The most that it may pay for a unit of gas. The sender's own cap holds as well. */
   feeCap?: bigint;
   /** What to set aside for its fee until it is signed. */

@@ -25,8 +25,8 @@ export type Operation = {
   value: bigint;
   feeReserve: bigint;
   nonce?: number;
-  /** The bytes last signed, and when. */
-  signed?: { bytes: Hex; at: number };
+  /** The bytes last signed, since when they have waited, and the head when the first were signed. */
+  signed?: { bytes: Hex; at: number; firstAtBlock: bigint };
   /** Every hash signed for this nonce, oldest first. Whichever is mined ends the operation. */
   hashes: readonly Hex[];
   /** Set once the node refuses the write for good: hashes from `fromIndex` on only spend its nonce. */

@@ -8,9 +8,9 @@ import { FogaError } from "../../core/errors.ts";
 import { backoffMs, describeFailure } from "../failures.ts";
 import { type LiveTrack, liveTrack, type News } from "./live-track.ts";
 import type { Projection } from "./projection.ts";
-import { takeSnapshot } from "./snapshot.ts";
+import { ChainUnsettled, takeSnapshot } from "./snapshot.ts";
 import { type Sources, storedTrack } from "./stored-track.ts";
-import { advance, ChainUnsettled } from "./track.ts";
+import { advance } from "./track.ts";
 
 export type Follower = ReturnType<typeof createFollower>;
 
@@ -96,6 +96,14 @@ export function createFollower({ projections, log, onProgress, ...sources }: Fol
 
   return {
     catchUp,
+
+    /** Empties the index, and reads it again from the chain. */
+    async rebuild(): Promise<BlockHeader> {
+      for (const track of stored) {
+        for (let isEmpty = false; !isEmpty; ) isEmpty = await track.take({ trail: [] }, await track.trail());
+      }
+      return catchUp();
+    },
 
     /** The last head that the index was brought to by this process. */
     get head() {

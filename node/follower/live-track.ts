@@ -18,7 +18,7 @@ export function liveTrack(contracts: Address[], tell: (news: News) => void) {
 
   const track: Track = {
     contracts,
-    firstBlock: 0n,
+    firstBlock: async () => 0n,
 
     async trail(head) {
       if (trail.length === 0) trail = [head];

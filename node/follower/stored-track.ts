@@ -1,10 +1,10 @@
-import { type Address, isAddressEqual } from "viem";
-import { max } from "../../core/amounts.ts";
+import { max, min } from "../../core/amounts.ts";
 import type { Chain } from "../../core/chain/chain.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
 import type { Database } from "../../core/store/schema.ts";
 import type { Book } from "../../core/world/book.ts";
 import type { World } from "../../core/world/world.ts";
+import { firstBlockOf } from "./first-block.ts";
 import type { Change, Projection } from "./projection.ts";
 import { followerOf } from "./tables.ts";
 import type { Track, Trail } from "./track.ts";
@@ -52,7 +52,8 @@ export function storedTrack(projection: Projection, { chain, world, book, db }: 
 
   return {
     contracts,
-    firstBlock: BigInt(Math.min(...contracts.map((address) => deploymentBlock(book, address)))),
+    firstBlock: async () =>
+      min(chain.pin.block, ...(await Promise.all(contracts.map((address) => firstBlockOf(address, book, chain))))),
     trail: () => trailIn(db),
 
     async take({ trail, logs }, from) {
@@ -75,6 +76,3 @@ export function storedTrack(projection: Projection, { chain, world, book, db }: 
     },
   } satisfies Track;
 }
-
-const deploymentBlock = ({ contracts }: Book, address: Address) =>
-  Object.values(contracts).find((contract) => isAddressEqual(contract.address, address))?.deployment?.block ?? 0;

@@ -3,8 +3,7 @@ import { min } from "../../core/amounts.ts";
 import type { Chain } from "../../core/chain/chain.ts";
 import { logWindows } from "../../core/chain/logs.ts";
 import type { BlockHeader } from "../../core/chain/reader.ts";
-import { FogaError } from "../../core/errors.ts";
-import type { Snapshot } from "./snapshot.ts";
+import { ChainUnsettled, type Snapshot } from "./snapshot.ts";
 
 /** The last blocks at which a reader stood, oldest first. It has read everything up to the last of them. */
 export type Trail = readonly BlockHeader[];
@@ -15,18 +14,12 @@ export type Step = { trail: Trail; logs?: Log[] };
 /** One reader of some contracts' logs. */
 export type Track = {
   contracts: Address[];
-  firstBlock: bigint;
+  /** Where it begins when it has no trail. */
+  firstBlock(): Promise<bigint>;
   trail(head: BlockHeader): Promise<Trail>;
   /** False if it no longer stood at `from`, because another process had moved it. */
   take(step: Step, from: Trail): Promise<boolean>;
 };
-
-/** The endpoint's answers came from more than one fork. A later snapshot will do. */
-export class ChainUnsettled extends FogaError {
-  constructor() {
-    super("The chain kept changing while it was being read.", { next: "Try again." });
-  }
-}
 
 const BLOCKS_A_STEP = 16n;
 /** Narrow, since nothing is known yet of how many logs a block holds. */
@@ -41,7 +34,7 @@ export async function* advance(track: Track, snapshot: Snapshot): AsyncGenerator
       isMoving = true;
       if (!(await track.take(step, trail))) break;
       trail = step.trail;
-      yield trail.at(-1)?.number ?? track.firstBlock;
+      yield trail.at(-1)?.number ?? 0n;
     }
   }
 }
@@ -60,8 +53,9 @@ async function* stepsFrom(trail: Trail, track: Track, snapshot: Snapshot): Async
     trail = [...trail, ...headers].slice(-Number(chain.pace.finalDepth) - 1);
     return trail;
   };
-  const fromBlock = tip ? tip.number + 1n : track.firstBlock;
-  const final = head.number - chain.pace.finalDepth;
+  const fromBlock = tip ? tip.number + 1n : await track.firstBlock();
+  let final = head.number - chain.pace.finalDepth;
+  if (fromBlock <= final) final = min(final, await snapshot.lowestHead());
 
   if (fromBlock <= final) {
     for await (const { logs, toBlock } of history(chain, track.contracts, fromBlock, final)) {

@@ -1,31 +1,53 @@
+import { min } from "../../core/amounts.ts";
 import { isOpen } from "../../core/store/jobs.ts";
+import type { Operation } from "../../core/store/operations.ts";
 import { atomically } from "../../core/store/store.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import type { Cell } from "../cell.ts";
 import type { Watcher } from "./watcher.ts";
 
+/** The operations up to this block were found on the chain when it was final, however long the node was away since. */
+const CHECKED_FINAL = "recovery.checkedFinal";
+
 /** Sees accepted jobs through: those that a crash or an outage left, and those that a reorganization undid. */
 export const recoveryWatcher = (catalog: Catalog): Watcher => ({
   name: "recovery",
   contracts: ({ address }) => [address],
-  start:
-    ({ cell }) =>
-    async ({ isAfresh }) => {
-      if (isAfresh) await reopenUndoneJobs(cell);
+
+  start({ cell }) {
+    const { chain, sender, store } = cell;
+    let checkedThrough = 0n;
+
+    return async ({ head, isAfresh }) => {
+      const final = head.number - chain.pace.finalDepth;
+      if (isAfresh) checkedThrough = min((await store.facts.get<bigint>(CHECKED_FINAL)) ?? 0n, final);
+      // Every new block is checked, since the sender may have seen one come and go that the follower never met.
+      if ((await sender.reconcile(checkedThrough)) > 0) await store.facts.set(CHECKED_FINAL, final);
+      checkedThrough = head.number;
+
+      const unattended = await reopenUndoneJobs(cell);
+      for (const operation of unattended) await sender.resolve(operation);
       await catalog.resume();
-    },
+    };
+  },
 });
 
-/** A reopened job runs its flow again, which sends the same signed transactions and concludes from their receipts. */
-async function reopenUndoneJobs({ sender, store, log }: Cell): Promise<void> {
-  await sender.reconcile();
-  await atomically(store, async ({ operations, jobs }) => {
+/**
+ * A reopened job runs its flow again, which sends the same signed transactions and concludes from their receipts.
+ * Gives the operations that were out with no open job to follow them.
+ */
+function reopenUndoneJobs({ store, log }: Cell): Promise<Operation[]> {
+  return atomically(store, async ({ operations, jobs }) => {
+    const unattended: Operation[] = [];
     for (const operation of await operations.open()) {
-      const job = operation.status === "sent" && operation.job ? await jobs.find(operation.job) : undefined;
-      if (job === undefined || isOpen(job)) continue;
+      const job = operation.job === undefined ? undefined : await jobs.find(operation.job);
+      if (operation.status !== "sent" || (job && isOpen(job))) continue;
 
+      unattended.push(operation);
+      if (job === undefined) continue;
       await jobs.reopen(job);
       log.warn({ job: job.id }, "A reorganization undid a finished job, which is taken up again");
     }
+    return unattended;
   });
 }

@@ -200,7 +200,7 @@ describe("recovery", () => {
     it("is found by a sweep, which reopens later operations too and takes their cost off the books (TX-22)", async () => {
       await (await rig.boot()).pay("later");
       await reorganize(3);
-      await (await rig.boot()).sender.reconcile();
+      await (await rig.boot()).sender.reconcile(0n);
 
       assert.deepEqual(
         (await rig.store.operations.list()).map(({ status }) => status),
