@@ -166,7 +166,9 @@ export const cellConfigSchema = z.strictObject({
   name: plainName,
   world: text,
   store: text.default("cell.sqlite"),
-  rpc: url.optional(),
+  rpc: z
+    .union([url, z.array(url).min(1).max(8)], "must be a URL that begins with http:// or https://, or a list of them")
+    .optional(),
   mcpServers: text.default("mcp-servers.json"),
   identity,
   presence,

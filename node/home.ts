@@ -3,8 +3,9 @@ import { type Logger, pino } from "pino";
 import { type Address, http, isAddressEqual } from "viem";
 import { cellCodeOf } from "../core/cell/deployment.ts";
 import { openChain } from "../core/chain/chain.ts";
-import type { Endpoint } from "../core/chain/endpoints.ts";
+import type { Endpoint, Endpoints } from "../core/chain/endpoints.ts";
 import { refuseWellKnownKey } from "../core/chain/keys.ts";
+import type { Pace } from "../core/chain/pace.ts";
 import { FogaError } from "../core/errors.ts";
 import type { Migrations } from "../core/store/schema.ts";
 import { openStore, type Store } from "../core/store/store.ts";
@@ -19,8 +20,6 @@ import type { Feature } from "./feature.ts";
 import { followerMigrations } from "./follower/tables.ts";
 import { ROLES } from "./keys/roles.ts";
 
-export type Endpoints = readonly [Endpoint, ...Endpoint[]];
-
 export type OpenOptions = {
   configPath: string;
   keys?: Cell["keys"];
@@ -28,6 +27,8 @@ export type OpenOptions = {
   features: readonly Feature[];
   /** Without them, the file's `rpc`. */
   endpoints?: Endpoints;
+  /** For a chain whose blocks or finality differ from the usual. */
+  pace?: Partial<Pace>;
   log?: Logger;
 };
 
@@ -71,7 +72,8 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
   let database: Store | undefined;
   const { account, factory } = config.identity;
   const chain = await openChain({
-    endpoints: endpoints ?? [endpointAt(config.rpc ?? noEndpoint(configPath))],
+    endpoints: endpoints ?? endpointsIn(configPath, config),
+    pace: options.pace,
     note: async (event, detail) => account && database?.cell(account).journal.append(event, detail),
   });
   if (!chain.isDevelopment) for (const role of ROLES) refuseWellKnownKey(config.identity[role], `The ${role}'s key`);
@@ -102,7 +104,9 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
   };
 }
 
-function noEndpoint(configPath: string): never {
+function endpointsIn(configPath: string, { rpc = [] }: CellConfig): Endpoints {
+  const [first, ...spares] = [rpc].flat().map(endpointAt);
+  if (first !== undefined) return [first, ...spares];
   throw new FogaError(`${configPath} has no rpc, so the chain cannot be reached.`, {
     next: 'Add "rpc" to the file, or give --rpc or --network.',
   });

@@ -47,9 +47,7 @@ export async function rehearse(cell: Cell, capability: Write, terms: Storable, a
 
 /** Actors whose writes go on record as this job's. `firstGas`, from a rehearsal just made, saves a second estimate. */
 export function performing(cell: Cell, { signer: role, name }: Write, job: Job, firstGas?: bigint): Acting {
-  const account = cell.keys[role];
-  if (account === undefined) throw new Error(`This process has no ${role} key, so it should not have begun ${job.id}.`);
-
+  const account = cell.keys[role] ?? { address: cell.config.identity[role] };
   const sending = cell.sender.signer(account, { job: job.id, capability: name, caller: job.caller });
   let sent = 0;
   const signer: Signer = {

@@ -32,7 +32,7 @@ export interface Catalog {
   /** What this caller may use. */
   offersFor(caller: Caller): Offer[];
   invoke(name: string, input: unknown, caller: Caller, options?: InvokeOptions): Promise<Answer>;
-  /** Takes up the jobs that a crash or an outage left unfinished, and for which this process has the key. */
+  /** Takes up the jobs that a crash or an outage left unfinished, if it has their key or they are signed. */
   resume(): Promise<void>;
   /** Resolves when no job is running here. */
   idle(): Promise<void>;
@@ -45,6 +45,11 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
   const path = { gates: features.flatMap((feature) => feature.gates ?? []), jobs: createJobRunner() };
 
   const hasKey = (role: Role) => cell.keys[role] !== undefined;
+
+  async function isSigned(jobId: string): Promise<boolean> {
+    const operations = await cell.store.operations.ofJob(jobId);
+    return operations.length > 0 && operations.every(({ status }) => status !== "prepared");
+  }
 
   function accept(capability: Capability, given: unknown, caller: Caller, mode: Mode) {
     const denied = denial(capability, caller, mode, hasKey);
@@ -99,7 +104,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
       for (const job of await cell.store.jobs.open()) {
         const capability = capabilities.get(job.kind);
         if (capability === undefined || capability.action === "read") continue;
-        if (!cell.keys[capability.signer] || path.jobs.isRunning(job.id)) continue;
+        if (path.jobs.isRunning(job.id) || !(hasKey(capability.signer) || (await isSigned(job.id)))) continue;
 
         const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
         path.jobs.run(capability, job, { cell, caller, catalog }).catch((error: Error) => {

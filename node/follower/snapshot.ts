@@ -47,7 +47,10 @@ export async function takeSnapshot(chain: Chain, contracts: Address[]) {
 
   /** One URL can front many nodes. A range is safe to ask for only as far as the last of them has come. */
   const sampleHeads = async () =>
-    min(head.number, ...(await Promise.all(Array.from({ length: chain.isDevelopment ? 0 : HEAD_SAMPLES }, chain.pin.poll))));
+    min(
+      head.number,
+      ...(await Promise.all(Array.from({ length: chain.isDevelopment ? 0 : HEAD_SAMPLES }, chain.pin.poll))),
+    );
   let lowestHead: Promise<bigint> | undefined;
 
   const head = await readBlock("latest");

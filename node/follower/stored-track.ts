@@ -4,8 +4,8 @@ import { decode, encode } from "../../core/store/encoding.ts";
 import type { Database } from "../../core/store/schema.ts";
 import type { Book } from "../../core/world/book.ts";
 import type { World } from "../../core/world/world.ts";
-import { firstBlockOf } from "./first-block.ts";
 import type { Change, Projection } from "./projection.ts";
+import { startBlockOf } from "./start-block.ts";
 import { followerOf } from "./tables.ts";
 import type { Track, Trail } from "./track.ts";
 
@@ -53,7 +53,7 @@ export function storedTrack(projection: Projection, { chain, world, book, db }: 
   return {
     contracts,
     firstBlock: async () =>
-      min(chain.pin.block, ...(await Promise.all(contracts.map((address) => firstBlockOf(address, book, chain))))),
+      min(chain.pin.block, ...(await Promise.all(contracts.map((address) => startBlockOf(address, book, chain))))),
     trail: () => trailIn(db),
 
     async take({ trail, logs }, from) {

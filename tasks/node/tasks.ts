@@ -5,6 +5,9 @@ export default [
   cellTask(["node", "tick"], "Catch up with the chain, and give each of the cell's watchers one turn")
     .setAction(() => import("./tick-task.ts"))
     .build(),
+  cellTask(["node", "reindex"], "Empty the cell's index of the chain, and read it again")
+    .setAction(() => import("./reindex-task.ts"))
+    .build(),
   cellTask(["node", "watch"], "Keep the cell alive and paid: run its watchers until stopped")
     .setAction(() => import("./watch-task.ts"))
     .build(),

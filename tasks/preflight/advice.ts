@@ -51,7 +51,7 @@ export async function advise({ configPath, wallet, env = process.env }: Place): 
       why: "Its budgets and its lowest reward suit a trial, and may not suit your chain's fees or your work.",
       how: `Set policy.budget and policy.tenders in ${configPath}.`,
     },
-    isOpenRpc(config.rpc) && {
+    isOpenRpc([config.rpc].flat()[0]) && {
       id: "rpc",
       title: "the endpoint is a shared one",
       why: "Open endpoints limit requests and drop old state, which can fail a skill's run.",

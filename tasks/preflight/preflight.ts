@@ -1,8 +1,9 @@
+import type { Endpoints } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
 import { FEATURES } from "../../features/index.ts";
 import type { Cell } from "../../node/cell.ts";
 import { loadConfig } from "../../node/config-file.ts";
-import { type Endpoints, type Home, openHome } from "../../node/home.ts";
+import { type Home, openHome } from "../../node/home.ts";
 import { bornAccount, openCell } from "../../node/open.ts";
 import { accountChecks, standingChecks } from "./account-checks.ts";
 import { type Checks, type Circumstances, type Finding, fail, notTested, pass, type Row, VERDICTS } from "./check.ts";

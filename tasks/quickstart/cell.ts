@@ -1,6 +1,7 @@
 import type { LocalAccount } from "viem";
 import type { Actor } from "../../core/chain/actor.ts";
 import type { Chain } from "../../core/chain/chain.ts";
+import type { Endpoints } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { attest, registerScheme } from "../../core/flows/standing.ts";
@@ -11,7 +12,6 @@ import { connectWorld } from "../../core/world/world.ts";
 import { bearCell } from "../../features/birth/birth.ts";
 import { type NewCell, newCell } from "../../features/birth/new-cell.ts";
 import type { Catalog } from "../../node/catalog/catalog.ts";
-import type { Endpoints } from "../../node/home.ts";
 import { callerOf } from "../capabilities/caller.ts";
 import { withStranger } from "./stranger.ts";
 import { SKILLS } from "./tenders.ts";

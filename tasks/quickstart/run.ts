@@ -1,11 +1,11 @@
 import type { Chain } from "../../core/chain/chain.ts";
+import type { Endpoints } from "../../core/chain/endpoints.ts";
 import { stringify } from "../../core/formats/json.ts";
 import { modulePath } from "../../core/places.ts";
 import type { Book } from "../../core/world/book.ts";
 import { FEATURES } from "../../features/index.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
-import type { Endpoints } from "../../node/home.ts";
 import { openCell } from "../../node/open.ts";
 import type { RunningNode } from "../../node/run.ts";
 import { createLog } from "../node/log.ts";
