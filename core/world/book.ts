@@ -64,7 +64,7 @@ export type Book = z.infer<typeof bookSchema>;
 const BOOK_FILE = {
   noun: "a world's address book",
   schema: bookSchema,
-  next: "Correct it, or have it written again by `foga ignition deploy foga/world`.",
+  next: "Correct it, or have it written again by `foga world deploy`.",
 };
 
 /** The book at `path`, or undefined if there is no such file. */

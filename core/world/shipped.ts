@@ -13,7 +13,7 @@ const TEMPLATES: Record<number, string> = {
 };
 
 /** The path of the address book that the package ships for a chain. */
-export const shippedBook = (chainId: number) => BOOKS[chainId] && pathOf(BOOKS[chainId]);
+export const shippedBook = (chainId: number): string | undefined => BOOKS[chainId] && pathOf(BOOKS[chainId]);
 
 /** The path of what is known to be on a chain: its shipped book, or else the template that a deployment starts from. */
 export const shippedAddresses = (chainId: number) =>

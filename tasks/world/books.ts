@@ -10,17 +10,24 @@ import { bundleResolver } from "./ignite.ts";
 
 type Contracts = Book["contracts"];
 
-/** Describes a deployed world. Its id is made from the time of its first block, so a repeat gives the same book. */
-export async function bookOf(chain: Chain, network: string, contracts: Contracts): Promise<Book> {
-  const began = await chain.reader.at(firstBlockOf({ contracts })).block();
+/**
+ * Describes a world, which keeps what its `base` says of it. A new id is made from the time of the world's first
+ * block, so a repeated deployment gives the same book.
+ */
+export async function bookOf(chain: Chain, network: string, contracts: Contracts, base?: Partial<Book>): Promise<Book> {
+  const firstBlock = firstBlockOf({ contracts });
+  const began = await (firstBlock > 0n ? chain.reader.at(firstBlock) : chain.reader).block();
   const stamp = new Date(Number(began.timestamp) * 1000).toISOString().replace(/[-:]|\.\d+/g, "");
+  const isAllAttached = Object.values(contracts).every(({ attached }) => attached);
   return {
     schema: "foga.world/1",
-    worldId: `${network}-${chain.id}-${stamp}`,
+    worldId: base?.worldId ?? `${network}-${chain.id}-${stamp}`,
     network,
     chainId: chain.id,
     firstBlockHash: (await chain.reader.at(0n).block()).hash,
-    bundleHash: bundleHash(),
+    bundleHash: base?.bundleHash ?? (isAllAttached ? undefined : bundleHash()),
+    fork: chain.fork,
+    parameters: base?.parameters,
     contracts,
   };
 }
@@ -49,14 +56,11 @@ export async function saveBooks(book: Book, bookPath: string): Promise<void> {
   const entries = Object.values(book.contracts);
   await saveJson(join(folder, ".chain"), { chainId: String(book.chainId), genesisHash: book.firstBlockHash });
 
-  for (const { contract, address, deployment } of entries) {
+  for (const [id, { contract, address, deployment, attached }] of Object.entries(book.contracts)) {
     const { abi, bytecode, deployedBytecode, linkReferences, sourceName } = artifactOf(contract);
     const linked = Object.values(linkReferences).flatMap(Object.keys);
     const libraries = entries.filter((other) => linked.includes(other.contract));
-    await saveJson(join(folder, `${contract}.json`), {
-      address,
-      abi,
-      contractName: contract,
+    const build = {
       sourceName,
       args: deployment?.args,
       libraries: Object.fromEntries(libraries.map((library) => [library.contract, library.address])),
@@ -64,7 +68,11 @@ export async function saveBooks(book: Book, bookPath: string): Promise<void> {
       bytecode,
       deployedBytecode,
       linkReferences,
-    });
+    };
+    // The remark in an id tells two contracts of one name apart.
+    const [remark = ""] = /\(.*\)$/.exec(id) ?? [];
+    const file = join(folder, `${contract}${remark}.json`);
+    await saveJson(file, { address, abi, contractName: contract, ...(!attached && build) });
   }
   // Last, because tasks take this file to mean that the world is whole.
   await saveJson(bookPath, book);

@@ -1,75 +1,79 @@
-import { join, resolve } from "node:path";
-import { readDeploymentParameters } from "@nomicfoundation/hardhat-ignition/helpers";
-import { type DeploymentResult, DeploymentResultType } from "@nomicfoundation/ignition-core";
+import type { EIP1193Provider, ExecutionEventListener } from "@nomicfoundation/ignition-core";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
-import type { TaskArguments, TaskOverrideActionFunction } from "hardhat/types/tasks";
-import { type Address, isHex } from "viem";
-import { type Chain, openChain } from "../../core/chain/chain.ts";
-import { refuseWellKnownKey } from "../../core/chain/keys.ts";
-import { developmentVerificationKey, refuseDevelopmentKey } from "../../core/zk/verification-key.ts";
-import World from "../../ignition/modules/World.ts";
-import { PROGRAM } from "../invocation.ts";
-import { command, shown } from "../terminal.ts";
-import { bookOf, saveBooks, withDeployments } from "./books.ts";
-import { loadModule, usesWorld, WORLD_SPECIFIER, withWorldFile } from "./deploy-module.ts";
-import { contractsOf } from "./ignite.ts";
-import { endpointOf, networkOf } from "./network.ts";
+import { numberToHex } from "viem";
+import { inEther } from "../../core/amounts.ts";
+import { FogaError } from "../../core/errors.ts";
+import { command, grouped, type Terminal } from "../terminal.ts";
+import { attach, tell } from "./attach-task.ts";
+import { costOf, requireBalance } from "./cost.ts";
+import { connectDeployer, withVerificationKey } from "./deployer.ts";
+import { journalFor, stillToDeploy } from "./journal.ts";
+import { assertBuildable, missingFrom } from "./missing.ts";
+import { deployWorld } from "./provide.ts";
+import { startingPoint } from "./starting-point.ts";
+import type { WorldArguments } from "./tasks.ts";
 
-type Stock = (args: TaskArguments) => Promise<DeploymentResult | null>;
+type DeployArguments = WorldArguments & { gasMultiplier: number; dryRun: boolean };
 
-/** Ignition's own task, which also leaves the address books for the World module and for any that uses it. */
-const deployTask: TaskOverrideActionFunction = async (args, hre, stock: Stock) => {
-  if (args.modulePath === WORLD_SPECIFIER) {
-    return withWorldFile(hre, async (modulePath) => deployTask({ ...args, modulePath }, hre, stock));
-  }
-  const module = await loadModule(args.modulePath);
-  if (!usesWorld(module)) return stock(args);
+export default function deployTask(args: DeployArguments, hre: HardhatRuntimeEnvironment) {
+  return command(args.json, async (terminal) => {
+    const { gasMultiplier, dryRun } = args;
+    if (!(gasMultiplier >= 1 && gasMultiplier <= 10)) {
+      throw new FogaError(`--gas-multiplier is ${gasMultiplier}.`, { next: "Give one from 1 to 10, such as 1.2." });
+    }
+    const { chain, named, signing } = await connectDeployer(hre);
+    const start = await startingPoint(chain, named, args);
+    const { base, bookPath } = start;
+    const missing = missingFrom(base.contracts);
+    if (missing.length === 0 && !dryRun) return tell(terminal, await attach(chain, named, start), named, bookPath);
+    assertBuildable(base.contracts, missing);
 
-  return command(false, async (terminal) => {
-    const deploy = () => (module === World ? withoutCompiling(hre, () => stock(args)) : stock(args));
-    const network = networkOf(hre);
-    if (network.isEphemeral) return deploy();
+    const left = await stillToDeploy(missing, await journalFor(hre, chain, named, base.contracts));
+    const cost = await costOf(chain, left);
+    terminal.line(
+      `${left.length} contracts to deploy: about ${grouped(cost.gas)} gas, for up to ${inEther(cost.wei)}.`,
+    );
+    if (dryRun) {
+      for (const id of left) terminal.line(`  ${id}`);
+      const plan = { chainId: chain.id, missing: left, ...cost };
+      terminal.document(plan);
+      return plan;
+    }
 
-    const connection = await hre.network.create();
-    const chain = await openChain({ endpoints: [endpointOf(connection)] });
+    const hasVerifier = missing.includes("8419/Groth16Verifier");
+    const parameters = hasVerifier ? withVerificationKey(chain, base.parameters) : base.parameters;
+    const { provider, deployer, fees } = await signing();
+    await requireBalance(chain, deployer, cost);
 
-    if (!chain.isDevelopment) await refuseDevelopmentKeys(chain, args);
-
-    const result = await deploy();
-    if (result?.type !== DeploymentResultType.SUCCESSFUL_DEPLOYMENT) return result;
-
-    const deploymentDir = join(hre.config.paths.ignition, "deployments", args.deploymentId || `chain-${chain.id}`);
-    const contracts = await withDeployments(chain, contractsOf(World, result), deploymentDir);
-    const book = await bookOf(chain, network.name, contracts);
-    await saveBooks(book, network.bookPath);
-
-    terminal.line();
-    terminal.line(`The world ${book.worldId} is in ${shown(network.bookPath)}.`);
-    terminal.line(`Next: ${PROGRAM} genesis --network ${network.name}`);
-    return result;
+    const { maxFeePerGas, maxFeePerGasLimit, maxPriorityFeePerGas, gasPrice, disableFeeBumping } = fees;
+    const book = await deployWorld(hre, { provider: withMoreGas(provider, gasMultiplier) }, chain, named, {
+      base: { ...base, parameters },
+      bookPath,
+      // Ignition waits for confirmations unless it sees automining, and a local chain is never reorganized.
+      config: { ...(chain.isDevelopment && { requiredConfirmations: 1 }), ...hre.config.ignition },
+      executionEventListener: progress(terminal, left.length),
+      ...{ maxFeePerGas, maxFeePerGasLimit, maxPriorityFeePerGas, gasPrice, disableFeeBumping },
+    });
+    return tell(terminal, book, named, bookPath, missing);
   });
-};
-
-/** On a real chain, anyone could take over a world deployed from a well-known key, or forge its proofs. */
-async function refuseDevelopmentKeys(chain: Chain, { defaultSender, parameters }: TaskArguments) {
-  const [firstAccount] = await chain.request<Address[]>("eth_accounts");
-  for (const deployer of [firstAccount, defaultSender])
-    if (deployer) refuseWellKnownKey(deployer, "The deployer's key");
-
-  const given = /\.json5?$/.test(parameters ?? "") ? await readDeploymentParameters(resolve(parameters)) : {};
-  const verificationKey = given.Standing?.verificationKey ?? given.$global?.verificationKey;
-  refuseDevelopmentKey(isHex(verificationKey) ? verificationKey : developmentVerificationKey("credential"), false);
 }
 
-/** The task compiles every contract first, which takes minutes and serves nothing: the world comes from the bundle. */
-async function withoutCompiling<T>(hre: HardhatRuntimeEnvironment, run: () => Promise<T>): Promise<T> {
-  const handlers = { build: async () => new Map() };
-  hre.hooks.registerHandlers("solidity", handlers);
-  try {
-    return await run();
-  } finally {
-    hre.hooks.unregisterHandlers("solidity", handlers);
-  }
-}
+/** Ignition takes the chain's estimate as a transaction's gas limit, and has no margin of its own. */
+const withMoreGas = (provider: EIP1193Provider, multiplier: number): EIP1193Provider => ({
+  async request(request) {
+    const answer = await provider.request(request);
+    return request.method === "eth_estimateGas" ? numberToHex(Math.ceil(Number(answer) * multiplier)) : answer;
+  },
+});
 
-export default deployTask;
+/** A line for each contract that is deployed. Ignition wants a listener for every other event too. */
+function progress(terminal: Terminal, total: number): ExecutionEventListener {
+  let done = 0;
+  const heard: Partial<ExecutionEventListener> = {
+    async deploymentExecutionStateComplete({ futureId, result }) {
+      if (result.type === "SUCCESS")
+        terminal.line(`  ${++done}/${total} ${futureId.replace(/.*#/, "")} ${result.result}`);
+    },
+  };
+  return new Proxy(heard, { get: (_, event) => Reflect.get(heard, event) ?? (() => {}) }) as ExecutionEventListener;
+}

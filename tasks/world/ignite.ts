@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import {
   type DeploymentResult,
   DeploymentResultType,
@@ -17,7 +18,7 @@ export const bundleResolver = {
   getBuildInfo: async () => undefined,
 };
 
-type IgniteOptions = Partial<Omit<Parameters<typeof deploy>[0], "provider" | "ignitionModule">>;
+export type IgniteOptions = Partial<Omit<Parameters<typeof deploy>[0], "provider" | "ignitionModule">>;
 
 /** Runs Ignition on the bundle, from the provider's first account. With a `deploymentDir` it keeps a journal there. */
 export async function ignite(provider: EIP1193Provider, ignitionModule: IgnitionModule, options: IgniteOptions = {}) {
@@ -33,8 +34,12 @@ export async function ignite(provider: EIP1193Provider, ignitionModule: Ignition
   });
   if (result.type === DeploymentResultType.SUCCESSFUL_DEPLOYMENT) return contractsOf(ignitionModule, result);
 
+  const journal = basename(options.deploymentDir ?? "");
+  const [failed] = result.type === DeploymentResultType.PREVIOUS_RUN_ERROR ? Object.keys(result.errors) : [];
   throw new FogaError(`Ignition could not deploy ${ignitionModule.id} (${firstProblem(result)}).`, {
-    next: `Run \`${PROGRAM} ignition deploy foga/world\` on this network for the whole report.`,
+    next: failed
+      ? `Have it forget that step with \`${PROGRAM} ignition wipe ${journal} ${failed}\`, then run this again.`
+      : "Mend that, then run this again. What was deployed is kept.",
   });
 }
 

@@ -1,8 +1,38 @@
-import { overrideTask } from "hardhat/config";
+import { emptyTask, overrideTask, task } from "hardhat/config";
+import { ArgumentType } from "hardhat/types/arguments";
+import { jsonFlag, optional } from "../options.ts";
 import { onFreshBundle } from "./fresh-bundle.ts";
+
+export type WorldArguments = { file?: string; world?: string; anyChain: boolean; json: boolean };
+
+const worldTask = (name: string, description: string) =>
+  task(["world", name], description)
+    .addPositionalArgument(
+      optional("file", "Contracts that exist: a foga.attach/1 file or a book (default: those known on the chain)"),
+    )
+    .addOption(optional("world", "The address book to write (default: deployments/<network>.json)"))
+    .addFlag({ name: "anyChain", description: "Take the file's addresses although it names another chain" })
+    .addFlag(jsonFlag);
 
 export default [
   overrideTask(["ignition", "deploy"])
+    .setAction(onFreshBundle(() => import("./ignition-task.ts")))
+    .build(),
+
+  emptyTask("world", "Make a world of new contracts, existing ones or both, and verify it").build(),
+
+  worldTask("attach", "Write a world's book from contracts that exist, and send nothing")
+    .setAction(() => import("./attach-task.ts"))
+    .build(),
+
+  worldTask("deploy", "Deploy what a world lacks, or a whole one; it resumes where it stopped")
+    .addOption({
+      name: "gasMultiplier",
+      description: "What each gas estimate is multiplied by",
+      type: ArgumentType.FLOAT,
+      defaultValue: 1,
+    })
+    .addFlag({ name: "dryRun", description: "Say what would be deployed and what it may cost, and send nothing" })
     .setAction(onFreshBundle(() => import("./deploy-task.ts")))
     .build(),
 ];
