@@ -49,7 +49,7 @@ describe("commands that cannot go ahead", () => {
   describe("on a chain that is not a development chain", () => {
     let server, env, accounts, asked;
     before(async () => {
-      const answers = () => ({ eth_chainId: "0xaa36a7", eth_blockNumber: "0x1", eth_accounts: accounts });
+      const answers = () => ({ eth_chainId: "0x88bb0", eth_blockNumber: "0x1", eth_accounts: accounts });
       server = createServer(async (request, response) => {
         const { id, method } = await json(request);
         asked.push(method);
@@ -94,7 +94,7 @@ describe("commands that cannot go ahead", () => {
       assertRefused(
         await project.hardhat(["genesis", ...LOCALHOST], env),
         /localhost\.json does not exist\.$/,
-        /ignition deploy/,
+        /world deploy/,
       );
       assert.equal(existsSync(join(project.root, "ignition/deployments")), false);
     });

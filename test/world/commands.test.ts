@@ -176,7 +176,9 @@ describe("world attach and world deploy", () => {
     const book = bookNow();
     const file = listing({ "8434/AIDRegistry": laid[BACKING_REGISTRY] });
     await assertRefused("deploy", { file }, /has its 8434\/AIDRegistry at 0x\w+, not at 0x/, /--world/);
-    assert.deepEqual((await world("attach", { file, world: join(root, "second.json") })).attached, ["8434/AIDRegistry"]);
+    assert.deepEqual((await world("attach", { file, world: join(root, "second.json") })).attached, [
+      "8434/AIDRegistry",
+    ]);
     assert.deepEqual(bookNow(), book);
   });
 
