@@ -2,6 +2,7 @@ import type { Feature } from "../node/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
 import { contentFeature } from "./content/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
+import { hiringFeature } from "./hiring/feature.ts";
 import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
@@ -19,6 +20,7 @@ export const FEATURES: readonly Feature[] = [
   budgetFeature,
   contentFeature,
   documentsFeature,
+  hiringFeature,
   identityFeature,
   livenessFeature,
   marketFeature,

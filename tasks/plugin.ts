@@ -7,6 +7,7 @@ import cellTasks from "./cell/tasks.ts";
 import doctorTasks from "./doctor/tasks.ts";
 import documentsTasks from "./documents/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
+import hireTasks from "./hire/tasks.ts";
 import keysTasks from "./keys/tasks.ts";
 import loopDTasks from "./loop-d/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
@@ -44,6 +45,7 @@ const plugin: HardhatPlugin = {
     ...zkTasks,
     ...walletTasks,
     ...cellTasks,
+    ...hireTasks,
     ...nodeTasks,
     ...accessTasks,
     ...capabilitiesTasks,

@@ -40,6 +40,20 @@ export function* fulfilTender(by: Actor, world: Market, work: Work): Flow<Settle
 
 /** Submits to a hashlock tender and settles it. Through a cell that is one transaction, so nothing is left pending. */
 export function* revealAnswer(by: Actor, world: Market, work: Work): Flow<Settlement> {
+  requireRightAnswer(work);
+  return yield* collect(by, world, hashlockCalls(by.address, world, work));
+}
+
+/** Submits, and settles once that is mined. The submission then holds the reward, so a copier of the answer is late. */
+export function* revealInTurn(by: Actor, world: Market, work: Work): Flow<Settlement> {
+  requireRightAnswer(work);
+  const { submit } = hashlockCalls(by.address, world, work);
+  const landed = yield { by, calls: { submit }, later: ["settle"] };
+  const { tokenId, submissionId } = world.tenders.token.event("FulfillmentSubmitted", landed);
+  return yield* settleSubmission(by, world, { tokenId, submissionId, proof: stringToHex(work.answer) });
+}
+
+function requireRightAnswer(work: Work): void {
   const { profile, answerHash } = work.task.acceptance;
   if (profile !== HASHLOCK_PROFILE) {
     throw new FogaError(`Tender ${work.tokenId} is not a hashlock, so no answer can settle it.`, {
@@ -49,7 +63,6 @@ export function* revealAnswer(by: Actor, world: Market, work: Work): Flow<Settle
   if (sha256Text(work.answer) !== answerHash) {
     throw new FogaError(`The answer is not the one that tender ${work.tokenId} commits to. Nothing was submitted.`);
   }
-  return yield* collect(by, world, hashlockCalls(by.address, world, work));
 }
 
 /** Hands work to a tender's judge. The result hash is the answer's SHA-256. */

@@ -21,8 +21,9 @@ export type TenderOffer = {
   /**
    * Who accepts the work: the hashlock verifier, given the SHA-256 of the answer, or a judge (one party, or a
    * collective behind a contract). A judge who lets `judgmentWindow` pass has accepted, whatever was handed in.
+   * `profile` names the way in which the judge decides, and `criteria` are what it decides by.
    */
-  acceptance: { answerHash: Hex } | { judge: Address; collective?: boolean };
+  acceptance: { answerHash: Hex } | { judge: Address; collective?: boolean; profile?: string; criteria?: Json };
   /** For each completion, in the asset's smallest unit. The tender is funded for all of them. */
   reward: bigint;
   /** One unless given. The first settlement makes a hashlock's answer public, and anyone can then take the rest. */
@@ -162,8 +163,9 @@ function termsOf({
 
 function acceptanceOf({ acceptance }: TenderOffer, verifier: Address) {
   if ("judge" in acceptance) {
-    const mode = acceptance.collective ? "collective" : "judge";
-    return { authority: acceptance.judge, acceptance: { mode, answerHash: undefined } } as const;
+    const { judge, collective, ...judging } = acceptance;
+    const mode = collective ? "collective" : "judge";
+    return { authority: judge, acceptance: { mode, ...judging, answerHash: undefined } } as const;
   }
   const { answerHash } = acceptance;
   return {

@@ -7,9 +7,10 @@ import type { IndexedSubmission, IndexedTender } from "./tender.ts";
 
 export type TenderChange =
   | { kind: "set"; fields: Partial<IndexedTender>; uri?: string }
-  | { kind: "submitted"; submission: IndexedSubmission }
+  | { kind: "funded"; funder: Address; escrow: bigint }
+  | { kind: "submitted"; submission: Omit<IndexedSubmission, "judge">; uri?: string }
   | { kind: "ruled"; id: bigint; status: "Accepted" | "Rejected" }
-  | { kind: "reclaimed"; amount: bigint }
+  | { kind: "reclaimed"; amount: bigint; funder?: Address }
   /** Negative for a withdrawal. */
   | { kind: "credited"; account: Address; amount: bigint };
 
@@ -17,7 +18,7 @@ type Token = TendersContracts["token"];
 type TenderEvent = ReturnType<typeof eventsIn>[number];
 
 /** Twice what the world's own token can store. A longer URI is indexed as none. */
-const MAX_URI_LENGTH = 49_152;
+export const MAX_URI_LENGTH = 49_152;
 const MAX_SKILL_NAME = 128;
 const EVENTS_AT_ONCE = 64;
 
@@ -65,10 +66,12 @@ async function meaningOf(event: TenderEvent, token: Token): Promise<TenderChange
       return withUri(args.taskURI, {});
     case "TaskUpdated":
       return set({ tdHash: args.tdHash, taskHash: args.taskHash, version: args.version });
+    case "TaskUpdateAuthorityChanged":
+      return set({ updateAuthority: args.newAuthority });
     case "AcceptanceAuthorityChanged":
       return set({ acceptanceAuthority: args.newAuthority });
     case "TenderFunded":
-      return set({ escrow: args.escrowBalance });
+      return { kind: "funded", funder: args.funder, escrow: args.escrowBalance };
     case "TenderCancelled":
       return set({ cancelled: true });
     case "FulfillmentSubmitted": {
@@ -83,13 +86,14 @@ async function meaningOf(event: TenderEvent, token: Token): Promise<TenderChange
         machineSettled,
         status: "Pending",
       } as const;
-      return { kind: "submitted", submission };
+      return { kind: "submitted", submission, uri: machineSettled ? undefined : bounded(args.resultURI) };
     }
     case "FulfillmentAccepted":
       return { kind: "ruled", id: args.submissionId, status: "Accepted" };
     case "FulfillmentRejected":
       return { kind: "ruled", id: args.submissionId, status: "Rejected" };
     case "EscrowReclaimed":
+      return { kind: "reclaimed", amount: args.amount, funder: args.funder };
     case "ResidualReclaimed":
       return { kind: "reclaimed", amount: args.amount };
     case "PayoutCredited":
@@ -101,8 +105,10 @@ async function meaningOf(event: TenderEvent, token: Token): Promise<TenderChange
   }
 }
 
+const bounded = (uri: string) => (uri.length > MAX_URI_LENGTH ? "" : uri);
+
 async function withUri(given: string, fields: Partial<IndexedTender>): Promise<TenderChange> {
-  const uri = given.length > MAX_URI_LENGTH ? "" : given;
+  const uri = bounded(given);
   const found = await taskIn(uri);
   const inline = found && {
     skill: found.task.skill.slice(0, MAX_SKILL_NAME),

@@ -11,6 +11,15 @@ import { type IndexedSubmission, type IndexedTender, openUntil } from "./tender.
 /** What a mint starts from. Its own events give every other field. */
 const BEFORE_MINT = { cancelled: false, escrow: 0n, credited: 0n, pending: 0n, completions: 0n, submissionCount: 0n };
 
+const TABLES = [
+  "tenders",
+  "tender_uris",
+  "tender_submissions",
+  "tender_results",
+  "tender_funders",
+  "tender_credits",
+] as const;
+
 export const tenderProjection: Projection<TenderChange> = {
   name: "tenders",
   contracts: (world) => [world.tenders.token.address],
@@ -27,9 +36,7 @@ export const tenderProjection: Projection<TenderChange> = {
   },
 
   async forget(db, tokenId) {
-    for (const table of ["tenders", "tender_uris", "tender_submissions", "tender_credits"] as const) {
-      await marketOf(db).deleteFrom(table).where("token_id", "=", tokenId).execute();
-    }
+    for (const table of TABLES) await marketOf(db).deleteFrom(table).where("token_id", "=", tokenId).execute();
   },
 };
 
@@ -67,21 +74,29 @@ async function applyTo(tender: IndexedTender, change: TenderChange, db: Database
     case "set":
       Object.assign(tender, change.fields);
       return change.uri === undefined ? undefined : saveUri(db, tender.tokenId, change.uri);
+    case "funded":
+      tender.escrow = change.escrow;
+      return addFunder(db, tender.tokenId, change.funder);
     case "submitted":
       tender.pending++;
       tender.submissionCount++;
-      return saveSubmission(db, change.submission);
+      if (change.uri) await saveResultUri(db, change.submission, change.uri);
+      return saveSubmission(db, { ...change.submission, judge: tender.acceptanceAuthority });
     case "ruled": {
       tender.pending--;
       if (change.status === "Accepted") {
         tender.completions++;
         pay(tender.terms.rewardPerCompletion);
+        if (tender.escrow === tender.credited && tender.completions === tender.terms.maxCompletions) {
+          await dropFunders(db, { token_id: String(tender.tokenId) });
+        }
       }
       const submission = await findSubmission({ db }, tender.tokenId, change.id);
       return submission && saveSubmission(db, { ...submission, status: change.status });
     }
     case "reclaimed":
-      return pay(change.amount);
+      pay(change.amount);
+      return change.funder && dropFunders(db, { token_id: String(tender.tokenId), account: change.funder });
     case "credited":
       tender.credited += change.amount;
       tender.escrow += change.amount;
@@ -105,6 +120,28 @@ async function saveSubmission(db: Database, submission: IndexedSubmission): Prom
     .insertInto("tender_submissions")
     .values(row)
     .onConflict((conflict) => conflict.columns(["token_id", "id"]).doUpdateSet(row))
+    .execute();
+}
+
+async function saveResultUri(db: Database, { tokenId, id }: { tokenId: bigint; id: bigint }, uri: string) {
+  await marketOf(db)
+    .insertInto("tender_results")
+    .values({ token_id: String(tokenId), id: Number(id), uri: encode(uri) })
+    .execute();
+}
+
+async function addFunder(db: Database, tokenId: bigint, account: Address): Promise<void> {
+  await marketOf(db)
+    .insertInto("tender_funders")
+    .values({ token_id: String(tokenId), account })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
+
+async function dropFunders(db: Database, key: { token_id: string; account?: Address }): Promise<void> {
+  await marketOf(db)
+    .deleteFrom("tender_funders")
+    .where((row) => row.and(key))
     .execute();
 }
 

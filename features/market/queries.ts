@@ -49,17 +49,47 @@ export async function findSubmission(index: Index, tokenId: bigint, id: bigint) 
   return decodeAll<IndexedSubmission>(await query.execute()).at(0);
 }
 
+/** Empty unless the submission is a judged one and has a URI of a sane length. */
+export async function resultUriOf({ db }: Index, { tokenId, id }: IndexedSubmission): Promise<string> {
+  const query = marketOf(db).selectFrom("tender_results").select("uri");
+  const row = await query.where((each) => each.and({ token_id: String(tokenId), id: Number(id) })).executeTakeFirst();
+  return row ? decode<string>(row.uri) : "";
+}
+
 /** A tender's latest submissions, oldest first. */
 export async function submissionsOf(index: Index, tokenId: bigint, limit: number) {
   const latest = submissions(index).where("token_id", "=", String(tokenId)).orderBy("id", "desc").limit(limit);
   return decodeAll<IndexedSubmission>(await latest.execute()).reverse();
 }
 
-/** The work that an account has handed in and that is neither paid nor rejected. */
-export async function pendingSubmissionsOf(index: Index, account: Address) {
-  const pending = submissions(index).where("fulfiller", "=", getAddress(account)).where("status", "=", "Pending");
-  return decodeAll<IndexedSubmission>(await pending.execute());
+/** The work that an account has handed in and that now has this status. */
+export async function submissionsBy(index: Index, account: Address, status: IndexedSubmission["status"]) {
+  const own = submissions(index).where("fulfiller", "=", getAddress(account)).where("status", "=", status);
+  return decodeAll<IndexedSubmission>(await own.execute());
 }
+
+/** The work that an account has handed in and that is neither paid nor rejected. */
+export const pendingSubmissionsOf = (index: Index, account: Address) => submissionsBy(index, account, "Pending");
+
+export async function hasSubmitted(index: Index, account: Address, tokenId: bigint): Promise<boolean> {
+  const query = submissions(index).where("token_id", "=", String(tokenId)).where("fulfiller", "=", getAddress(account));
+  return (await query.limit(1).execute()).length > 0;
+}
+
+/** The tenders from which one of these accounts may still get money back, each with its pending submissions. */
+export async function stakesOf(index: Index, funders: readonly Address[], tokenId?: bigint) {
+  let funded = marketOf(index.db).selectFrom("tender_funders").select("token_id").where("account", "in", funders);
+  if (tokenId !== undefined) funded = funded.where("token_id", "=", String(tokenId));
+
+  const waiting = submissions(index).where("token_id", "in", funded).where("status", "=", "Pending").orderBy("id");
+  const pending = Map.groupBy(decodeAll<IndexedSubmission>(await waiting.execute()), (each) => each.tokenId);
+  return decodeAll<IndexedTender>(await tenders(index).where("token_id", "in", funded).execute()).map((tender) => ({
+    tender,
+    pending: pending.get(tender.tokenId) ?? [],
+  }));
+}
+
+export type Stake = Awaited<ReturnType<typeof stakesOf>>[number];
 
 /** The rewards that could not be delivered to an account, and wait for it to withdraw them. */
 export async function creditsOf({ db }: Index, account: Address): Promise<{ tokenId: bigint; amount: bigint }[]> {

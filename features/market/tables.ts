@@ -16,6 +16,10 @@ type MarketTables = {
   };
   tender_uris: { token_id: string; uri: string };
   tender_submissions: { token_id: string; id: number; fulfiller: string; status: string; detail: string };
+  /** The URIs of judged submissions. */
+  tender_results: { token_id: string; id: number; uri: string };
+  /** Who may still get money back from a tender. */
+  tender_funders: { token_id: string; account: string };
   tender_credits: { token_id: string; account: string; amount: string };
   discovered_tenders: { cell: string; mint: string };
 };
@@ -52,6 +56,19 @@ export const migrations: Migrations = {
           .addColumn("detail", "text")
           .addPrimaryKeyConstraint("tender_submissions_key", ["token_id", "id"]),
         schema.createIndex("submissions_by_fulfiller").on("tender_submissions").columns(["fulfiller", "status"]),
+        schema.createIndex("submissions_by_status").on("tender_submissions").columns(["token_id", "status"]),
+        schema
+          .createTable("tender_results")
+          .addColumn("token_id", "text")
+          .addColumn("id", "bigint")
+          .addColumn("uri", "text")
+          .addPrimaryKeyConstraint("tender_results_key", ["token_id", "id"]),
+        schema
+          .createTable("tender_funders")
+          .addColumn("token_id", "text")
+          .addColumn("account", "text")
+          .addPrimaryKeyConstraint("tender_funders_key", ["token_id", "account"]),
+        schema.createIndex("funders_by_account").on("tender_funders").column("account"),
         schema
           .createTable("tender_credits")
           .addColumn("token_id", "text")

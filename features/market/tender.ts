@@ -8,6 +8,7 @@ export type IndexedTender = {
   tokenId: bigint;
   minted: { block: bigint; logIndex: number; transactionHash: Hex };
   owner: Address;
+  updateAuthority: Address;
   acceptanceAuthority: Address;
   terms: Tender["terms"];
   tdHash: Hex;
@@ -31,8 +32,14 @@ export type IndexedSubmission = {
   resultHash: Hex;
   submittedAt: bigint;
   machineSettled: boolean;
+  /** The tender's acceptance authority when the work was handed in. */
+  judge: Address;
   status: NameIn<typeof SubmissionStatus>;
 };
+
+/** The last second at which a submission can be rejected. After it, a judged one can be claimed. */
+export const deadlineOf = ({ submittedAt }: Pick<IndexedSubmission, "submittedAt">, { terms }: Pick<Tender, "terms">) =>
+  submittedAt + terms.judgmentWindow;
 
 const NO_DEADLINE = BigInt(Number.MAX_SAFE_INTEGER);
 

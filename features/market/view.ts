@@ -4,7 +4,7 @@ import { commitsTo, committedTask } from "../../core/standards/tenders/task-docu
 import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer, wei } from "../../node/fields.ts";
 import { unlessRevert } from "./changes.ts";
-import { findTender, submissionsOf, uriOf } from "./queries.ts";
+import { findSubmission, findTender, submissionsOf, uriOf } from "./queries.ts";
 import { type IndexedTender, openUntil } from "./tender.ts";
 
 const MAX_SUBMISSIONS = 100;
@@ -75,6 +75,18 @@ export async function requireTender({ follower, store }: Cell, tokenId: bigint) 
     if (tender) return { tender, head };
   }
   throw new FogaError(`There is no tender ${tokenId}.`, { next: "tender_list names those that there are." });
+}
+
+/** As `requireTender`, for one of its submissions. */
+export async function requireSubmission(cell: Cell, tokenId: bigint, id: bigint) {
+  if ((await findSubmission(cell.store, tokenId, id)) === undefined) await cell.follower.catchUp();
+
+  const found = await requireTender(cell, tokenId);
+  const submission = await findSubmission(cell.store, tokenId, id);
+  if (submission) return { ...found, submission };
+  throw new FogaError(`Tender ${tokenId} has no submission ${id}.`, {
+    next: "submission_list shows those that it has.",
+  });
 }
 
 /** All from the index, but for the vault's balance, which a plain transfer changes without an event. */

@@ -6,10 +6,10 @@ import { settleSubmission, withdrawCredit } from "../../core/flows/fulfil-tender
 import { readSubmission } from "../../core/standards/tenders/tender.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
-import { integer, wei } from "../../node/fields.ts";
+import { wei } from "../../node/fields.ts";
 import { type Effects, forNow, Refusal } from "../../node/gate.ts";
 import { findRun } from "../skills/runs.ts";
-import { completionsOf, existing, sent, sentBy, tokenId, unsent } from "./common.ts";
+import { completionsOf, existing, sent, sentBy, submissionId, tokenId, unsent } from "./common.ts";
 
 /** As much as a skill may answer. */
 const MAX_PROOF_BYTES = 1_048_576;
@@ -26,7 +26,7 @@ export const tenderSettle = write({
   visibility: "caller",
   input: z.strictObject({
     tokenId,
-    submissionId: integer.describe("As tender_submit or tender_inspect gave it."),
+    submissionId,
     answer: z.string().max(MAX_PROOF_BYTES).optional().describe("A hashlock's answer. By default, the stored run's."),
     proof: z
       .string()

@@ -8,6 +8,16 @@ import { address, integer } from "../../node/fields.ts";
 
 export const tokenId = integer.describe("The tender's id.");
 
+export const submissionId = integer.describe("The submission's number within its tender.");
+
+/** The `subject` of a job that takes a tender. */
+export const commitmentTo = (id: bigint) => `tender:${id}`;
+
+export function tenderOfCommitment(subject = ""): bigint | undefined {
+  const [, id] = /^tender:(\d+)$/.exec(subject) ?? [];
+  return id === undefined ? undefined : BigInt(id);
+}
+
 export const as = address.optional().describe("In build mode, the account that will sign and pay in the cell's place.");
 
 /** The last fields of an output that one transaction achieves. */

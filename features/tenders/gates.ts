@@ -5,15 +5,20 @@ import { accountSubject } from "../../core/standards/standing/subjects.ts";
 import { resultHashOf } from "../../core/standards/tenders/hashlock.ts";
 import { examineAcceptance, examineTerms, type Finding } from "../../core/standards/tenders/precheck.ts";
 import type { Tender } from "../../core/standards/tenders/tender.ts";
+import { inUnits } from "../../core/tokens/amounts.ts";
+import { assetAt } from "../../node/assets.ts";
 import type { Cell } from "../../node/cell.ts";
 import { forNow, type Gate, type Objection } from "../../node/gate.ts";
+import { distrust, excessRisk, type RiskLimit, unfitWork } from "./trust.ts";
 
 declare module "../../node/gate.ts" {
   interface Effects {
     /** The tender that the cell would take, as the chain has it now. */
     tender?: Tender;
-    /** What it would hand in, with the stored answer that the tender commits to. A pre-check has none yet. */
-    submission?: { resultHash: Hex; answer: string | undefined };
+    /** The most that the cell would leave unpaid with that tender's judge, in its asset. */
+    riskLimit?: RiskLimit;
+    /** What it would hand in, with the stored answer that goes with it or the caller's own link. A pre-check has none. */
+    submission?: { resultHash: Hex; answer: string | undefined; isLinked: boolean };
   }
 }
 
@@ -26,19 +31,25 @@ export const policyGate: Gate = {
 
   async check({ effects: { tender }, likelyFees }, { cell }) {
     if (tender === undefined) return undefined;
-    const { minRewardWei, minSubmitWindowSeconds, minSettleWindowSeconds } = cell.config.policy.tenders;
-    const { asset, rewardPerCompletion: reward } = tender.terms;
+    const { minSubmitWindowSeconds, minSettleWindowSeconds } = cell.config.policy.tenders;
+    const { asset: paidIn, rewardPerCompletion: reward } = tender.terms;
+    const isEther = paidIn === zeroAddress;
 
-    if (asset !== zeroAddress) return `The tender pays in the token ${asset}, and this cell works only for ether.`;
-    if (reward < minRewardWei) {
-      return `The reward of ${inEther(reward)} is under the floor of ${inEther(minRewardWei)} (minRewardWei).`;
+    const asset = await assetAt(cell, paidIn);
+    if (asset?.minReward === undefined) {
+      return `The tender pays in the token ${paidIn}, for which policy.tokens gives no minReward.`;
+    }
+    if (reward < asset.minReward) {
+      const floor = `${inUnits(asset.minReward, asset)} (${isEther ? "minRewardWei" : "minReward"})`;
+      return `The reward of ${inUnits(reward, asset)} is under the floor of ${floor}.`;
     }
 
     const timeNeeded = { toSubmit: BigInt(minSubmitWindowSeconds), toSettle: BigInt(minSettleWindowSeconds) };
     const objection = objectionIn(examineTerms(tender, timeNeeded));
     if (objection !== undefined) return objection;
 
-    if (reward * 100n < likelyFees * (100n + MARGIN_PERCENT)) {
+    // A token has no price here, so only its floor stands for the fees.
+    if (isEther && reward * 100n < likelyFees * (100n + MARGIN_PERCENT)) {
       const fees = `the fees of earning it, about ${inEther(likelyFees)}`;
       return forNow(`The reward of ${inEther(reward)} does not exceed ${fees}, by ${MARGIN_PERCENT}%.`);
     }
@@ -57,16 +68,15 @@ export const policyGate: Gate = {
 export const verifierGate: Gate = {
   name: "verifier",
 
-  async check({ effects: { tender, submission } }, { cell }) {
+  async check({ effects: { tender, submission } }, context) {
     if (tender === undefined) return undefined;
-    const { acceptanceAuthority: authority, hashlock, tokenId } = tender;
-    const accepted = cell.config.policy.tenders.acceptance;
-    if (!accepted.includes(authority) && !(hashlock && accepted.includes("hashlock"))) {
-      return `The work would be accepted by ${hashlock ? "a hashlock" : authority}, which is not in policy.tenders.acceptance.`;
-    }
+    const { cell } = context;
+    const { hashlock, tokenId } = tender;
 
-    const objection = objectionIn([examineAcceptance(tender)]);
-    if (objection !== undefined || hashlock === null || submission === undefined) return objection;
+    const objection = distrust(cell, tender) ?? objectionIn([examineAcceptance(tender)]);
+    if (objection !== undefined) return objection;
+    if (hashlock === null) return unfitWork(context, tender, submission);
+    if (submission === undefined) return undefined;
 
     if (submission.answer === undefined) {
       return (
@@ -77,6 +87,9 @@ export const verifierGate: Gate = {
     const isOfAnswer = resultHashOf(submission.answer, cell.address) === submission.resultHash;
     return isOfAnswer ? undefined : "resultHash is not that of the committed answer. Give the one from skill_run.";
   },
+
+  admit: async ({ effects: { tender, riskLimit } }, store, cell) =>
+    tender && riskLimit && excessRisk(cell, store, tender, riskLimit),
 };
 
 /** A lasting failure comes before a passing one, which would only invite another try. */

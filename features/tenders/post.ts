@@ -2,19 +2,13 @@ import { type Hex, zeroAddress, zeroHash } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { fundTender, postTender, type TenderOffer, taskOf } from "../../core/flows/post-tender.ts";
+import { paying, resolveMoney } from "../../node/assets.ts";
 import { write } from "../../node/capability.ts";
-import type { Cell } from "../../node/cell.ts";
-import { amount, hash, integer, jsonObject, wei } from "../../node/fields.ts";
+import { hash, integer, wei } from "../../node/fields.ts";
 import { as, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
+import { effectsOf, notePoster, offerOf, payment, seconds, taskFields, tokenFor } from "./offer.ts";
 
 const WEEK = 604_800;
-const YEAR = 31_536_000;
-/** The task is stored in base64 as a contract's code, which holds 24 KiB. */
-const MAX_INPUT_BYTES = 12_288;
-
-const seconds = z.int().positive().max(YEAR);
-const text = (length: number) => z.string().trim().min(1).max(length);
-const someEther = amount.refine((value) => value > 0n, "must be more than zero");
 
 type Offer = TenderOffer & { acceptance: { answerHash: Hex }; submitBy: bigint };
 
@@ -28,18 +22,13 @@ export const tenderMint = write({
   ercs: [8414, 8444],
   visibility: "caller",
   input: z.strictObject({
-    skill: text(128).describe("The name of the skill to run."),
-    packageHash: hash.describe("The skill's package, as skill_list gives it."),
-    input: jsonObject(MAX_INPUT_BYTES).describe("The skill's input. It is public."),
+    ...taskFields,
     answerHash: hash.refine((value) => value !== zeroHash, "must not be zero").describe("The right answer's SHA-256."),
-    rewardWei: someEther.describe('In wei, or with a unit: "0.001 ETH".'),
+    rewardWei: payment,
     submitIn: seconds.describe("Seconds from now in which work can be submitted."),
     settleIn: seconds.describe("Seconds from now in which it can be settled; no fewer than submitIn."),
     judgmentWindowSeconds: seconds.default(WEEK).describe("How long an unsettled submission holds the reward."),
-    title: text(200).optional().describe("The name of its record."),
-    deliverable: text(1000).optional().describe("What is wanted, in words."),
     fundAndCommit: z.boolean().default(true).describe("If false, tender_fund does both later."),
-    record: z.boolean().default(false).describe("Also lists it in the ERC-8444 registry, which costs more gas."),
     as,
   }),
   output: z.object({
@@ -55,28 +44,27 @@ export const tenderMint = write({
 
   // The deadlines are fixed here and stored with the job. The request names only spans, so time does not change its id.
   async plan(request, { cell }) {
-    const { skill, packageHash, input, deliverable, answerHash, rewardWei, submitIn, settleIn } = request;
+    const { answerHash, submitIn, settleIn } = request;
     if (settleIn < submitIn)
       throw new FogaError(`settleIn (${settleIn}) must not be less than submitIn (${submitIn}).`);
 
-    const now = await timeOnChain(cell);
+    const { now, ...offered } = await offerOf(cell, { ...request, reward: request.rewardWei });
     const terms: Offer = {
-      task: { skill, packageHash, input, deliverable },
+      ...offered,
       acceptance: { answerHash },
-      reward: rewardWei,
       submitBy: now + BigInt(submitIn),
       settleBy: now + BigInt(settleIn),
       judgmentWindow: BigInt(request.judgmentWindowSeconds),
       isDraft: !request.fundAndCommit,
-      record: request.record ? { name: request.title ?? `Run ${skill}`, description: deliverable } : undefined,
     };
-    return { terms, effects: { value: terms.isDraft ? 0n : rewardWei } };
+    return { terms, effects: effectsOf(terms) };
   },
 
   flow: (offer: Offer, { by, cell }) => postTender(by, cell.world, offer),
 
   async conclude(offer, done) {
     const { tokenId: id, taskHash, recordId } = done.outcome;
+    await notePoster(done, id);
     return { tokenId: id, taskHash, ...publicTerms(offer), recordId, ...sentBy(done) };
   },
 
@@ -89,12 +77,6 @@ export const tenderMint = write({
   }),
 });
 
-/** An idle development chain's last block can be hours old, and deadlines counted from it already past. */
-async function timeOnChain({ chain }: Cell): Promise<bigint> {
-  const tag = chain.isDevelopment ? "pending" : "latest";
-  return BigInt((await chain.request<{ timestamp: Hex }>("eth_getBlockByNumber", tag, false)).timestamp);
-}
-
 const publicTerms = ({ acceptance: { answerHash }, reward, submitBy, settleBy }: Offer) => ({
   answerHash,
   rewardWei: reward,
@@ -106,22 +88,25 @@ export const tenderFund = write({
   name: "tender_fund",
   title: "Fund a tender",
   description:
-    "Pays ether into a tender's escrow. The same request never pays twice: give a new jobId to pay again. " +
+    "Pays into a tender's escrow. The same request never pays twice: give a new jobId to pay again. " +
     "For a tender that was minted without its funds, set commit too, or nobody can take it.",
   ercs: [8414],
   visibility: "caller",
   input: z.strictObject({
     tokenId,
-    amountWei: someEther.describe('In wei, or with a unit: "0.001 ETH".'),
+    amountWei: payment,
     commit: z.boolean().default(false).describe("First freeze the task and commit to its answer, as its publisher."),
     as,
   }),
   output: z.object({ escrowWei: wei.describe("What the vault then holds."), ...sent }),
 
-  async plan({ tokenId: id, amountWei, commit }, { cell }) {
+  async plan({ tokenId: id, amountWei, commit, as: payer }, { cell }) {
     const { terms, escrow, completions, frozen, hashlock, task } = await tenderOf(cell, id);
-    if (terms.asset !== zeroAddress)
-      throw new FogaError(`Tender ${id} is paid in the token ${terms.asset}, not in ether.`);
+    const { asset, amount } = await resolveMoney(cell, amountWei);
+    if (terms.asset !== asset.address) {
+      const paidIn = terms.asset === zeroAddress ? "ether" : `the token ${terms.asset}`;
+      throw new FogaError(`Tender ${id} is paid in ${paidIn}, not in ${asset.name}.`);
+    }
     if (completions > 0n && completions === terms.maxCompletions) {
       throw new FogaError(`Tender ${id} has paid all its completions, so nobody could earn more from it.`);
     }
@@ -131,8 +116,9 @@ export const tenderFund = write({
     if (mustCommit && answerHash === undefined)
       throw new FogaError(`The task of tender ${id} names no answer to commit to.`);
 
-    const funding = { tokenId: id, amount: amountWei, answerHash, freeze: commit && !frozen };
-    return { terms: { funding, escrow }, effects: { value: amountWei } };
+    const token = await tokenFor(cell, asset, payer);
+    const funding = { tokenId: id, amount, asset: token, answerHash, freeze: commit && !frozen };
+    return { terms: { funding, escrow }, effects: paying(asset.address, amount) };
   },
 
   flow: ({ funding }, { by, cell }) => fundTender(by, cell.world, funding),

@@ -1,56 +1,53 @@
-import { FogaError } from "../../core/errors.ts";
-import { attemptAt } from "../../core/store/attempts.ts";
 import type { Cell } from "../../node/cell.ts";
-import type { Watcher, Watching } from "../../node/watchers/watcher.ts";
+import type { Watcher } from "../../node/watchers/watcher.ts";
 import { creditsOf, findTender, pendingSubmissionsOf } from "../market/queries.ts";
+import { deadlineOf, type IndexedSubmission } from "../market/tender.ts";
 import { findRun } from "../skills/runs.ts";
-
-/** No budget limits what is due, so something else must stop a call that passes its dry run and then keeps failing. */
-const MAX_ATTEMPTS = 5;
-const PAUSE_AFTER_REFUSAL_MS = 60_000;
-
-/** Money that the cell can collect now. `key` begins the ids of the jobs that try. */
-type Due = { key: string; capability: string; input: Record<string, string> };
+import { commitmentTo } from "./common.ts";
+import { createPursuer, type Due, safetyBindings } from "./dues.ts";
 
 /** Collects what the cell has earned: it settles, claims what a judge has left unjudged, and withdraws credit. */
 export const settlementWatcher: Watcher = {
   name: "settlement",
-  contracts: ({ world }) => [world.safety.bindings.address],
+  contracts: safetyBindings,
 
   start(watching) {
-    const pausedUntil = new Map<string, number>();
+    const { notice, pursue } = createPursuer(watching);
 
-    return async ({ head, logs, isAfresh }) => {
-      // A change to a binding may have ended the suspension that was in the way.
-      const mayHaveChanged = isAfresh || logs.length > 0;
-      for (const [key, until] of pausedUntil) if (mayHaveChanged || until <= Date.now()) pausedUntil.delete(key);
-
+    return async (tick) => {
+      notice(tick);
       const { cell } = watching;
-      const dues = [...(await dueSettlements(cell, head.timestamp)), ...(await dueWithdrawals(cell))];
-      await Promise.all(
-        dues
-          .filter(({ key }) => !pausedUntil.has(key))
-          .map(async (due) => {
-            if (await isRefused(watching, due)) pausedUntil.set(due.key, Date.now() + PAUSE_AFTER_REFUSAL_MS);
-          }),
-      );
+      const dues = [...(await dueSettlements(cell, tick.head.timestamp)), ...(await dueWithdrawals(cell))];
+      await Promise.all(dues.map(pursue));
     };
   },
 };
 
-async function dueSettlements({ store, address }: Cell, now: bigint): Promise<Due[]> {
+async function dueSettlements(cell: Cell, now: bigint): Promise<Due[]> {
+  // The job that submitted may be about to settle by itself.
+  const beingTaken = (await cell.store.jobs.reserves()).map(({ commitment }) => commitment);
   const dues: Due[] = [];
-  for (const { tokenId, id, machineSettled, resultHash, submittedAt } of await pendingSubmissionsOf(store, address)) {
-    const terms = (await findTender(store, tokenId))?.terms;
-    if (terms === undefined) continue;
-
-    const isDue = machineSettled
-      ? (terms.settleBy === 0n || now <= terms.settleBy) && (await findRun(store, { resultHash })) !== undefined
-      : now > submittedAt + terms.judgmentWindow;
+  for (const submission of await pendingSubmissionsOf(cell.store, cell.address)) {
+    const { tokenId, id } = submission;
+    const step = beingTaken.includes(commitmentTo(tokenId)) ? undefined : await stepFor(cell, submission, now);
     const input = { tokenId: String(tokenId), submissionId: String(id) };
-    if (isDue) dues.push({ key: `settle:${tokenId}:${id}`, capability: "tender_settle", input });
+    if (step) dues.push({ key: `${step}:${tokenId}:${id}`, capability: `tender_${step}`, input });
   }
   return dues;
+}
+
+/** Work that no verifier will ever pass is released, or it would hold its place among the commitments for good. */
+async function stepFor({ store, world }: Cell, submission: IndexedSubmission, now: bigint) {
+  const tender = await findTender(store, submission.tokenId);
+  if (tender === undefined) return undefined;
+  const isExpired = now > deadlineOf(submission, tender);
+  if (!submission.machineSettled) return isExpired ? "settle" : undefined;
+
+  const { settleBy } = tender.terms;
+  const isHopeful = !isExpired || tender.acceptanceAuthority === world.tenders.hashlock.address;
+  const isInTime = settleBy === 0n || now <= settleBy;
+  if (isHopeful && isInTime && (await findRun(store, { resultHash: submission.resultHash }))) return "settle";
+  return isExpired ? "release" : undefined;
 }
 
 async function dueWithdrawals({ store, address }: Cell): Promise<Due[]> {
@@ -61,17 +58,4 @@ async function dueWithdrawals({ store, address }: Cell): Promise<Due[]> {
       input: { tokenId: String(tokenId) },
     })),
   );
-}
-
-/** Tries to collect, as a new job, unless an earlier one has done so or is still at it. */
-async function isRefused({ cell, invoke }: Watching, { key, capability, input }: Due): Promise<boolean> {
-  const { jobs } = cell.store;
-  const jobId = await attemptAt(jobs, key, ({ id, status }) => status === "done" || id === `${key}:${MAX_ATTEMPTS}`);
-  if (await jobs.find(jobId)) return false;
-
-  const answer = await invoke(capability, { ...input, jobId });
-  if (answer.ok || answer.gate === "pending") return false;
-  if (answer.gate === "unavailable") throw new FogaError(answer.reason);
-  cell.log.warn({ job: jobId, gate: answer.gate, reason: answer.reason }, "Earnings could not be collected");
-  return true;
 }

@@ -1,7 +1,14 @@
 import type { Hex } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
-import { resultUriOf, revealAnswer, submitResult, type Work } from "../../core/flows/fulfil-tender.ts";
+import {
+  resultUriOf,
+  revealAnswer,
+  revealInTurn,
+  type Submission,
+  submitResult,
+  type Work,
+} from "../../core/flows/fulfil-tender.ts";
 import { inlineUri } from "../../core/formats/data-uri.ts";
 import { inputHashOf } from "../../core/sender/job.ts";
 import { examineAcceptance } from "../../core/standards/tenders/precheck.ts";
@@ -11,21 +18,24 @@ import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, integer, jsonObject, wei } from "../../node/fields.ts";
 import type { Effects } from "../../node/gate.ts";
+import { MAX_URI_LENGTH } from "../market/changes.ts";
 import { inspectTender, tenderView } from "../market/view.ts";
 import { findRun } from "../skills/runs.ts";
-import { completionsOf, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
+import { commitmentTo, completionsOf, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
+import { type Delivery, deliveryOf, serve } from "./delivery.ts";
+import { riskLimitIn } from "./trust.ts";
 
 /** About the gas limit of a submission that settles. A pre-check has no answer yet that the chain could estimate. */
 const TAKING_GAS = 330_000n;
 const MAX_RECEIPT_BYTES = 49_152;
-const MAX_URI_LENGTH = 65_536;
 
 const submissionJobId = (id: bigint, completions: bigint) => `tender:${id}:c${completions}`;
 
 /** The index is brought up to date as well, since the book of commitments counts from it. */
 async function taking(cell: Cell, id: bigint): Promise<Effects & { tender: Tender }> {
   const [tender] = await Promise.all([tenderOf(cell, id), cell.follower.current()]);
-  return { kind: "commitment", subject: `tender:${id}`, tender, task: tender.task };
+  const riskLimit = tender.hashlock ? undefined : await riskLimitIn(cell, tender.terms.asset);
+  return { kind: "commitment", subject: commitmentTo(id), tender, task: tender.task, riskLimit };
 }
 
 export const tenderPrecheck = write({
@@ -53,15 +63,20 @@ export const tenderPrecheck = write({
   preview: (tender, { gates, jobId }) => ({ gates, tender, jobId }),
 });
 
-/** `work` is there when a stored answer settles the submission at once. */
-type Terms = { tokenId: bigint; resultHash: Hex; resultUri: string; work?: Work; reward: bigint };
+type Terms = Submission & {
+  reward: bigint;
+  /** The stored answer that settles a hashlock. With `isAtOnce`, in the very transaction that submits it. */
+  work?: Work;
+  isAtOnce: boolean;
+  served?: Delivery["served"];
+};
 
 export const tenderSubmit = write({
   name: "tender_submit",
   title: "Submit work to a tender",
   description:
     "Hands in the result of skill_run, after the same gates as tender_precheck. A hashlock tender is settled and " +
-    "paid in the same transaction (status Accepted), and nothing is left to do. A judged one stays Pending for its judge.",
+    "paid (status Accepted), and nothing is left to do. A judged one gets the answer, and stays Pending for its judge.",
   ercs: [8414, 8338, 8468],
   visibility: "caller",
   input: z.strictObject({
@@ -70,7 +85,11 @@ export const tenderSubmit = write({
     runReceipt: jsonObject(MAX_RECEIPT_BYTES)
       .optional()
       .describe("Published with the result. By default, the stored run's."),
-    resultURI: z.string().max(MAX_URI_LENGTH).optional().describe("Published in place of a receipt."),
+    resultURI: z
+      .string()
+      .max(MAX_URI_LENGTH)
+      .optional()
+      .describe("Published in place of a receipt, or of the node's own link to the work."),
   }),
   output: z.object({
     submissionId: integer,
@@ -97,23 +116,34 @@ export const tenderSubmit = write({
     const { tender } = effects;
     const stored = await storedWork(cell, tender, resultHash);
 
+    const isDelivered = !tender.hashlock && tender.task?.acceptance.profile !== undefined;
+    if (isDelivered && runReceipt) throw new FogaError(`The judge of tender ${id} needs the work, and not a receipt.`);
+
     const given = resultURI ?? (runReceipt ? inlineUri(runReceipt) : undefined);
-    const resultUri = given ?? (stored ? resultUriOf(cell.address, cell.world, stored) : "");
+    const delivery = isDelivered && stored && !given ? await deliveryOf(cell, tender, stored.answer) : undefined;
+    const resultUri = given ?? delivery?.uri ?? (stored ? resultUriOf(cell.address, cell.world, stored) : "");
     const work = tender.hashlock && stored ? { ...stored, resultUri } : undefined;
-    const terms: Terms = { tokenId: id, resultHash, resultUri, work, reward: tender.terms.rewardPerCompletion };
-    return {
-      terms,
-      effects: { ...effects, submission: { resultHash, answer: work?.answer }, hasSecret: Boolean(work) },
+    const terms: Terms = {
+      tokenId: id,
+      resultHash,
+      resultUri,
+      reward: tender.terms.rewardPerCompletion,
+      work,
+      isAtOnce: cell.config.policy.tenders.revealAtOnce ?? cell.chain.isDevelopment,
+      served: delivery?.served,
     };
+    const submission = { resultHash, answer: stored?.answer, isLinked: given !== undefined };
+    return { terms, effects: { ...effects, submission, hasSecret: Boolean(work ?? delivery) } };
   },
 
-  *flow({ work, ...submission }: Terms, { by, cell: { world } }) {
-    if (work) return yield* revealAnswer(by, world, work);
+  *flow({ work, isAtOnce, ...submission }: Terms, { by, cell: { world } }) {
+    if (work) return yield* (isAtOnce ? revealAnswer : revealInTurn)(by, world, work);
     return { ...(yield* submitResult(by, world, submission)), reward: 0n, credit: 0n };
   },
 
-  async conclude({ work }, done) {
+  async conclude({ work, served }, done) {
     const { submissionId, reward, credit } = done.outcome;
+    if (served) await serve(done.cell, served);
     // The index should hold a pending submission before the job gives up its place in the book of commitments.
     // If it cannot catch up, the submission stands all the same, and the next plan meets that failure itself.
     if (!work) await done.cell.follower.current().catch(() => {});
@@ -136,6 +166,6 @@ async function storedWork({ store }: Cell, tender: Tender, resultHash: Hex): Pro
   const { tokenId: id, task, hashlock } = tender;
   if (task === null || (hashlock && !examineAcceptance(tender).ok)) return undefined;
 
-  const run = await findRun(store, { answerHash: hashlock?.answerHash ?? resultHash });
+  const run = await findRun(store, hashlock?.answerHash ? { answerHash: hashlock.answerHash } : { resultHash });
   return run && { tokenId: id, task, answer: run.answer, worker: run.worker };
 }

@@ -9,28 +9,37 @@ import { inputOf } from "./input.ts";
 import { capabilityNamed } from "./lookup.ts";
 import { reportAnswer } from "./print.ts";
 
-type Arguments = CellArguments & ViewArguments & { mode?: string };
+export type InvokeArguments = CellArguments & ViewArguments & { mode?: string };
 
 const PROGRESS_EVERY_MS = 10_000;
 
 /** The action of `cell <name>`. */
 export const invoking =
-  (name: string, options: Command["options"]) => (args: Arguments, hre: HardhatRuntimeEnvironment) =>
-    command(args.json, async (terminal) => {
-      const capability = capabilityNamed(name);
-      const input = inputOf(capability, options, args);
-      const caller = callerOf(args);
-      const mode = modeOf(capability, args.mode);
-      const role = capability.action !== "read" && mode === "act" ? capability.signer : undefined;
+  (name: string, options: Command["options"]) => (args: InvokeArguments, hre: HardhatRuntimeEnvironment) =>
+    invokeAndReport(name, args, hre, (capability) => inputOf(capability, options, args));
 
-      const answer = await withCell(args, hre, { role }, (_, catalog) => {
-        const progress = setInterval(() => console.error(`Still working on ${name}…`), PROGRESS_EVERY_MS);
-        return catalog.invoke(name, input, caller, { mode }).finally(() => clearInterval(progress));
-      });
+/** For a command that makes a capability's input in a way of its own. */
+export const invokeAndReport = (
+  name: string,
+  args: InvokeArguments,
+  hre: HardhatRuntimeEnvironment,
+  inputFor: (capability: Capability) => object | Promise<object>,
+) =>
+  command(args.json, async (terminal) => {
+    const capability = capabilityNamed(name);
+    const input = await inputFor(capability);
+    const caller = callerOf(args);
+    const mode = modeOf(capability, args.mode);
+    const role = capability.action !== "read" && mode === "act" ? capability.signer : undefined;
 
-      reportAnswer(terminal, answer, { json: args.json, mode });
-      return answer;
+    const answer = await withCell(args, hre, { role }, (_, catalog) => {
+      const progress = setInterval(() => console.error(`Still working on ${name}…`), PROGRESS_EVERY_MS);
+      return catalog.invoke(name, input, caller, { mode }).finally(() => clearInterval(progress));
     });
+
+    reportAnswer(terminal, answer, { json: args.json, mode });
+    return answer;
+  });
 
 function modeOf(capability: Capability, given: string | undefined): Mode | undefined {
   if (capability.action === "read") return undefined;

@@ -56,7 +56,7 @@ export async function startMarket({ budget = ROOMY, ...options } = {}) {
     };
     const { tokenId: id } = await runFlow("", postTender(demander.actor, world, offer));
     if (isKnown) await know(answer);
-    const resultHash = isJudged ? sha256Text(answer) : resultHashOf(answer, address);
+    const resultHash = resultHashOf(answer, address);
     return { id, tokenId: String(id), answer, resultHash, submission: { tokenId: String(id), resultHash } };
   }
 

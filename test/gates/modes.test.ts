@@ -13,6 +13,17 @@ describe("simulating and building", () => {
   });
   after(() => rig.close());
 
+  function hiring() {
+    const { skill, packageHash, input } = rig.minting();
+    return { skill, packageHash, input, reward: "0.0008 ETH", judgedBy: "person" };
+  }
+  const hired = async () => ({ tokenId: outputOf(await rig.invoke("tender_post", hiring())).tokenId });
+  async function submitted() {
+    const { tokenId } = await hired();
+    await rig.rival.do(rig.token.call("submitFulfillment", [BigInt(tokenId), rig.packageHash, ""]));
+    return { tokenId, submissionId: "1" };
+  }
+
   /** For each write: what makes it possible, and then its input. */
   const REQUESTS = {
     tender_precheck: async () => ({ tokenId: (await rig.post()).tokenId }),
@@ -31,6 +42,22 @@ describe("simulating and building", () => {
     async token_open() {
       await rig.reopen({ config: { policy: { budget: { dailyValueWei: "7 ETH" } } } });
       return { token: "ETH" };
+    },
+    tender_post: () => hiring(),
+    submission_accept: submitted,
+    submission_reject: submitted,
+    tender_cancel: hired,
+
+    async tender_reclaim() {
+      const input = await hired();
+      outputOf(await rig.invoke("tender_cancel", input));
+      return input;
+    },
+    async tender_release() {
+      const tender = await rig.post({ judgmentWindow: 1n });
+      await rig.submitByHand(tender);
+      await rig.chain.mineAt((await rig.chain.now()) + 5n);
+      return { tokenId: tender.tokenId, submissionId: "1" };
     },
     async tender_settle() {
       const tender = await rig.post();

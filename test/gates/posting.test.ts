@@ -126,7 +126,7 @@ describe("posting a tender", () => {
     const deep = JSON.parse(`${'{"a":'.repeat(50_000)}1${"}".repeat(50_000)}`);
     for (const [changes, reason] of [
       [{ rewardWei: "0" }, /rewardWei: must be more than zero/],
-      [{ rewardWei: "0.0000000000000000001 ETH" }, /rewardWei: is finer than one wei/],
+      [{ rewardWei: "0.0000000000000000001 ETH" }, /ETH is finer than one wei/],
       [{ settleIn: 60 }, /settleIn \(60\) must not be less than submitIn/],
       [{ answerHash: `0x${"0".repeat(64)}` }, /answerHash: must not be zero/],
       [{ input: { text: "x".repeat(12_288) } }, /input: must be at most 12288 bytes/],

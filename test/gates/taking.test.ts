@@ -115,7 +115,7 @@ describe("taking a tender", () => {
       const token = { address: rig.token.address, symbol: "X", decimals: 18 };
 
       for (const [tender, reason] of [
-        [await rig.post({ token, isDraft: true }), /only for ether/],
+        [await rig.post({ token, isDraft: true }), /policy.tokens gives no minReward/],
         [await rig.post({ reward: parseEther("0.0001") - 1n }), /under the floor of 0.0001 ETH/],
         [await rig.post({ submitBy: now + 500n }), /left to submit, and 600 are needed/],
         [await rig.post({ submitBy: 0n, settleBy: now + 500n }), /left to submit/],

@@ -23,6 +23,8 @@ const TaskDocument = z.object({
     profile: z.string().optional(),
     verifier: z.string().optional(),
     answerHash: Hash.optional(),
+    /** What the profile judges by, such as a checker's source. */
+    criteria: z.custom<Json>().optional(),
   }),
   deliverable: z.json().optional(),
 });
