@@ -2,52 +2,62 @@ import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { openChain } from "../../core/chain/chain.ts";
 import { FogaError } from "../../core/errors.ts";
 import { readAttachment } from "../../core/world/attachment.ts";
-import { readBook } from "../../core/world/book.ts";
+import { type Book, readBook } from "../../core/world/book.ts";
+import { asForked } from "../../core/world/fork.ts";
 import { shippedChainId } from "../../core/world/shipped.ts";
-import { endpointsFor } from "../cell/endpoints.ts";
 import { PROGRAM } from "../invocation.ts";
 import { shown, type Terminal } from "../terminal.ts";
 import { endpointOf, type Network, networkOf } from "../world/network.ts";
-import type { Patient } from "./layers/check.ts";
+import { deployWorld, lookUpWorld } from "../world/provide.ts";
 
 export type WorldArguments = { world?: string; attach?: string; rpc?: string };
 
-/** The world that the arguments name, without a chain. */
-export async function readPatient(network: Network, { world, attach }: WorldArguments): Promise<Patient> {
-  if (world !== undefined && attach !== undefined) {
-    throw new FogaError("Both --world and --attach name a world.", { next: "Keep one of them." });
-  }
-  const path = world ?? network.bookPath;
-  const book = attach === undefined ? await readBook(path) : undefined;
-  if (book) return book;
+const noBookAt = (path: string) =>
+  new FogaError(`The address book ${shown(path)} does not exist.`, {
+    next: `Name a network with --network or a book with --world. \`${PROGRAM} world deploy\` makes one.`,
+  });
 
-  const source = attach ?? (world === undefined && shippedChainId(network.name) ? network.name : undefined);
-  if (source === undefined) {
-    throw new FogaError(`The address book ${shown(path)} does not exist.`, {
-      next: `Name a network with --network or a book with --world. \`${PROGRAM} ignition deploy foga/world\` makes one.`,
-    });
-  }
+async function bookOfAttachment(source: string, { name }: Network): Promise<Book> {
   const attachment = await readAttachment(source);
-  return { ...attachment, worldId: attachment.worldId ?? `attached-${attachment.chainId}` };
+  const { worldId = `attached-${attachment.chainId}` } = attachment;
+  return { schema: "foga.world/1", network: name, ...attachment, worldId };
+}
+
+/** The world that the arguments name, found without a chain. */
+export async function readWorld(network: Network, { world, attach }: WorldArguments): Promise<Book> {
+  if (attach !== undefined) return bookOfAttachment(attach, network);
+  const path = world ?? network.bookPath;
+  const book = await readBook(path);
+  if (book) return book;
+  if (world === undefined && shippedChainId(network.name)) return bookOfAttachment(network.name, network);
+  throw noBookAt(path);
 }
 
 /** A chain and a book, not yet held against each other. With neither named, they are new ones in this process. */
 export async function reachWorld(hre: HardhatRuntimeEnvironment, terminal: Terminal, args: WorldArguments) {
-  const network = networkOf(hre);
-  if (args.rpc !== undefined || !network.isEphemeral) {
-    const book = await readPatient(network, args);
-    const [endpoint] = (await endpointsFor(args, hre)) ?? [endpointOf(await hre.network.create())];
-    return { book, chain: await openChain({ endpoints: [endpoint] }), rpc: endpoint.name, isLasting: true };
+  const { world, attach, rpc } = args;
+  if (rpc !== undefined && hre.globalOptions.network) {
+    throw new FogaError("Both --rpc and --network name a chain.", { next: "Keep one of them." });
+  }
+  const named = networkOf(hre);
+  const network = { ...named, isEphemeral: named.isEphemeral && rpc === undefined };
+  const connection = rpc === undefined ? await hre.network.create() : undefined;
+  const endpoint = connection ? endpointOf(connection) : (await import("../../node/home.ts")).endpointAt(rpc ?? "");
+  const chain = await openChain({ endpoints: [endpoint] });
+  const reached = { chain, rpc: endpoint.name, isLasting: !network.isEphemeral };
+
+  if (connection && network.isEphemeral && !chain.fork) {
+    if ((world ?? attach) !== undefined) {
+      throw new FogaError(`The network ${network.name} is a new, empty chain, so that world cannot be on it.`, {
+        next: "Name its chain with --network.",
+      });
+    }
+    terminal.line("No lasting network was named, so a world is deployed on a chain that ends with this command...");
+    return { ...reached, book: await deployWorld(hre, connection, chain, network) };
   }
 
-  if ((args.world ?? args.attach) !== undefined) {
-    throw new FogaError(`The network ${network.name} is an empty chain, so that world cannot be on it.`, {
-      next: "Name its chain with --network.",
-    });
-  }
-  terminal.line("No lasting network was named, so a world is deployed on a chain that ends with this command...");
-  const connection = await hre.network.create();
-  const chain = await openChain({ endpoints: [endpointOf(connection)] });
-  const { deployWorld } = await import("../world/provide.ts");
-  return { book: await deployWorld(hre, connection, chain, network), chain, rpc: network.name, isLasting: false };
+  if (attach !== undefined) return { ...reached, book: asForked(await bookOfAttachment(attach, network), chain) };
+  const { path, book } = await lookUpWorld(chain, network, world);
+  if (book === undefined) throw noBookAt(path);
+  return { ...reached, book };
 }

@@ -10,7 +10,7 @@ import { readGenesis } from "./layers/behaviour.ts";
 import type { Patient } from "./layers/check.ts";
 import { printReport } from "./print.ts";
 import { readResults, runProbe } from "./probe.ts";
-import { reachWorld, readPatient, type WorldArguments } from "./reach.ts";
+import { reachWorld, readWorld, type WorldArguments } from "./reach.ts";
 import { type Evidence, planExamination, type Report } from "./report.ts";
 import { printRows } from "./verdicts.ts";
 
@@ -29,7 +29,7 @@ export default (args: Arguments, hre: HardhatRuntimeEnvironment) =>
     const { world, attach, rpc, genesis, importResults, out } = args;
     refuseIdleOptions(args);
     if (args.exportProbe !== undefined) {
-      return exportProbe(terminal, await readPatient(networkOf(hre), args), args.exportProbe);
+      return exportProbe(terminal, await readWorld(networkOf(hre), args), args.exportProbe);
     }
 
     if (out !== undefined) await assertWritable(out);
@@ -48,7 +48,11 @@ export default (args: Arguments, hre: HardhatRuntimeEnvironment) =>
   });
 
 /** An option that would be passed over in silence could be taken for a check that was made. */
-function refuseIdleOptions({ exportProbe, importResults, rpc, genesis, loopD, compare, out }: Arguments): void {
+function refuseIdleOptions(args: Arguments): void {
+  const { world, attach, exportProbe, importResults, rpc, genesis, loopD, compare, out } = args;
+  if (world !== undefined && attach !== undefined) {
+    throw new FogaError("Both --world and --attach name a world.", { next: "Keep one of them." });
+  }
   if (compare !== undefined && loopD === undefined) {
     throw new FogaError("--compare has no run to compare with.", { next: "Name that run's evidence with --loop-d." });
   }
@@ -82,7 +86,7 @@ async function exportProbe(terminal: Terminal, book: Patient, path: string): Pro
 
 async function examine(hre: HardhatRuntimeEnvironment, terminal: Terminal, args: Arguments, evidence: Evidence) {
   if (args.importResults !== undefined) {
-    const book = await readPatient(networkOf(hre), args);
+    const book = await readWorld(networkOf(hre), args);
     const results = await readResults(args.importResults, book.worldId);
     return conclude(terminal, planExamination(book).report("replay", results, evidence), book);
   }

@@ -4,10 +4,10 @@ import { type Address, getAddress, type Hex, isAddress } from "viem";
 import { openChain } from "../../core/chain/chain.ts";
 import type { Reader } from "../../core/chain/reader.ts";
 import { FogaError } from "../../core/errors.ts";
-import { readBook } from "../../core/world/book.ts";
 import { artifactWith, implementationOf } from "../../core/world/code.ts";
 import { command } from "../terminal.ts";
 import { endpointOf, networkOf } from "../world/network.ts";
+import { lookUpWorld } from "../world/provide.ts";
 import { runVerification, type VerifyArguments } from "./run.ts";
 import { targetsOf } from "./verify.ts";
 
@@ -20,7 +20,8 @@ export default (given: TaskArguments, hre: HardhatRuntimeEnvironment, stock: Sto
     const args = given as Arguments;
     const { world, server, dryRun, json, ...stockArgs } = args;
     const typed = args.address.trim().toLowerCase();
-    if (!isAddress(typed)) return stock(stockArgs);
+    const isTurnedOff = !hre.config.verify.sourcify.enabled && !dryRun && server === undefined;
+    if (isTurnedOff || !isAddress(typed)) return stock(stockArgs);
 
     const network = networkOf(hre);
     const chain = await openChain({ endpoints: [endpointOf(await hre.network.create())] });
@@ -36,7 +37,7 @@ export default (given: TaskArguments, hre: HardhatRuntimeEnvironment, stock: Sto
     const isClone = address !== getAddress(typed);
     if (isClone) terminal.line(`${getAddress(typed)} is a clone, whose source is that of ${address}.`);
 
-    const book = await readBook(world ?? network.bookPath);
+    const { book } = await lookUpWorld(chain, network, world);
     const known = book?.chainId === chain.id ? targetsOf(book).find((target) => target.address === address) : undefined;
     const creation = known?.creation ?? (isClone ? undefined : args.creationTxHash);
     const target = { id: contract, ...known, address, contract, creation };

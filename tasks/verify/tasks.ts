@@ -1,4 +1,4 @@
-import { overrideTask } from "hardhat/config";
+import { overrideTask, task } from "hardhat/config";
 import { jsonFlag, optional } from "../options.ts";
 
 const server = optional("server", "The Sourcify server (default: the config's, or else the public one)");
@@ -15,4 +15,15 @@ export default [
       .setAction(() => import("./address-task.ts"))
       .build(),
   ),
+
+  task(["world", "verify"], "Publish the source of each contract that the world deployed, on Sourcify")
+    .addFlag({ name: "sourcify", description: "Use Sourcify, which is also the default" })
+    .addOption(optional("only", "Only these contracts or standards, separated by commas"))
+    .addOption(server)
+    .addOption(world)
+    .addFlag(dryRun)
+    .addFlag({ name: "force", description: "Submit also what Sourcify has already" })
+    .addFlag(jsonFlag)
+    .setAction(() => import("./world-task.ts"))
+    .build(),
 ];
