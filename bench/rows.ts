@@ -22,3 +22,9 @@ export const ratioOf = (figure: number, baseline: number) => Number((figure / ba
 
 export const median = (samples: number[]) =>
   Number((samples.toSorted((a, b) => a - b)[samples.length >> 1] ?? 0).toFixed(2));
+
+export async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}

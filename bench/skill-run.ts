@@ -9,7 +9,7 @@ import { executeHeld } from "../features/skills/execute.ts";
 import { createCatalog } from "../node/catalog/catalog.ts";
 import { callerOf } from "../tasks/capabilities/caller.ts";
 import { bornCell } from "./cell.ts";
-import { median, type Row, ratioOf } from "./rows.ts";
+import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
 
 const ROUNDS = 41;
 const WARM_UP = 100;
@@ -27,12 +27,6 @@ const ECHO = {
     "x-entry-profile": QUICKJS_PROFILE,
   }),
 };
-
-async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
 
 /**
  * S7: a held skill packed from disk, compared with its token and run, against starting a restricted Node that does

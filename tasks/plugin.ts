@@ -14,6 +14,7 @@ import mcpTasks from "./mcp/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
 import preflightTasks from "./preflight/tasks.ts";
 import quickstartTasks from "./quickstart/tasks.ts";
+import skillTasks from "./skill/tasks.ts";
 import verifyTasks from "./verify/tasks.ts";
 import walletTasks from "./wallet/tasks.ts";
 import worldTasks from "./world/tasks.ts";
@@ -46,6 +47,7 @@ const plugin: HardhatPlugin = {
     ...walletTasks,
     ...cellTasks,
     ...hireTasks,
+    ...skillTasks,
     ...nodeTasks,
     ...accessTasks,
     ...capabilitiesTasks,

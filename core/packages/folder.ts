@@ -1,6 +1,6 @@
-import { lstat, readdir, readFile, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { checkSize, type Files, PackageError, quote } from "./files.ts";
+import { lstat, mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { checkPaths, checkSize, type Files, PackageError, quote } from "./files.ts";
 
 const PRIVATE = /^(\.git|\.env(\.(?!example$|sample$|template$).*)?)$/i;
 
@@ -35,6 +35,24 @@ export async function readFolder(folder: string): Promise<Files> {
       : new PackageError(`Cannot read the package: ${cause.message}.`, { cause });
   });
   return files;
+}
+
+/** Saves files in a folder that is new or empty. They may be a stranger's, whose `.git` could make git run anything. */
+export async function writeFolder(folder: string, files: Files): Promise<void> {
+  const paths = [...files.keys()];
+  checkPaths(paths);
+  const hidden = paths.find((path) => path.split("/").some((name) => PRIVATE.test(name)));
+  if (hidden !== undefined) throw new PackageError(`The package holds ${quote(hidden)}, which is not safe to save.`);
+
+  const refusal = (why: string) => new PackageError(`${folder} ${why}.`, { next: "Name a new folder." });
+  const unwritable = ({ code }: NodeJS.ErrnoException) => Promise.reject(refusal(`cannot be written (${code})`));
+  await mkdir(folder, { recursive: true }).catch(unwritable);
+  if ((await readdir(folder)).length > 0) throw refusal("is not empty, and nothing is overwritten");
+
+  for (const [path, bytes] of files) {
+    await mkdir(dirname(join(folder, path)), { recursive: true }).catch(unwritable);
+    await writeFile(join(folder, path), bytes, { flag: "wx" }).catch(unwritable);
+  }
 }
 
 /** A text that changes whenever anything at or under a path does. It reads no file and follows no link. */

@@ -104,12 +104,16 @@ function begin({ wasmMemory, runtime, context }: Engine, { launchJson, entrypoin
   };
 }
 
+/** The validator also reports each level above a fault. */
+const ONLY_POINTS_ON = /(not match schema|False boolean schema)\.$/;
+
 /** The answer's text is empty for a value that fits. This validator interprets a schema, and generates no code. */
 async function check({ schema, json }: Check): Promise<FromWorker> {
   const { CfWorkerJsonSchemaValidator } = await import("@modelcontextprotocol/client/validators/cf-worker");
   try {
     const { errorMessage = "" } = new CfWorkerJsonSchemaValidator().getValidator(schema)(JSON.parse(json));
-    return { kind: "answer", text: errorMessage, isWorn: false };
+    const causes = errorMessage.split(/; (?=#)/).filter((fault) => !ONLY_POINTS_ON.test(fault));
+    return { kind: "answer", text: (causes.join(" ") || errorMessage).replace(/(^| )#(: )?/g, "$1"), isWorn: false };
   } catch (error) {
     return { kind: "error", text: String(error), isWorn: false };
   }

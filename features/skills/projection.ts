@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
 import { type Address, type Hex, isAddressEqual, type Log, zeroAddress } from "viem";
+import { FogaError } from "../../core/errors.ts";
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { committedDescriptor } from "../../core/standards/discovery/records.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
@@ -150,8 +151,11 @@ const rowsOf = (db: Database) => tablesOf(db).selectFrom("skill_tokens").select(
 const skillsIn = async (rows: ReturnType<typeof rowsOf>) =>
   (await rows.execute()).map(({ detail }) => decode<IndexedSkill>(detail));
 
-export const findSkillToken = async (db: Database, tokenId: bigint) =>
-  (await skillsIn(rowsOf(db).where("token_id", "=", tokenId.toString()))).at(0);
+export async function requireSkillToken(db: Database, tokenId: bigint): Promise<IndexedSkill> {
+  const [skill] = await skillsIn(rowsOf(db).where("token_id", "=", tokenId.toString()));
+  if (skill === undefined) throw new FogaError(`There is no skill ${tokenId}.`);
+  return skill;
+}
 
 /** The tokens that commit to a package, or once did: `holder`'s first, and then the oldest. */
 export function skillTokensWith(db: Database, query: { packageHash: Hex; holder?: Address; limit: number }) {

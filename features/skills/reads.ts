@@ -1,12 +1,11 @@
 import { zeroHash } from "viem";
 import { z } from "zod";
-import { FogaError } from "../../core/errors.ts";
 import { declarationOf } from "../../core/sandbox/manifest.ts";
 import { read } from "../../node/capability.ts";
 import { address, hash, integer } from "../../node/fields.ts";
 import { offeredSkills } from "./held.ts";
 import { permittedPackage, requireHeld, skillName } from "./packages.ts";
-import { findSkillToken, type IndexedSkill, skillTokensOf } from "./projection.ts";
+import { type IndexedSkill, requireSkillToken, skillTokensOf } from "./projection.ts";
 
 const skillView = z.object({
   name: z.string().nullable().describe("What its publisher calls it; null without a readable record"),
@@ -94,8 +93,6 @@ export const skillInspect = read({
 
   async read({ tokenId }, { cell }) {
     await cell.follower.current();
-    const skill = await findSkillToken(cell.store.db, tokenId);
-    if (skill === undefined) throw new FogaError(`There is no skill ${tokenId}.`);
-    return viewOf(skill);
+    return viewOf(await requireSkillToken(cell.store.db, tokenId));
   },
 });

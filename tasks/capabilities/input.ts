@@ -2,6 +2,7 @@ import { FogaError } from "../../core/errors.ts";
 import type { Capability } from "../../node/capability.ts";
 import { wireSchemasOf } from "../../node/catalog/schemas.ts";
 import { inputFromQuery } from "../../node/entrances/http/query.ts";
+import { parsedOption } from "../cell/arguments.ts";
 import type { Command } from "./command.ts";
 
 const SCALARS: unknown[] = ["string", "integer", "number", "boolean"];
@@ -21,23 +22,15 @@ export function inputOf(capability: Capability, options: Command["options"], arg
     const schema = properties[field];
     const type = typeof schema === "object" ? schema.type : undefined;
     const isPlain = SCALARS.includes(type) || (type === "array" && !text.trimStart().startsWith("["));
-    input[field] = isPlain ? inputFromQuery(capability, { [field]: [text] })[field] : parse(option, text);
+    input[field] = isPlain
+      ? inputFromQuery(capability, { [field]: [text] })[field]
+      : parsedOption(flagOf(option), text);
   }
   return input;
 }
 
 function objectIn(text: string): Record<string, unknown> {
-  const value = parse("args", text);
+  const value = parsedOption("--args", text);
   if (typeof value === "object" && value !== null && !Array.isArray(value)) return { ...value };
   throw new FogaError("--args must be a JSON object.", { next: `Write it as '{"field": "value"}'.` });
-}
-
-function parse(option: string, text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new FogaError(`${flagOf(option)} is not JSON (${(error as Error).message}).`, {
-      next: "Put it in single quotes, so that the shell leaves its double quotes alone.",
-    });
-  }
 }

@@ -13,3 +13,14 @@ export function optionValue<Field extends z.ZodType>(
   if (error) throw new FogaError(`${flag} ${describeIssues(error)}.`, { next: "Correct it, then run this again." });
   return data;
 }
+
+/** The value of an option that takes JSON. */
+export function parsedOption(flag: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new FogaError(`${flag} is not JSON (${(error as Error).message}).`, {
+      next: "Put it in single quotes, so that the shell leaves its double quotes alone.",
+    });
+  }
+}

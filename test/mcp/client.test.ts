@@ -1,0 +1,114 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { connectMcp } from "../../core/mcp/client.ts";
+import { configuredServer } from "../../core/mcp/config.ts";
+import { createFetcher } from "../../core/net/fetcher.ts";
+import { scratchDir } from "../support/files.ts";
+import { SERVER_PATH, serveToolbox } from "./server.ts";
+
+const TOKEN = "s3cret-t0ken-value";
+const FLOODED = { name: "McpError", message: 'The MCP server "box" sent more than 4194304 bytes at once.' };
+
+describe("the MCP client", () => {
+  describe("over HTTP", () => {
+    let toolbox;
+    let session;
+    const connect = (options) =>
+      connectMcp({ name: "box", url: toolbox.url, headers: { authorization: `Bearer ${TOKEN}` } }, options);
+    before(async () => {
+      toolbox = await serveToolbox();
+    });
+    beforeEach(async () => {
+      session = await connect();
+    });
+    afterEach(() => session.close());
+    after(() => toolbox.close());
+
+    it("lists and calls tools, with the configured headers", async () => {
+      assert.deepEqual(
+        (await session.tools()).map(({ name }) => name),
+        ["count", "process", "refuse", "flood", "hang"],
+      );
+      const outcome = await session.call("count", { text: "a b" });
+      assert.deepEqual(outcome, { isError: false, text: "counted", structured: { words: 2 } });
+      assert.deepEqual([...new Set(toolbox.seen)], [`Bearer ${TOKEN}`]);
+    });
+
+    it("gives a tool's failure as an outcome, without the credential that it quotes", async () => {
+      const { isError, text } = await session.call("refuse", { text: TOKEN });
+      assert.deepEqual([isError, text], [true, "No: [hidden]"]);
+    });
+
+    it("cancels a call at the server too, and goes on working", async () => {
+      const stop = new AbortController();
+      const [hanging, cancelled] = [once(toolbox.events, "hanging"), once(toolbox.events, "cancelled")];
+      const call = assert.rejects(session.call("hang", {}, stop.signal), { message: "enough" });
+      await hanging;
+      stop.abort(new Error("enough"));
+      await Promise.all([call, cancelled]);
+      assert.equal((await session.call("count", { text: "a" })).structured.words, 1);
+    });
+
+    it("stops reading an answer at its limit", () => assert.rejects(session.call("flood", {}), FLOODED));
+
+    it("goes through the guard that it is given", async () => {
+      const requests = toolbox.seen.length;
+      await assert.rejects(connect({ fetch: createFetcher().fetch }), {
+        name: "McpError",
+        message: /private or local/,
+      });
+      assert.equal(toolbox.seen.length, requests);
+
+      const allowed = await connect({ fetch: createFetcher({ allow: ["loopback"] }).fetch });
+      assert.equal((await allowed.call("count", { text: "a" }).finally(allowed.close)).structured.words, 1);
+    });
+  });
+
+  describe("over stdio", () => {
+    it("gives a program what it needs to start and no key, bounds its answers, and ends it (FF-47)", async () => {
+      process.env.FOGA_TRIAL_KEY = TOKEN;
+      const server = { name: "box", command: process.execPath, args: [SERVER_PATH], env: { OWN: "1" } };
+      const session = await connectMcp(server).finally(() => delete process.env.FOGA_TRIAL_KEY);
+      try {
+        const { env } = JSON.parse((await session.call("process", {})).text);
+        assert.deepEqual([env.OWN, env.PATH, env.FOGA_TRIAL_KEY], ["1", process.env.PATH, undefined]);
+        await assert.rejects(session.call("flood", {}), FLOODED);
+      } finally {
+        await session.close();
+      }
+    });
+
+    it("names a program that does not exist", () =>
+      assert.rejects(connectMcp({ name: "box", command: join(scratchDir(), "absent") }), {
+        name: "McpError",
+        message: /"box" failed: .*ENOENT/,
+      }));
+  });
+
+  describe("its file", () => {
+    function read(servers, environment = {}, schema = "foga.mcp-servers/1") {
+      const path = join(scratchDir(), "mcp-servers.json");
+      writeFileSync(path, `\ufeff${JSON.stringify({ schema, servers })}\r\n`);
+      return Object.assign(configuredServer(path, "box", environment), { path });
+    }
+    const KEYED = { box: { command: "box", env: { KEY: ["$", "{BOX_KEY}"].join("") } } };
+
+    it("takes secrets from the environment, and starts a program beside the file", async () => {
+      const reading = read(KEYED, { BOX_KEY: TOKEN });
+      const { env, cwd } = await reading;
+      assert.deepEqual([env, cwd], [{ KEY: TOKEN }, dirname(reading.path)]);
+    });
+
+    for (const [what, reading, message] of [
+      ["a missing variable", () => read(KEYED), /box needs the variable BOX_KEY/],
+      ["a missing server", () => read({}), /No MCP server named "box" is configured/],
+      ["another version", () => read({}, {}, "foga.mcp-servers/2"), /schema must be "foga.mcp-servers\/1"/],
+      ["an unknown field", () => read({ box: { command: "a", arg: [] } }), /servers.box.arg is unknown/],
+      ["two ways at once", () => read({ box: { command: "a", url: "https://a.example" } }), /must have either command/],
+    ]) {
+      it(`refuses ${what}`, () => assert.rejects(reading(), { message }));
+    }
+  });
+});
