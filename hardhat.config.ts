@@ -15,14 +15,21 @@ const build = {
 
 // Left to itself, Hardhat takes every file in test/ for a test, and so runs the scripts that tests start as processes.
 const testsOnly = overrideTask(["test", "mocha"])
-  .setInlineAction(({ testFiles, ...args }, _, stock) =>
-    stock({ ...args, testFiles: testFiles.length > 0 ? testFiles : globSync("test/**/*.test.ts") }),
-  )
+  .setInlineAction(async ({ testFiles, ...args }, hre, stock) => {
+    const { coverage } = hre.globalOptions;
+    if (coverage) await (await import("./scripts/instrument.ts")).instrumentBundle(hre, testFiles);
+    return stock({
+      ...args,
+      noCompile: coverage || args.noCompile,
+      testFiles: testFiles.length > 0 ? testFiles : globSync("test/**/*.test.ts"),
+    });
+  })
   .build();
 
 export default defineConfig({
   tasks: [testsOnly],
   plugins: [foga, hardhatMocha],
   solidity: { profiles: { default: build, production: build } },
+  coverage: { skipFiles: ["contracts/mocks/**"] },
   test: { mocha: { timeout: 120_000 } },
 });

@@ -31,18 +31,23 @@ export const BUNDLE_DIR = fileURLToPath(new URL("../generated", import.meta.url)
 
 export const BUILD_PATH = join(BUNDLE_DIR, "compiler.json");
 
-const ARTIFACTS_DIR = join(BUNDLE_DIR, "artifacts");
+let artifactsDir = join(BUNDLE_DIR, "artifacts");
+
+/** Has this process use another build of the same sources, such as one that is instrumented for coverage. */
+export function readArtifactsFrom(folder: string): void {
+  artifactsDir = folder;
+}
 
 export const buildOfBundle = (): Build => JSON.parse(readFileSync(BUILD_PATH, "utf8"));
 
-export const isBundled = (contractName: string) => existsSync(join(ARTIFACTS_DIR, `${contractName}.json`));
+export const isBundled = (contractName: string) => existsSync(join(artifactsDir, `${contractName}.json`));
 
 export function artifactOf(contractName: string): Artifact {
-  return JSON.parse(readFileSync(join(ARTIFACTS_DIR, `${contractName}.json`), "utf8"));
+  return JSON.parse(readFileSync(join(artifactsDir, `${contractName}.json`), "utf8"));
 }
 
 export function allArtifacts(): Artifact[] {
-  return readdirSync(ARTIFACTS_DIR)
+  return readdirSync(artifactsDir)
     .sort()
     .map((file) => artifactOf(basename(file, ".json")));
 }
