@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { decodeFunctionData, zeroAddress, zeroHash } from "viem";
+import { decodeFunctionData, pad, zeroAddress, zeroHash } from "viem";
 import { cellContracts } from "../../core/cell/contracts.ts";
 import { planCell } from "../../core/cell/creation.ts";
 import { Permit, permit } from "../../core/cell/permissions.ts";
@@ -36,6 +36,21 @@ describe("a cell account's gate", () => {
     return bindings.event("BindingCreated", await n.stranger.do(bindings.call("adopt", [binding]))).bindingId;
   }
 
+  /** A second cell, with the first of these clauses presented and `unwind` as a de-risk call. */
+  async function requiring(combinator, clausesBeside) {
+    const { factory } = n.world.cell;
+    const plan = planCell(n.world, { ...n.settings, salt: 1n });
+    const clauses = clausesBeside(plan.requirement.clauses[0]);
+    const [birth] = decodeFunctionData({ abi: factory.abi, data: plan.create().data }).args;
+    const requirement = encodeRequirement({ combinator, k: 0, clauses });
+    const permissions = permit(n.shop, ["unwind"], Permit.derisk);
+    await n.owner.do(factory.call("create", [{ ...birth, requirement, permissions }]));
+
+    const account = n.world.cell.account(plan.address);
+    const admin = (name, ...args) => n.owner.do(account.call(name, args));
+    return { plan, account, admin, act: () => admin("execute", n.shop.address, 0n, unwind.unwind.data) };
+  }
+
   describe("safety", () => {
     it("lets nobody act before a binding is presented (ACC-8)", async () => {
       const unbound = await n.bear({ salt: 1n }, { adopt: false });
@@ -63,7 +78,13 @@ describe("a cell account's gate", () => {
     it("passes nothing when the registry itself gives no answer (ACC-9)", async () => {
       const { address } = n.world.safety.bindings;
       await n.chain.rpc("hardhat_setCode", address, "0x");
-      await assertReverts(cell.byOwner(buy), "AddressEmptyCode", [address]);
+      // Looking up an eighth function of the shop leaves the number of Satisfied where the answer would go.
+      const offer = n.shop.call("offerItems", [cell.address]);
+      for (const calls of [buy, { offer }]) await assertReverts(cell.byOwner(calls), "AddressEmptyCode", [address]);
+
+      const revertsWithSatisfied = "0x60015f5260205ffd";
+      await n.chain.rpc("hardhat_setCode", address, revertsWithSatisfied);
+      await assertReverts(cell.byOwner(buy), "Unknown", [pad("0x01")]);
     });
 
     it("is asked again for each call of a batch (8468-R64)", async () => {
@@ -145,23 +166,32 @@ describe("a cell account's gate", () => {
       await assertUnfit(cell.admin("present", 0n, strangers), "Suspended");
     });
 
-    it("needs every clause presented, and every failing one to allow a de-risk call (ACC-8, ACC-10)", async () => {
-      const { factory } = n.world.cell;
-      const plan = planCell(n.world, { ...n.settings, salt: 1n });
-      const [own] = plan.requirement.clauses;
-      const clauses = [own, { ...own, adopter: n.stranger.address, interveners: [] }];
-      const [birth] = decodeFunctionData({ abi: factory.abi, data: plan.create().data }).args;
-      const requirement = encodeRequirement({ combinator: Combinator.All, k: 0, clauses });
-      const permissions = permit(n.shop, ["unwind"], Permit.derisk);
-      await n.owner.do(factory.call("create", [{ ...birth, requirement, permissions }]));
+    it("takes a matching binding whose parent is suspended (ACC-12)", async () => {
+      const parentBindingId = await strangersBinding();
+      const derived = await cell.adopt({ ...SECOND, parentBindingId });
+      await cell.admin("present", 0n, cell.bindingId);
+      await cell.suspend(["no-new-risk"], parentBindingId, n.stranger);
 
-      const account = n.world.cell.account(plan.address);
-      const act = () => n.owner.do(account.call("execute", [n.shop.address, 0n, unwind.unwind.data]));
+      await cell.admin("present", 0n, derived);
+      await assertRefused(cell.byOperator(buy), "ParentNotSatisfied");
+    });
+
+    it("needs every clause presented, even where one would satisfy (ACC-8)", async () => {
+      const { act } = await requiring(Combinator.Any, (own) => [own, own]);
+      await assertReverts(act(), "BindingsNotPresented");
+    });
+
+    it("needs every clause presented, and every failing one to allow a de-risk call (ACC-8, ACC-10)", async () => {
+      const { plan, account, admin, act } = await requiring(Combinator.All, (own) => [
+        own,
+        { ...own, adopter: n.stranger.address, interveners: [] },
+      ]);
       await assertReverts(act(), "BindingsNotPresented");
 
       const strangers = await strangersBinding(plan);
-      await n.owner.do(account.call("present", [1n, strangers]));
+      await admin("present", 1n, strangers);
       await cell.suspend(["derisk-only"], plan.bindingId);
+      assert.equal(account.event("Executed", await act()).asDerisk, true);
       await cell.suspend(["derisk-only"], strangers);
       assert.equal(account.event("Executed", await act()).asDerisk, true);
       await cell.suspend(["full-stop"], strangers);
@@ -283,6 +313,21 @@ describe("a cell account's gate", () => {
       await assertReverts(cell.suspend(["full-stop"], bindingId), "NotAuthorized");
       await cell.suspend(["full-stop"], bindingId, n.heir);
       await assertRefused(cell.byOperator(buy), "Suspended");
+    });
+
+    it("is possible to the announcement's last second, once, and leaves other interveners in place (ACC-7)", async () => {
+      const other = { account: n.stranger.address, rights: 1 };
+      const { account, admin } = await requiring(Combinator.All, (own) => [own, { ...own, interveners: [other] }]);
+      const { from } = account.event("GuardianProposed", await admin("proposeGuardian", n.heir.address));
+      await n.chain.nextAt(from + 7n * DAY);
+      await admin("replaceGuardian");
+
+      const { clauses } = await account.read("requirement");
+      assert.deepEqual(
+        clauses.map(({ interveners }) => interveners[0].account),
+        [n.heir.address, other.account],
+      );
+      assert.deepEqual(await account.read("pendingGuardian"), [zeroAddress, 0n]);
     });
 
     it("needs an announcement that is neither withdrawn nor stale (ACC-7)", async () => {

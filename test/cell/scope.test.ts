@@ -87,6 +87,13 @@ describe("an operator's scope", () => {
       await assertReverts(cell.byOperator(pay), "OperatorNotAllowed");
     });
 
+    it("does not take a pair's class for an opening (ACC-17)", async () => {
+      await cell.admin("setPermissions", permit(n.shop, ["commit", "unwind"], Permit.open), false);
+      for (const name of ["commit", "unwind"]) {
+        await assertReverts(cell.byOperator({ call: n.shop.call(name) }), "OperatorNotAllowed");
+      }
+    });
+
     it("keeps each pair's flags apart through any series of changes (ACC-14, ACC-17)", async () => {
       const selectors = [0, 0xffffffff, ...Array.from({ length: 15 }, (_, i) => 2 ** i)].map((id) =>
         numberToHex(id, { size: 4 }),

@@ -194,6 +194,9 @@ describe("a cell account's signatures", () => {
     assert.equal(await operatorCounts(permit(60n)), true);
     assert.equal(await operatorCounts(permit(41n)), false);
     await assertReverts(cell.byOperator(register(permit(41n))), "DailyValueCapExceeded", [n.shop.address, 41n, 40n]);
+
+    await n.owner.do(setSigningRule(cell.account, permit(0n), false));
+    await assertReverts(cell.byOperator(register(permit(1n))), "SignedSpendNotOpen");
   });
 
   it("opens no token's type without the field that holds its amount (ACC-24)", async () => {

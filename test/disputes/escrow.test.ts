@@ -165,6 +165,17 @@ describe("ADRFServiceEscrow", () => {
         assert.deepEqual(await s.balances(), [0n, PRICE]);
       });
 
+      it("releases nothing that was never charged, and holds a late charge for a whole period (8471-B13)", async () => {
+        const callId = await s.open();
+        await send(s.provider, "deliver", callId, V1);
+        await wait(PERIOD + 1n);
+        assert.equal(await release(callId), null);
+
+        await send(s.provider, "settle", callId);
+        await f.chain.nextAt((await f.chain.now()) + PERIOD);
+        assert.deepEqual([await release(callId), await release(callId)], [null, "Released"]);
+      });
+
       it("gives back a charge for which nothing was delivered", async () => {
         const callId = await s.open();
         await send(s.provider, "settle", callId);
@@ -306,6 +317,16 @@ describe("ADRFServiceEscrow", () => {
         );
         assertHas(await readRuling(f.disputes, caseId), { result: "NotSustained", allowedEffect: EFFECT_REFUND });
         await assertReverts(enact(caseId), "Escrow_NotEnactable", [caseId]);
+      });
+
+      it("that allows no effect refunds nothing, although the claim was sustained (8471-R141)", async () => {
+        const claim = s.claim(await s.serve());
+        const input = { ...claim.input, requestedEffects: [], effectOnSustained: zeroHash };
+        const caseId = await s.litigate({ ...claim, input }, false);
+        assertHas(await readRuling(f.disputes, caseId), { result: "Sustained" });
+        for (const effect of [EFFECT_REFUND, zeroHash]) {
+          await assertReverts(send(s.client, "enact", caseId, effect), "Escrow_NotEnactable", [caseId]);
+        }
       });
 
       it("of NoDecision leaves things as they were, and so does a case still open (8471-R133)", async () => {

@@ -71,7 +71,7 @@ describe("the skill sandbox", () => {
   });
 
   describe("isolation", () => {
-    it("has no keys, environment, files, network, clock or randomness (TX-39, TX-41)", async () => {
+    it("has no keys, environment, files, network, clock or randomness (TX-39, TX-41, 8414-R116)", async () => {
       const { globals, random } = await run(
         "return { globals: Object.getOwnPropertyNames(globalThis), random: typeof Math.random };",
       );

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { zeroAddress } from "viem";
+import { concat, keccak256, numberToHex, pad, zeroAddress, zeroHash } from "viem";
 import { transfer } from "../../core/chain/call.ts";
 import { Contract } from "../../core/chain/contract.ts";
 import { TaskVaultAbi } from "../../core/generated/abis/TaskVault.ts";
 import { assertReverts } from "../support/chain.ts";
 import { describePublished, published } from "../support/vectors.ts";
-import { Manner, REWARD, useMarket } from "./market.ts";
+import { Manner, RESULT, REWARD, useMarket } from "./market.ts";
 
 describe("a tender's escrow", () => {
   const m = useMarket();
@@ -20,6 +20,12 @@ describe("a tender's escrow", () => {
     await m.funder.do(asset.call("approve", [m.token.address, funds]));
     const funded = await m.funder.do(tender.call("fundTask", funds));
     return { asset, tender, funded };
+  }
+
+  /** As a rebasing token would. An ERC-20 of OpenZeppelin's keeps its balances in its first slot. */
+  async function shrink(asset, tender, balance) {
+    const slot = keccak256(concat([pad(await tender.read("vaultOf")), zeroHash]));
+    await m.chain.rpc("hardhat_setStorageAt", asset.address, slot, numberToHex(balance, { size: 32 }));
   }
 
   it("is in a vault of its own, which obeys only the task token (8414-R28, 8414-R29, 8414-R30, 8414-R32)", async () => {
@@ -104,6 +110,48 @@ describe("a tender's escrow", () => {
     await assertReverts(withdraw(), "TaskNothingToWithdraw", [fulfiller.address]);
   });
 
+  it("pushes enough gas for a contract to record the receipt (8414-R62)", async () => {
+    const [fulfiller, ledger] = [await m.puppet(), await m.chain.deployMock("TenderPuppet")];
+    await fulfiller.reacts(Manner.Silent, ledger.call("onCall", [Manner.Silent, m.worker.address, RESULT]));
+    const tender = await m.tender({ funds: REWARD });
+    const id = await tender.submit(fulfiller);
+    assert.equal(await m.gain(fulfiller.address, () => accept(tender, id)), REWARD);
+  });
+
+  it("holds its lock against every call that touches money or a submission (8414-R57)", async () => {
+    const fulfiller = await m.puppet(Manner.Refuses);
+    const tender = await m.tender({ funds: REWARD });
+    await accept(tender, await tender.submit(fulfiller));
+
+    const withdraw = tender.call("withdrawCredit", fulfiller.address);
+    const rulings = ["acceptFulfillment", "rejectFulfillment", "claimUnjudged", "releaseExpired"];
+    for (const intrusion of [
+      withdraw,
+      tender.call("fundTask", 0n),
+      tender.call("reclaimEscrow"),
+      tender.call("reclaimResidual"),
+      tender.call("submitFulfillment", RESULT, ""),
+      tender.call("settleFulfillment", 1n, "0x"),
+      ...rulings.map((name) => tender.call(name, 1n)),
+    ]) {
+      await fulfiller.reacts(Manner.Silent, intrusion);
+      await assertReverts(m.stranger.simulate(withdraw), "ReentrancyGuardReentrantCall");
+    }
+  });
+
+  it("does not refill the funders' pool from a later gift, and refunds nothing without a payment (8414-R33, 8414-R86)", async () => {
+    const funder = await m.puppet(Manner.Refuses);
+    const tender = await m.tender();
+    await tender.fund(REWARD, funder);
+    await accept(tender, await tender.submit());
+    await give(tender, 7n);
+    await m.publisher.do(tender.call("cancelTask"));
+
+    const reclaim = () => funder.do(tender.call("reclaimEscrow"));
+    assert.deepEqual(m.logged(await reclaim()), [["EscrowReclaimed", tender.id, funder.address, 0n]]);
+    await assertReverts(reclaim(), "TaskNothingToWithdraw", [funder.address]);
+  });
+
   it("sets no limit on the gas of a withdrawal (8414-R63)", async () => {
     const fulfiller = await m.puppet();
     await fulfiller.reacts(Manner.Silent, m.mintCall());
@@ -140,6 +188,32 @@ describe("a tender's escrow", () => {
     await m.funder.do(asset.call("setBlocked", [m.worker.address, false]));
     await m.worker.do(tender.call("withdrawCredit", m.worker.address));
     assert.equal(await asset.read("balanceOf", [m.worker.address]), REWARD);
+  });
+
+  it("lets no other submission reserve or take what is credited (8414-R48, 8414-R61)", async () => {
+    const { asset, tender } = await paidIn("BlocklistToken", 2n * REWARD);
+    await m.funder.do(asset.call("setBlocked", [m.worker.address, true]));
+    await accept(tender, await tender.submit());
+    const second = await tender.submit(m.stranger);
+    await assertReverts(tender.submit(m.stranger), "TaskEscrowTooLow", [0n, REWARD]);
+
+    await shrink(asset, tender, REWARD + 30n);
+    assert.equal(await tender.read("lockedEscrowOf"), 30n);
+    await assertReverts(accept(tender, second), "TaskEscrowTooLow", [30n, REWARD]);
+  });
+
+  it("shares a shrunken balance among the funders, and gives the last what is left (8414-R41, 8414-R85)", async () => {
+    const { asset, tender } = await paidIn("PlainToken", 100n);
+    await m.stranger.do(asset.call("mint", [m.stranger.address, 100n]));
+    await m.stranger.do(asset.call("approve", [m.token.address, 100n]));
+    await m.stranger.do(tender.call("fundTask", 100n));
+    await m.publisher.do(tender.call("cancelTask"));
+    const refundOf = async (by) => m.token.event("EscrowReclaimed", await by.do(tender.call("reclaimEscrow"))).amount;
+
+    await shrink(asset, tender, 100n);
+    assert.equal(await refundOf(m.funder), 50n);
+    await shrink(asset, tender, 20n);
+    assert.equal(await refundOf(m.stranger), 20n);
   });
 
   it("waits for a shrunken balance, and never both pays and credits on a garbled reply (8414-R48, 8414-R55, 8414-R59)", async () => {

@@ -61,7 +61,7 @@ describe("a submission", () => {
     await assertReverts((await m.tender({ funds: REWARD })).submit(m.worker, zeroHash), "TaskZeroResultHash");
   });
 
-  it("is in time up to the deadline's own second, and not after it or a cancellation (8414-R45)", async () => {
+  it("is in time up to the deadline's own second, and not after it or a cancellation, by absolute times (8414-R45, FF-32)", async () => {
     const deadline = (await m.chain.now()) + 100n;
     const [early, late, cancelled] = [
       await m.tender({ funds: 2n * REWARD, submitBy: deadline }),

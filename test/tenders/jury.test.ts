@@ -26,6 +26,7 @@ describe("JuryPanel", () => {
     for (const quorum of [0n, 2n])
       await assertReverts(deploy([address], quorum, 1n), "JuryInvalidQuorum", [quorum, 1n]);
     await assertReverts(deploy([address], 1n, 0n), "JuryZeroWindow");
+    assert.equal(await panel.read("jurorCount"), 3n);
   });
 
   it("accepts at the quorum's last approval, counting each juror once", async () => {
@@ -59,7 +60,11 @@ describe("JuryPanel", () => {
     assert.equal(await tender.status(1n), "Rejected");
   });
 
-  it("starts no window on work that is not yet submitted", async () => {
+  it("starts no window on work that is not yet submitted, or already paid", async () => {
     await assertReverts(vote(jurors[0], false, 2n), "TaskUnknownSubmission", [2n]);
+
+    await m.chain.mineAt((await tender.deadline(1n)) + 1n);
+    await m.worker.do(tender.call("claimUnjudged", 1n));
+    await assertReverts(vote(jurors[0], false), "JurySubmissionNotPending", [1n]);
   });
 });

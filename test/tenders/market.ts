@@ -73,7 +73,8 @@ async function openMarket() {
     const reacts = (manner, { to = zeroAddress, data = "0x" } = {}) =>
       stranger.do(contract.call("onCall", [manner, to, data]));
     await reacts(manner);
-    return { address: contract.address, reacts, do: ({ to, data }) => stranger.do(contract.call("act", [to, data])) };
+    const act = ({ to, data, value, gas }) => stranger.do(contract.call("act", [to, data], { value, gas }));
+    return { address: contract.address, reacts, do: act };
   }
 
   /** How much `address` gains by an action that someone else pays the gas of. */

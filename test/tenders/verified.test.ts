@@ -36,6 +36,16 @@ describe("a tender with a verifier", () => {
     await assertReverts(settle(tender, copy), "TaskVerificationFailed", [tender.id, copy]);
   });
 
+  it("lets a copied answer earn only while a completion is free, which a mined submission prevents (8414-R120, 8414-R126)", async () => {
+    const copy = (tender) => tender.submit(m.stranger, resultHashOf(ANSWER, m.stranger.address));
+    const single = await answered({ maxCompletions: 1n });
+    await assertReverts(copy(single), "TaskCompletionsExhausted", [single.id]);
+
+    const double = await answered({ maxCompletions: 2n });
+    const landed = await settle(double, await copy(double));
+    assert.equal(m.token.event("FulfillmentAccepted", landed).fulfiller, m.stranger.address);
+  });
+
   it("takes no proof after settleBy (8414-R52)", async () => {
     const settleBy = (await m.chain.now()) + 100n;
     const tender = await answered({ settleBy });

@@ -22,13 +22,8 @@ contract TenderPuppet {
         (_manner, _target, _callback) = (manner, target, callback);
     }
 
-    function act(address target, bytes memory data) public {
-        (bool ok, bytes memory reply) = target.call(data);
-        assembly ("memory-safe") {
-            if iszero(ok) {
-                revert(add(reply, 0x20), mload(reply))
-            }
-        }
+    function act(address target, bytes memory data) external payable {
+        _call(target, msg.value, data);
     }
 
     receive() external payable {
@@ -45,7 +40,16 @@ contract TenderPuppet {
     function _react() private {
         if (_manner == Manner.Refuses) revert Refused();
         while (_manner == Manner.BurnsGas) {}
-        if (_target != address(0)) act(_target, _callback);
+        if (_target != address(0)) _call(_target, 0, _callback);
+    }
+
+    function _call(address target, uint256 value, bytes memory data) private {
+        (bool ok, bytes memory reply) = target.call{value: value}(data);
+        assembly ("memory-safe") {
+            if iszero(ok) {
+                revert(add(reply, 0x20), mload(reply))
+            }
+        }
     }
 }
 
