@@ -72,7 +72,7 @@ describe("a cell account's roles", () => {
     assert.equal(await n.chain.reader.balance(cell.address), 0n);
   });
 
-  it("treats an address in both roles as the owner, for as long as it is the owner (ACC-4)", async () => {
+  it("treats an address in both roles as the owner, for as long as it is the owner (ACC-4, FF-27)", async () => {
     const pay = { pay: transfer(n.stranger.address, 1n) };
     await cell.admin("setOperator", n.owner.address);
     await cell.byOwner(pay);

@@ -29,7 +29,7 @@ export const usesSigkill = (seed) => seed % 20 === 0;
 
 /**
  * One chaos run: a storm, a calm in which the node is left to itself, and the verdict. Gives what is wrong, and counts
- * of what happened. `tamper(store, orders)` comes just before the verdict, for tests of the verdict itself.
+ * of what happened. `tamper(cell, orders)` comes just before the verdict, for tests of the verdict itself.
  */
 export async function runSeed(stage, seed, { tamper } = {}) {
   await stage.rewind();
@@ -44,7 +44,7 @@ export async function runSeed(stage, seed, { tamper } = {}) {
   }
 
   await cell.follower.catchUp();
-  await tamper?.(cell.store, run.orders);
+  await tamper?.(cell, run.orders);
   const fresh = await stage.open({ isFresh: true });
   await fresh.follower.catchUp();
   const faults = [

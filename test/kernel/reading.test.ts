@@ -55,6 +55,28 @@ describe("reading", () => {
     assert.deepEqual(await rig.events(), ["pinned-read-refused"]);
   });
 
+  it("estimates a write at the block of the one before it, and waits for a node that lacks it (TX-23, F7)", async () => {
+    const { pay } = await rig.boot({ pace: { lagMs: 10_000 } });
+    const { blockNumber } = await pay("approval");
+    refuse("eth_estimateGas", "header not found", 2);
+    await pay("payment");
+
+    const blocks = rig.endpoint.asked
+      .filter(({ method }) => method === "eth_estimateGas")
+      .map(({ params }) => params[1]);
+    assert.deepEqual(blocks.slice(1), Array(3).fill(numberToHex(blockNumber)));
+  });
+
+  it("shares the polls of all who wait for a confirmation (TX-25, TX-30)", async () => {
+    asPublicChain();
+    const { chain } = await rig.boot({ pace: { lagMs: 10_000 } });
+    const heads = [3, 3, 4, 4];
+    rig.endpoint.on("eth_blockNumber", () => numberToHex(heads.shift()));
+
+    await Promise.all(Array.from({ length: 20 }, () => chain.awaitConfirmed(3n)));
+    assert.equal(rig.endpoint.count("eth_blockNumber"), 1 + 4);
+  });
+
   it("lets the pin drop to the reported head when the block never comes (TX-24)", async () => {
     const { chain } = await rig.boot();
     chain.pin.saw(5n);

@@ -46,7 +46,7 @@ describe("recovery", () => {
     assert.deepEqual(await rig.events(), ["resent", "confirmed"]);
   });
 
-  it("notices that the pool dropped a transaction, and sends it again (TX-17)", async () => {
+  it("notices that the pool dropped a transaction, and sends it again (TX-17, F3)", async () => {
     await rig.holdMining();
     const { pay, sender } = await rig.boot();
     const paying = pay("rent");
@@ -72,7 +72,7 @@ describe("recovery", () => {
     assert.ok(sender.tally.resent <= 2, `It was sent again ${sender.tally.resent} times.`);
   });
 
-  it("pays once when the node takes a transaction and its reply is lost (TX-18)", async () => {
+  it("pays once when the node takes a transaction and its reply is lost (TX-18, F4)", async () => {
     rig.endpoint.on("eth_sendRawTransaction", (_, pass) => pass().then(() => Promise.reject(nodeError("timeout"))));
     await (await rig.boot()).pay("rent");
     assert.equal(await rig.paid(), 1n);
@@ -89,7 +89,7 @@ describe("recovery", () => {
     assert.equal(rig.endpoint.count("eth_sendRawTransaction"), 1);
   });
 
-  it("fails an operation whose nonce a stranger's transaction took, once that is final; later writes go on (TX-17)", async () => {
+  it("fails an operation whose nonce a stranger's transaction took, once that is final; later writes go on (TX-17, F3)", async () => {
     await rig.crash("beforeBroadcast", "rent");
     await rig.node.wallets[1].do(transfer(rig.account.address, 0n));
     const { pay } = await rig.boot({ pace: { receiptMs: 30 } });
@@ -106,13 +106,61 @@ describe("recovery", () => {
     assert.equal(await rig.paid(), 10n);
   });
 
+  it("does not call a mined write displaced because the endpoint has no receipt for it (TX-17, F4)", async () => {
+    await rig.crash("afterBroadcast", "rent");
+    await rig.mine(10);
+    rig.endpoint.on("eth_getTransactionReceipt", () => null);
+    const { pay } = await rig.boot({ pace: { receiptMs: 30 } });
+    await assert.rejects(pay("rent", 1n, { retry: true }), { name: "OperationPending" });
+
+    rig.endpoint.off("eth_getTransactionReceipt");
+    await pay("rent", 1n, { retry: true });
+    assert.equal(await rig.paid(), 1n);
+  });
+
+  describe("a write that reverts in a public chain's block", () => {
+    const NOT_FINAL = {
+      name: "OperationPending",
+      message: /Until block 5 a reorganization could still let it succeed/,
+    };
+    let snapshot, pay;
+    beforeEach(async () => {
+      rig.endpoint.on("hardhat_metadata", () => Promise.reject(nodeError("the method does not exist")));
+      rig.endpoint.on("eth_estimateGas", () => numberToHex(50_000));
+      snapshot = await rig.node.rpc("evm_snapshot");
+      await rig.node.rpc("hardhat_setCode", PAYEE, "0x5f5ffd");
+      ({ pay } = await rig.boot());
+      await assert.rejects(pay("rent"), NOT_FINAL);
+    });
+
+    it("has failed, and can be retried, only once that block is final (TX-15, TX-22)", async () => {
+      await rig.node.rpc("hardhat_setCode", PAYEE, "0x");
+      await assert.rejects(pay("rent", 1n, { retry: true }), NOT_FINAL);
+      await rig.mine(4);
+      await assert.rejects(pay("rent"), { name: "OperationFailed" });
+
+      await pay("rent", 1n, { retry: true });
+      assert.equal(await rig.paid(), 1n);
+    });
+
+    it("succeeds after a reorganization with no retry beside it, also when that is found late (TX-22, F8)", async () => {
+      await rig.node.rpc("evm_revert", snapshot);
+      await rig.mine();
+      await rig.node.rpc("eth_sendRawTransaction", (await stored()).signed.bytes);
+      await rig.mine(10);
+
+      await pay("rent", 1n, { retry: true });
+      assert.equal(await rig.paid(), 1n);
+    });
+  });
+
   describe("a transaction that stays pending", () => {
     const pace = { receiptMs: 20 };
     beforeEach(() => rig.holdMining());
     const broadcasts = () =>
       rig.endpoint.asked.filter(({ method }) => method === "eth_sendRawTransaction").map(({ params }) => params[0]);
 
-    it("is replaced with both fees a third higher, three times in its life, restarts included (TX-19, FF-18)", async () => {
+    it("is replaced with both fees a third higher, three times in its life, restarts included (TX-19, FF-18, F2)", async () => {
       for (const _ of [1, 2]) {
         await assert.rejects((await rig.boot({ pace })).pay("rent"), {
           name: "OperationPending",
@@ -149,7 +197,7 @@ describe("recovery", () => {
       assert.equal((await (await rig.boot()).pay("rent")).transactionHash, hashes[0]);
     });
 
-    it("is not replaced above the fee cap, and waits instead (TX-20)", async () => {
+    it("is not replaced above the fee cap, and waits instead (TX-20, F2)", async () => {
       const { pay } = await rig.boot({ pace, feeCap: parseGwei("3.1") });
       await assert.rejects(pay("rent"), { name: "OperationPending", message: /would pass the cap of 3100000000 wei/ });
       assert.equal(broadcasts().length, 1);

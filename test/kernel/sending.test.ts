@@ -168,6 +168,17 @@ describe("sending once", () => {
     assert.equal((await signedOf("rent")).gas, 145_000n);
   });
 
+  it("has gas for a store that was a no-op when it was estimated (TX-13, FF-16)", async () => {
+    const storeTheTime = "0x425f55";
+    await rig.node.rpc("hardhat_setCode", PAYEE, storeTheTime);
+    const { pay } = await rig.boot();
+    await pay("first");
+    let estimate;
+    rig.endpoint.on("eth_estimateGas", async (_, pass) => (estimate = await pass()));
+
+    assert.ok((await pay("second")).gasUsed > BigInt(estimate));
+  });
+
   it("keeps the margin under the gas cap of one transaction (TX-13)", async () => {
     rig.endpoint.on("eth_estimateGas", () => numberToHex(15_000_000));
     await (await rig.boot()).pay("rent");

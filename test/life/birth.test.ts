@@ -208,7 +208,7 @@ describe("opening a cell", () => {
   it("refuses a key that is not its role's (NODE-2)", () =>
     refusal(open(d, { keys: { operator: d.keys.owner } }), /The operator's key that was loaded is that of/));
 
-  it("refuses another cell's store, and another chain's world, with both values (NODE-2, TX-3)", async () => {
+  it("refuses another cell's store, and another chain's world, with both values (NODE-2, TX-3, F18)", async () => {
     const other = await draft();
     const { account } = await bear(other);
     editFile(d.configPath, { store: (await loadConfig(other.configPath)).store });

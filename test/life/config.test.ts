@@ -92,6 +92,12 @@ describe("a cell's file", () => {
     await refusal(loadConfig(join(scratchDir(), "none.json")), /There is no cell's file/, /cell new/);
   });
 
+  it("takes a list of endpoints, and names the one that is no URL", async () => {
+    const rpc = ["https://one.example", "https://two.example"];
+    assert.deepEqual((await withFields({ rpc })).rpc, rpc);
+    await refusal(withFields({ rpc: [rpc[0], "two.example"] }), /rpc.1 must be a URL that begins with http/);
+  });
+
   it("shows no part of an RPC credential in a message", async () => {
     const broken = TEXT.replace('"world"', '"rpc": https://node.example/SECRET, "world"');
     const errors = [

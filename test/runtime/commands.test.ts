@@ -3,7 +3,7 @@ import { stateOf } from "../../core/standards/liveness/anchor.ts";
 import { until } from "../kernel/rig.ts";
 import { startCell } from "../support/cell.ts";
 import { assertRefused, freePort, scratchProject } from "../support/project.ts";
-import { journaled, post } from "./support.ts";
+import { journaled, listed, post } from "./support.ts";
 
 describe("node tick, watch and serve", () => {
   let rig;
@@ -35,6 +35,16 @@ describe("node tick, watch and serve", () => {
     assert.equal(JSON.parse(stdout).ok, true);
     assert.equal(await stateOf(registry, rig.cell.address), "ACTIVE");
     assert.ok(await isDiscovered(tokenId));
+  });
+
+  it("reindex reads the index again from the chain, with no key", async () => {
+    const tokenId = await post(rig);
+    const { db } = rig.cell.store;
+    await rig.cell.follower.catchUp();
+    await db.deleteFrom("tenders").execute();
+
+    const { ok } = await project.json(node("reindex"));
+    assert.deepEqual([ok, (await listed(rig)).includes(tokenId)], [true, true]);
   });
 
   it("serve answers and watches on a store that others use too, and stops cleanly on SIGTERM (NODE-18)", async () => {

@@ -26,7 +26,8 @@ describe("the follower", () => {
     await rig.reopen({ config: { store: `follower-${stores++}.sqlite` } });
   });
   afterEach(async () => {
-    for (const method of ["eth_getLogs", "eth_call", "eth_getBlockByNumber"]) rig.endpoint.off(method);
+    for (const method of ["eth_getLogs", "eth_call", "eth_getBlockByNumber", "eth_getCode", "eth_blockNumber"])
+      rig.endpoint.off(method);
     await rig.chain.rpc("evm_revert", snapshot);
   });
 
@@ -43,6 +44,11 @@ describe("the follower", () => {
     await mine(rig, 12);
     return [...ids, await post(rig)].reverse();
   }
+
+  const firstBlockAsked = async (ids) => {
+    const requests = await requestsDuring(rig, async () => assert.deepEqual(await listed(rig), ids));
+    return Math.min(...ranges(requests).map(({ fromBlock }) => Number(fromBlock)));
+  };
 
   it("reads history once, and goes on from its stored cursor after a restart", async () => {
     const ids = await history();
@@ -63,8 +69,32 @@ describe("the follower", () => {
     await rig.reopen();
     editFile(rig.worldPath, { contracts: { "8414/TaskToken": { deployment: undefined } } });
 
-    const requests = await requestsDuring(rig, async () => assert.deepEqual(await listed(rig), ids));
-    assert.equal(Math.min(...ranges(requests).map(({ fromBlock }) => Number(fromBlock))), 37);
+    assert.equal(await firstBlockAsked(ids), 37);
+  });
+
+  it("finds the block in which the token appeared, when the book gives none", async () => {
+    const start = BigInt(await firstBlockAsked(await history()));
+    const codeAt = (block) => rig.chain.reader.at(block).code(token.address);
+    assert.deepEqual([await codeAt(start - 1n), (await codeAt(start)) !== "0x"], ["0x", true]);
+  });
+
+  it("starts with the world instead, when no endpoint has the state to search", async () => {
+    const ids = await history();
+    rig.endpoint.on("eth_getCode", () => Promise.reject(nodeError("missing trie node")));
+    assert.equal(await firstBlockAsked(ids), 0);
+  });
+
+  it("loses nothing to a public endpoint's node that is beyond the final depth and gets every range (F6, FF-2)", async () => {
+    const ids = await history();
+    const reached = (await rig.chain.reader.block()).number - 30n;
+    rig.cell.chain.isDevelopment = false;
+    rig.endpoint.on("eth_blockNumber", (_, pass) =>
+      rig.endpoint.count("eth_blockNumber") % 5 ? pass() : numberToHex(reached),
+    );
+    rig.endpoint.on("eth_getLogs", async ([{ blockHash }], pass) =>
+      (await pass()).filter(({ blockNumber }) => blockHash || BigInt(blockNumber) <= reached),
+    );
+    assert.deepEqual(await listed(rig), ids);
   });
 
   it("narrows a range that the provider refuses, and misses nothing (F5)", async () => {

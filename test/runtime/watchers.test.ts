@@ -12,9 +12,11 @@ import { adoptBinding } from "../../core/flows/guarding.ts";
 import { stateOf } from "../../core/standards/liveness/anchor.ts";
 import { saltOf } from "../../core/standards/safety/binding.ts";
 import { FEATURES } from "../../features/index.ts";
+import { createCatalog } from "../../node/catalog/catalog.ts";
 import { openCell } from "../../node/open.ts";
 import { startNode, tickOnce } from "../../node/run.ts";
 import { nodeError, until } from "../kernel/rig.ts";
+import { CALLERS } from "../support/cell.ts";
 import {
   forkPoint,
   journaled,
@@ -279,6 +281,50 @@ describe("a running node", () => {
       await quiet();
       const { status, result } = await rig.cell.store.jobs.find(jobId);
       assert.deepEqual([status, result.registries[0].txHash], ["done", operations[0].txHash]);
+    });
+
+    it("sends it again when the node was away until the reorganization was final (TX-22, F8)", async () => {
+      const born = await lastSeen();
+      const reorganize = await forkPoint(rig);
+      await output(rig, "aid_heartbeat");
+      await tick();
+      await reorganize(() => mine(rig, 20));
+
+      await tick();
+      assert.ok((await lastSeen()) > born);
+    });
+
+    it("sends it again when the block came and went between two of the follower's looks (TX-22, F8)", async () => {
+      const born = await lastSeen();
+      await run();
+      const held = Promise.withResolvers();
+      rig.endpoint.on("eth_blockNumber", (_, pass) => held.promise.then(() => pass()));
+      const reorganize = await forkPoint(rig);
+      const other = await openCell({
+        configPath: rig.configPath,
+        keys: rig.keys,
+        features: FEATURES,
+        endpoints: rig.endpoints,
+      });
+      assert.ok(
+        (await createCatalog(other, FEATURES).invoke("aid_heartbeat", {}, CALLERS.admin).finally(other.close)).ok,
+      );
+      await reorganize();
+      held.resolve();
+
+      await until(async () => (await lastSeen()) > born);
+    });
+
+    it("restores a guardian's stop that a reorganization undid, and ends its job, without that key (TX-22, F8)", async () => {
+      const reorganize = await forkPoint(rig);
+      const { jobId, output: stop } = await rig.invoke("guardian_suspend", { reason: "a leak" });
+      await rig.reopen({ keys: { operator: rig.keys.operator } });
+      await reorganize();
+      await tick();
+
+      const { status, result } = await rig.cell.store.jobs.find(jobId);
+      assert.deepEqual([status, result], ["done", stop]);
+      assert.equal((await rig.chain.reader.receipt(stop.txHash)).status, "success");
     });
 
     it("finishes a job that an outage left unfinished", async () => {
