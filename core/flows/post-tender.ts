@@ -10,7 +10,7 @@ import { taskDescriptor } from "../standards/discovery/descriptors.ts";
 import { registerRecord } from "../standards/discovery/records.ts";
 import type { TendersContracts } from "../standards/tenders/contracts.ts";
 import { HASHLOCK_PROFILE } from "../standards/tenders/hashlock.ts";
-import { inlineTask, type TaskDocument } from "../standards/tenders/task-document.ts";
+import { inlineTask, originalCommitment, type TaskDocument } from "../standards/tenders/task-document.ts";
 import type { Flow } from "./flow.ts";
 
 const WEEK = 604_800n;
@@ -35,6 +35,8 @@ export type TenderOffer = {
   settleBy: bigint;
   /** In seconds; a week unless given. */
   judgmentWindow?: bigint;
+  /** What the token commits to: the task's package unless given, or its document as the original FOGA does. */
+  form?: "package" | "original";
   /** Leaves the answer uncommitted and the vault empty, for `fundTender`. */
   isDraft?: boolean;
   /** With this the tender also gets an ERC-8444 record, by which workers find it. */
@@ -93,7 +95,8 @@ export function* postTender(
 /** The task that an offer comes to, and the authority that will accept work on it. */
 export function taskOf({ tenders }: { tenders: TendersContracts }, offer: TenderOffer) {
   const { authority, acceptance } = acceptanceOf(offer, tenders.hashlock.address);
-  return { ...inlineTask({ ...offer.task, acceptance }), authority, acceptance };
+  const inline = inlineTask({ ...offer.task, acceptance });
+  return { ...inline, ...(offer.form === "original" && originalCommitment(inline.task)), authority, acceptance };
 }
 
 type Funding = {

@@ -2,14 +2,14 @@ import type { Address } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { readAnchor } from "../../core/standards/liveness/anchor.ts";
-import { firstBlockOf } from "../../core/world/book.ts";
+import { startBlockOf } from "../../node/follower/start-block.ts";
 import type { Home } from "../../node/home.ts";
 import type { Identity } from "./identity.ts";
 
 /** Reads a born cell's ids from the chain, for a store that was lost. */
-export async function readIdentity({ world, book }: Home, address: Address): Promise<Identity> {
+export async function readIdentity({ world, book, chain }: Home, address: Address): Promise<Identity> {
   const account = world.cell.account(address);
-  const fromBlock = firstBlockOf(book);
+  const fromBlock = await startBlockOf(address, book, chain);
   const [{ binding, state }, [bindingId], requirement, [created], [unit]] = await Promise.all([
     readAnchor(world.liveness.registry, address),
     account.read("presentedBindings"),

@@ -1,3 +1,4 @@
+import type { Hex } from "viem";
 import type { Json } from "../../core/formats/json.ts";
 import { quote } from "../../core/packages/files.ts";
 import type { SkillPackage } from "../../core/packages/skill.ts";
@@ -39,9 +40,14 @@ export async function execute(cell: Cell, skill: SkillPackage, input: Json, gran
   return { packageHash: skill.packageHash, worker: skill.entry.profile, answer, report, elapsedMs };
 }
 
-/** Runs a held skill. The bytes that run are the very ones just compared with its token. */
-export async function executeHeld(cell: Cell, name: string, input: Json) {
-  return execute(cell, await committedPackage(cell, name), input);
+/**
+ * Runs a held skill. The bytes that run are the very ones just compared with its token. Where it stands in for another
+ * package, it is told that one's hash.
+ */
+export async function executeHeld(cell: Cell, name: string, input: Json, standsFor?: Hex) {
+  const skill = await committedPackage(cell, name);
+  const ran = await execute(cell, { ...skill, packageHash: standsFor ?? skill.packageHash }, input);
+  return { ...ran, packageHash: skill.packageHash };
 }
 
 /** Runs a stranger's skill, to learn the answer that its worker must have got. It may read the chain, and no more. */

@@ -1,16 +1,15 @@
-import type { Hex } from "viem";
 import { z } from "zod";
-import type { Json } from "../../core/formats/json.ts";
 import { checkInput } from "../../core/sandbox/run.ts";
 import type { Gate } from "../../node/gate.ts";
 import { requireRunnable } from "./execute.ts";
 import { findHeld } from "./held.ts";
 import { committedPackage, requireHeld } from "./packages.ts";
+import { canStandIn, type Task } from "./stand-in.ts";
 
 declare module "../../node/gate.ts" {
   interface Effects {
     /** The work that the cell would take on. Null for a tender whose token commits to no task that we can read. */
-    task?: { skill: string; packageHash: Hex; input?: Json } | null;
+    task?: (Task & { skill: string }) | null;
     /** The skill that it would mint or update. */
     publishes?: { skill: string; isNew: boolean };
   }
@@ -29,7 +28,7 @@ export const skillGate: Gate = {
     if (!offered) return `The cell holds ${name}, but does not offer it.`;
 
     const skill = await committedPackage(cell, name);
-    if (skill.packageHash !== task.packageHash) {
+    if (skill.packageHash !== task.packageHash && !(await canStandIn(cell, skill, task))) {
       return `The task asks for the package ${task.packageHash} of ${name}, and the cell's is ${skill.packageHash}.`;
     }
     await requireRunnable(cell, skill);

@@ -4,7 +4,7 @@ import { FogaError } from "../../core/errors.ts";
 import { type Json, sha256Text } from "../../core/formats/json.ts";
 import { checkInput } from "../../core/sandbox/run.ts";
 import { resultHashOf } from "../../core/standards/tenders/hashlock.ts";
-import { committedTask, runReceipt } from "../../core/standards/tenders/task-document.ts";
+import { committedTask, runReceipt, type TaskDocument } from "../../core/standards/tenders/task-document.ts";
 import { write } from "../../node/capability.ts";
 import { refusalOf } from "../../node/catalog/refusals.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -14,17 +14,19 @@ import { permittedPackage, skillName } from "./packages.ts";
 import { endingOf, runJobId } from "./run-jobs.ts";
 import { saveRun } from "./runs.ts";
 import { serveHeld } from "./serve.ts";
+import { canStandIn } from "./stand-in.ts";
 
-async function requireTender({ world: { tenders } }: Cell, tokenId: bigint): Promise<void> {
-  const authority = await unlessReverted(tenders.token.read("acceptanceAuthorityOf", [tokenId]));
-  if (authority === null) throw new FogaError(`There is no tender ${tokenId}.`);
+async function taskOf({ world: { tenders } }: Cell, tokenId: bigint): Promise<TaskDocument | null> {
+  const id = [tokenId] as const;
+  const found = await unlessReverted(
+    Promise.all([tenders.token.read("taskURI", id), tenders.token.read("taskOf", id)]),
+  );
+  if (found === null) throw new FogaError(`There is no tender ${tokenId}.`);
+  return committedTask(...found);
 }
 
-async function inputOf({ world: { tenders } }: Cell, tokenId: bigint | undefined): Promise<Json> {
+function inputOf(task: TaskDocument | null, tokenId: bigint | undefined): Json {
   if (tokenId === undefined) throw new FogaError("Give the skill's input, or the tokenId of a tender that has one.");
-
-  const id = [tokenId] as const;
-  const task = await committedTask(await tenders.token.read("taskURI", id), await tenders.token.read("taskOf", id));
   if (task === null) throw new FogaError(`Tender ${tokenId} has no task to take the input from.`);
   return task.input;
 }
@@ -59,19 +61,21 @@ export const skillRun = write({
 
   async plan({ skill, input: given, tokenId }, context) {
     const { cell } = context;
-    if (tokenId !== undefined) await requireTender(cell, tokenId);
-    const input = given === undefined ? await inputOf(cell, tokenId) : given;
+    const task = tokenId === undefined ? null : await taskOf(cell, tokenId);
+    const input = given ?? inputOf(task, tokenId);
     const runnable = await permittedPackage(context, skill).catch((error) => {
       throw refusalOf(error, "skill");
     });
     await checkInput(runnable, input);
     const { packageHash } = runnable;
-    return { terms: { skill, packageHash, input, tokenId, createdAt: Date.now() }, effects: {} };
+    const namesAnother = task?.skill === skill && task.packageHash !== packageHash;
+    const standsFor = namesAnother && (await canStandIn(cell, runnable, task)) ? task.packageHash : undefined;
+    return { terms: { skill, packageHash, standsFor, input, tokenId, createdAt: Date.now() }, effects: {} };
   },
 
   async conclude(terms, { cell, caller, jobId }) {
     const { skill, input, tokenId } = terms;
-    const { report, elapsedMs, ...ran } = await executeHeld(cell, skill, input).catch((error) => {
+    const { report, elapsedMs, ...ran } = await executeHeld(cell, skill, input, terms.standsFor).catch((error) => {
       throw endingOf(error, terms);
     });
     const { packageHash, answer, worker } = ran;

@@ -29,6 +29,10 @@ export const tenderMint = write({
     settleIn: seconds.describe("Seconds from now in which it can be settled; no fewer than submitIn."),
     judgmentWindowSeconds: seconds.default(WEEK).describe("How long an unsettled submission holds the reward."),
     fundAndCommit: z.boolean().default(true).describe("If false, tender_fund does both later."),
+    form: z
+      .enum(["package", "original"])
+      .default("package")
+      .describe("With original, the task is hashed so that cells of the original FOGA can take it too."),
     as,
   }),
   output: z.object({
@@ -55,6 +59,7 @@ export const tenderMint = write({
       submitBy: now + BigInt(submitIn),
       settleBy: now + BigInt(settleIn),
       judgmentWindow: BigInt(request.judgmentWindowSeconds),
+      form: request.form,
       isDraft: !request.fundAndCommit,
     };
     return { terms, effects: effectsOf(terms) };

@@ -1,7 +1,7 @@
 import type { Address, Hex } from "viem";
 import * as z from "zod";
 import { inlineBytes, inlineUri } from "../../formats/data-uri.ts";
-import { type Json, jcs } from "../../formats/json.ts";
+import { type Json, jcs, keccakJcs } from "../../formats/json.ts";
 import { accountRef } from "../../formats/references.ts";
 import { conform, filesOf, jsonOf, MANIFEST } from "../../packages/files.ts";
 import { digestOf } from "../../packages/objects.ts";
@@ -53,6 +53,12 @@ export function inlineTask(members: Omit<TaskDocument, "schema" | "input"> & { i
   const task = conform({ schema: "foga.task/1", ...members }, TaskDocument, "The task");
   return { ...packageAround(Buffer.from(jcs(task))), task, uri: inlineUri(task) };
 }
+
+/** How the original FOGA commits to a task, and all that its cells read: by the document's own hash, with no package. */
+export const originalCommitment = (task: TaskDocument): TaskCommitment => ({
+  tdHash: keccakJcs({ td: task.schema, skill: task.skill }),
+  taskHash: digestOf(Buffer.from(jcs(task))),
+});
 
 /** The task document that a URI carries, with its own hash and its package's; or null if it carries none. */
 export async function taskIn(uri: string) {
