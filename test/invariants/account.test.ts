@@ -11,7 +11,7 @@ import { lands, move, playSequences } from "./harness.ts";
 const CAP = 1000n;
 const RICHES = 1_000_000n;
 const TOKENS = ["SilentToken", "FeeToken"];
-const amount = fc.bigInt({ min: 0n, max: CAP / 2n });
+const amount = fc.bigInt({ min: 1n, max: CAP / 2n });
 const tokenIndex = fc.nat(TOKENS.length - 1);
 
 describe("a cell account under a stolen operator key", () => {
@@ -87,8 +87,8 @@ describe("a cell account under a stolen operator key", () => {
     }),
     collect(index, allowance, takes) {
       const asset = tokens[index].address;
-      const call = n.shop.call("collect", [asset, cell.address, takes + 1n]);
-      return { pair: "collect", call, asset, allowance, takes: takes + 1n, isImpossible: takes >= allowance };
+      const call = n.shop.call("collect", [asset, cell.address, takes]);
+      return { pair: "collect", call, asset, allowance, takes, isImpossible: takes > allowance };
     },
     forbidden: (index) => ({ call: forbidden[index % forbidden.length], isImpossible: true }),
   };
@@ -99,7 +99,7 @@ describe("a cell account under a stolen operator key", () => {
       act(3, "unwind"),
       act(1, "heartbeat"),
       act(3, "topUp", amount),
-      act(5, "collect", tokenIndex, fc.constantFrom(0n, CAP / 4n, CAP / 2n, CAP / 2n), amount),
+      act(8, "collect", tokenIndex, fc.constantFrom(0n, CAP / 4n, CAP / 2n, CAP / 2n, CAP, CAP), amount),
       act(2, "forbidden", fc.nat()),
     ),
     { minLength: 1, maxLength: 3 },
@@ -155,19 +155,23 @@ describe("a cell account under a stolen operator key", () => {
         c.stop.add(restriction);
       },
     ),
-    resume: move(3, [], async (c) => {
+    resume: move(6, [], async (c) => {
       await cell.resume();
       c.stop.clear();
     }),
-    setCap: move(2, [fc.nat(TOKENS.length + 1), fc.constantFrom(0n, CAP / 2n, CAP)], async (c, index, daily) => {
+    setCap: move(2, [fc.nat(TOKENS.length + 1), fc.constantFrom(0n, CAP / 2n, CAP, CAP)], async (c, index, daily) => {
       await cell.admin("setCaps", [{ asset: assets[index], daily }]);
       c.caps[assets[index]] = daily;
     }),
-    setPair: move(2, [fc.constantFrom("buy", "unwind", "collect"), fc.boolean()], async (c, pair, isOpen) => {
-      await cell.admin("setPermissions", permit(n.shop, [pair], Permit.open), isOpen);
-      c.closed[isOpen ? "delete" : "add"](pair);
-    }),
-    setExpiry: move(1, [fc.constantFrom(0n, 0n, 1n)], async (c, validUntil) => {
+    setPair: move(
+      2,
+      [fc.constantFrom("buy", "unwind", "collect"), fc.constantFrom(true, true, false)],
+      async (c, pair, isOpen) => {
+        await cell.admin("setPermissions", permit(n.shop, [pair], Permit.open), isOpen);
+        c.closed[isOpen ? "delete" : "add"](pair);
+      },
+    ),
+    setExpiry: move(1, [fc.constantFrom(0n, 0n, 0n, 1n)], async (c, validUntil) => {
       await cell.admin("setOperatorExpiry", validUntil);
       c.isExpired = validUntil !== 0n;
     }),
