@@ -9,6 +9,7 @@ import { Revert } from "../chain/revert.ts";
 import type { Operation } from "../store/operations.ts";
 import { KeyNeeded } from "./errors.ts";
 import { clampFees, type Fees, quoteFees } from "./fees.ts";
+import { assertEarlierStepsStand } from "./reorganization.ts";
 import { type Author, callOf, type Sending, type Write } from "./write.ts";
 
 /** The most gas that one transaction may use (EIP-7825). */
@@ -46,6 +47,7 @@ export async function dispatch(sending: Sending, write: Write, prepared: Operati
       throw error;
     });
     if (gas instanceof Revert) {
+      await assertEarlierStepsStand(sending, operation);
       await store.journal.append("estimate-failed", { key: keys[0], reason: gas.message });
       await store.operations.change(operation, { status: "failed", error: gas.message, feeReserve: 0n });
       continue;

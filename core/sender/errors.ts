@@ -41,7 +41,9 @@ export class KeyNeeded extends FogaError {
 export class StoreDisagrees extends FogaError {
   constructor({ keys, mined }: Operation) {
     super(`The store has ${keys[0]} in block ${mined?.block}, but the chain has no transaction ${mined?.hash}.`, {
-      next: "Check that the endpoint serves this chain's full history. If the chain was reset, use a new store.",
+      next:
+        "Check that the endpoint serves this chain's full history. If a reorganization removed a cell's transaction, " +
+        "`foga node tick` sends it again. If the chain was reset, use a new store.",
     });
   }
 }

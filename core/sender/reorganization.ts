@@ -3,7 +3,7 @@ import type { TransactionReceipt } from "viem";
 import type { Chain } from "../chain/chain.ts";
 import type { Operation } from "../store/operations.ts";
 import { atomically } from "../store/store.ts";
-import { StoreDisagrees } from "./errors.ts";
+import { OperationPending, StoreDisagrees } from "./errors.ts";
 import type { Sending } from "./write.ts";
 
 type Mined = NonNullable<Operation["mined"]>;
@@ -47,6 +47,15 @@ export async function recheck(sending: Sending, operation: Operation): Promise<T
       throw new StoreDisagrees(operation);
     }
     await sleep(chain.pace.pollMs);
+  }
+}
+
+/** The chain's refusal of a job's next step proves nothing while a reorganization has an earlier step off the chain. */
+export async function assertEarlierStepsStand(sending: Sending, { job, seq }: Operation): Promise<void> {
+  const steps = job === undefined ? [] : await sending.store.operations.ofJob(job);
+  for (const step of steps.filter((each) => each.seq < seq)) {
+    const isUndone = step.status === "sent" || (step.status === "confirmed" && (await recheck(sending, step)) === null);
+    if (isUndone) throw new OperationPending(step, "a reorganization removed its block.");
   }
 }
 

@@ -26,8 +26,8 @@ export const recoveryWatcher = (catalog: Catalog): Watcher => ({
       checkedThrough = head.number;
 
       const unattended = await reopenUndoneJobs(cell);
-      for (const operation of unattended) await sender.resolve(operation);
       await catalog.resume();
+      for (const operation of unattended) await sender.resolve(operation);
     };
   },
 });

@@ -34,7 +34,7 @@ describe("a node in chaos", () => {
         return chain.reader.receipt(hash);
       };
       const funding = { tokenId: BigInt(orders[0].input.tokenId), amount: BigInt(orders[0].input.amountWei) };
-      for (const _ of [1, 2]) await runFlow("", fundTender(cellActor({ send }, cell.address), cell.world, funding));
+      await runFlow("", fundTender(cellActor({ send }, cell.address), cell.world, funding));
       await pay([], { to: cell.address });
       await cell.follower.catchUp();
       await cell.store.db.updateTable("tender_uris").set({ uri: '"wrong"' }).execute();

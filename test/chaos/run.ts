@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { numberToHex, parseGwei } from "viem";
 import { editFile } from "../support/cell.ts";
 import { diceFor } from "./dice.ts";
 import { lifeInChild, lifeInProcess, PACE } from "./life.ts";
@@ -9,6 +10,7 @@ import { faultsOfIndex, faultsOfSending } from "./verdict.ts";
 const STORM_TURNS = 30;
 const REQUESTS_A_TURN = 14;
 const LONGEST_TURN_MS = 150;
+const FEE_SPIKE = numberToHex(parseGwei("4"));
 const CALM_ROUNDS = 40;
 const FAULTS = [
   "lag",
@@ -129,6 +131,7 @@ async function storm(run) {
     }
     if (dice.chance(0.15)) await miner.consult((ask) => ask("eth_sendTransaction", stage.strangersMint(turn)));
     if (dice.chance(0.1)) await miner.dropPool();
+    if (dice.chance(0.05)) await miner.consult((ask) => ask("hardhat_setNextBlockBaseFeePerGas", FEE_SPIKE));
     if (dice.chance(0.7)) await miner.mine({ broke: dice.chance(0.15) ? stage.address : undefined });
     if (dice.chance(0.15)) await reorganize(run);
     if (dice.chance(0.12) && run.killsLeft-- > 0) await killAndRestart(run);
@@ -154,10 +157,18 @@ async function killAndRestart(run) {
   run.node = await run.start();
 }
 
-/** The endpoints recover and the client falls silent. The node has a bounded time to put everything right. */
-async function calm({ stage, miner, proxies, orders, turnPasses }, store) {
+/**
+ * The endpoints recover, and the node has a bounded time to put everything right. The client now asks only for what was
+ * refused or has failed, so a job that was accepted is the node's alone to finish.
+ */
+async function calm(run, store) {
+  const { stage, miner, proxies, orders, turnPasses } = run;
   for (const proxy of proxies) proxy.weather = { fault: "none", odds: 0 };
   for (let round = 1; round <= CALM_ROUNDS; round++) {
+    for (const order of orders) {
+      const { status } = (await store.jobs.find(order.jobIds.at(-1) ?? "")) ?? {};
+      if (!["accepted", "running", "done"].includes(status)) pursue(Object.assign(order, { isDone: false }), run);
+    }
     for (let turn = 0; turn < 3; turn++) await miner.mine().then(turnPasses);
     const isAsking = orders.some((order) => order.isAsking);
     if (!isAsking && (await miner.consult(() => faultsOfSending(store, stage, orders))).length === 0) return;

@@ -6,7 +6,7 @@ const NOT_INDEX = ["cursors", "changes", "origin"];
 const EVER = [new Date(0), new Date(8.64e15)];
 
 /** What the chain says that the cell did since the run began. It asks no endpoint and no store. */
-async function readChain({ chain, token, address, keys, firstBlock }) {
+async function readChain({ chain, token, keys, firstBlock }) {
   const receipts = [];
   for (let number = firstBlock; number <= BigInt(await chain.rpc("eth_blockNumber")); number++) {
     for (const hash of (await chain.rpc("eth_getBlockByNumber", numberToHex(number), false)).transactions) {
@@ -21,10 +21,10 @@ async function readChain({ chain, token, address, keys, firstBlock }) {
       Number(await chain.rpc("eth_getTransactionCount", keys.operator.address, tag)),
     ),
   );
-  return { receipts, eventsOf, mined, pending, address };
+  return { receipts, eventsOf, mined, pending };
 }
 
-/** Each order took effect once if a job of it is done, and otherwise not at all. Its result names that effect. */
+/** Each order took effect once, by one job, whose result names that effect. */
 async function checkEffects(store, { eventsOf }, orders) {
   const faults = [];
   for (const order of orders) {
@@ -33,9 +33,9 @@ async function checkEffects(store, { eventsOf }, orders) {
     const effects = eventsOf(order.event).filter(order.isEffect);
     const [effect] = effects;
 
-    if (effects.length > 1 || effects.length !== done.length) {
+    if (effects.length !== 1 || done.length !== 1) {
       faults.push(`${order.name} took effect ${effects.length} times, and ${done.length} of its jobs are done`);
-    } else if (effect) {
+    } else {
       const { txHash, tokenId = effect.tokenId } = done[0].result;
       const isTheCells = (await store.operations.ofJob(done[0].id)).some(({ mined }) => mined?.hash === txHash);
       if (!isTheCells || BigInt(tokenId) !== effect.tokenId)

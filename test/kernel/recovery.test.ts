@@ -118,6 +118,25 @@ describe("recovery", () => {
     assert.equal(await rig.paid(), 1n);
   });
 
+  it("does not fail a job's second step for want of a first that a reorganization has just removed (TX-22, F8)", async () => {
+    const registry = await rig.node.deploy("IdentityRegistry");
+    const { pay } = await rig.boot();
+    const register = () => pay("register", 0n, { job: "j", call: registry.call("register") });
+    const give = () =>
+      pay("give", 0n, { job: "j", call: registry.call("transferFrom", [rig.account.address, PAYEE, 0n]) });
+    const snapshot = await rig.node.rpc("evm_snapshot");
+    await register();
+    await rig.node.rpc("evm_revert", snapshot);
+    await rig.mine();
+
+    await assert.rejects(give(), {
+      name: "OperationPending",
+      message: /^register .* a reorganization removed its block/,
+    });
+    await register().then(give);
+    assert.equal(await registry.read("ownerOf", [0n]), PAYEE);
+  });
+
   describe("a write that reverts in a public chain's block", () => {
     const NOT_FINAL = {
       name: "OperationPending",
