@@ -21,7 +21,7 @@ export async function bookPathOnFork(chain: Chain, network: Network): Promise<st
   const own = networkOn(chain, network).bookPath;
   if (!network.isEphemeral && existsSync(own)) return own;
 
-  const { hash } = await chain.reader.at(0n).block();
+  const hash = await chain.firstBlockHash();
   const folder = dirname(network.bookPath);
   const paths: string[] = [];
   for (const path of globSync("*.json", { cwd: folder }).map((name) => join(folder, name))) {

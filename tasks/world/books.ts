@@ -24,7 +24,7 @@ export async function bookOf(chain: Chain, network: string, contracts: Contracts
     worldId: base?.worldId ?? `${network}-${chain.id}-${stamp}`,
     network,
     chainId: chain.id,
-    firstBlockHash: (await chain.reader.at(0n).block()).hash,
+    firstBlockHash: await chain.firstBlockHash(),
     bundleHash: base?.bundleHash ?? (isAllAttached ? undefined : bundleHash()),
     fork: chain.fork,
     parameters: base?.parameters,

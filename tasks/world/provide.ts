@@ -55,7 +55,7 @@ export async function mismatchOf(chain: Chain, book: Attachment): Promise<string
   if (book.chainId !== chain.id) return `is for chain ${book.chainId}, and this is chain ${chain.id}`;
 
   if (book.firstBlockHash) {
-    const { hash } = await chain.reader.at(0n).block();
+    const hash = await chain.firstBlockHash();
     if (book.firstBlockHash !== hash) return `is for a chain that began with ${book.firstBlockHash}, not ${hash}`;
   }
 
