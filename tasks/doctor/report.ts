@@ -1,4 +1,5 @@
 import { FogaError } from "../../core/errors.ts";
+import { contractNamedBy } from "../../core/world/attachment.ts";
 import { bundleHash } from "../../core/world/bundle.ts";
 import { behaviourRows, type Genesis } from "./layers/behaviour.ts";
 import { type Check, judge, type Layer, type Patient } from "./layers/check.ts";
@@ -16,7 +17,13 @@ type LoopD = ReturnType<typeof judgeLoopD>;
 export type Evidence = { genesis?: Genesis; loopD?: LoopD };
 
 /** All that the doctor will ask of a world, and how it judges the answers. Neither touches a chain. */
-export function planExamination(book: Patient) {
+export function planExamination(given: Patient) {
+  // A client uses a contract by its id, so the id decides what it must be, whatever name the entry gives.
+  const entries = Object.entries(given.contracts).map(([id, entry]) => [
+    id,
+    { ...entry, contract: contractNamedBy(id) },
+  ]);
+  const book: Patient = { ...given, contracts: Object.fromEntries(entries) };
   const { worldId, chainId } = book;
   const heading = { worldId, chainId, bundleHash: bundleHash() };
   const checks: Check[] = [

@@ -107,6 +107,15 @@ describe("the doctor", () => {
     );
   });
 
+  it("holds a contract to its id, although the book gives it another's name and address (DOC-3, DOC-4)", async () => {
+    const report = await examine(amended({ [HASHLOCK]: book.contracts["8444/SkillAdapter"] }));
+    assert.deepEqual(having("Fail", report), [
+      `2 ${HASHLOCK} ERC-165`,
+      `2 ${HASHLOCK} ITaskVerifier`,
+      `3 ${HASHLOCK} is our build`,
+    ]);
+  });
+
   it("passes code that differs only in its metadata hashes, embedded or trailing (DOC-4, FF-26)", () => {
     // The task token's creation code holds its vault, and so two entries of metadata.
     const { bytecode } = artifactOf("TaskToken");
