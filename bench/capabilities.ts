@@ -9,6 +9,7 @@ import { createCatalog } from "../node/catalog/catalog.ts";
 import type { Cell } from "../node/cell.ts";
 import { callerOf } from "../tasks/capabilities/caller.ts";
 import { bornCell } from "./cell.ts";
+import { HIRING_CASES } from "./hiring-cases.ts";
 import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
 import { SKILL_CASES } from "./skill-cases.ts";
 
@@ -34,7 +35,7 @@ export type Case = {
 };
 
 /** A feature adds its cases here. */
-const CASES: readonly Case[] = [...SKILL_CASES];
+const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES];
 
 const GROWTH = 10;
 const TARGET = 12;

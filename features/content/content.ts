@@ -61,17 +61,26 @@ export async function keepContent({ store, config }: Cell, bytes: Uint8Array, ke
 }
 
 async function makeRoom(store: CellStore, size: number, quota: number): Promise<void> {
-  const db = contentsOf(store);
-  const sizes = db.selectFrom("contents").select(({ fn }) => fn.sum("size").as("total"));
-  const fits = async () =>
-    Number((await sizes.where("cell", "=", store.name).executeTakeFirstOrThrow()).total) + size <= quota;
-  if (await fits()) return;
+  if ((await sizeKept(store, 0)) + size <= quota) return;
+  await requireRoom(store, size, quota);
+  await contentsOf(store)
+    .deleteFrom("contents")
+    .where("cell", "=", store.name)
+    .where("until", "<", Date.now())
+    .execute();
+}
 
-  await db.deleteFrom("contents").where("cell", "=", store.name).where("until", "<", Date.now()).execute();
-  if (await fits()) return;
+/** Refuses a size that would not fit even if all that has expired made way. It changes nothing. */
+export async function requireRoom(store: CellStore, size: number, quota: number): Promise<void> {
+  if ((await sizeKept(store, Date.now())) + size <= quota) return;
   throw new FogaError(`The cell keeps at most ${quota} bytes of content, and has no room for ${size} more.`, {
     next: "Raise runtime.http.maxContentBytes in the cell's file.",
   });
+}
+
+async function sizeKept(store: CellStore, until: number): Promise<number> {
+  const kept = contentsOf(store).selectFrom("contents").where("cell", "=", store.name).where("until", ">=", until);
+  return Number((await kept.select(({ fn }) => fn.sum("size").as("total")).executeTakeFirstOrThrow()).total);
 }
 
 const rowOf = (store: CellStore, hash: string) =>

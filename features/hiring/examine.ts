@@ -8,6 +8,7 @@ import { describeFailure } from "../../node/failures.ts";
 import { fetchContent, keepContent } from "../content/content.ts";
 import { resultUriOf, uriOf } from "../market/queries.ts";
 import type { IndexedSubmission, IndexedTender } from "../market/tender.ts";
+import { keptUntil } from "../tenders/delivery.ts";
 import { type Finding, isOwn, judgingOf } from "../tenders/judging.ts";
 
 /** Four times what a skill may answer. */
@@ -41,8 +42,8 @@ export async function fetchWork(cell: Cell, submission: IndexedSubmission) {
 }
 
 /** A worker need not serve its work for ever, so what may be paid for is kept. A full store must not stop a ruling. */
-export async function keepWork(cell: Cell, bytes: Uint8Array): Promise<void> {
-  await keepContent(cell, bytes, { isPrivate: true }).catch((error) => {
+export async function keepWork(cell: Cell, bytes: Uint8Array, until?: Date): Promise<void> {
+  await keepContent(cell, bytes, { isPrivate: true, until }).catch((error) => {
     cell.log.warn(describeFailure(error), "A deliverable could not be kept");
   });
 }
@@ -66,7 +67,8 @@ export async function examine(
   try {
     const { bytes, answer } = await fetchWork(cell, submission);
     const finding = await judging.judge({ task, answer, fulfiller }, cell);
-    if (finding.verdict === "pass" || finding.verdict === "undecided") await keepWork(cell, bytes);
+    if (finding.verdict === "pass") await keepWork(cell, bytes);
+    if (finding.verdict === "undecided") await keepWork(cell, bytes, new Date(keptUntil(tender.terms)));
     return finding;
   } catch (error) {
     if (error instanceof Undelivered) return { verdict: error.isPassing ? "unproven" : "fail", reason: error.message };

@@ -11,11 +11,15 @@ const TASK_FILE = "task.json";
 const BRIEF_FILE = "TASK.md";
 const MAX_TEXT_BYTES = 65_536;
 
-const { checker: _, deliverable: __, ...fields } = hiringFields;
+const { checker: _, deliverable: __, judgedBy, ...fields } = hiringFields;
 
 const TASK = {
   noun: "a task",
-  schema: z.strictObject({ schema: z.literal("foga.hire/1"), ...fields }),
+  schema: z.strictObject({
+    schema: z.literal("foga.hire/1"),
+    ...fields,
+    judgedBy: z.string().trim().toLowerCase().pipe(judgedBy.unwrap()).optional(),
+  }),
   next: 'It needs "schema": "foga.hire/1", skill, packageHash, input and reward.',
 };
 

@@ -1,5 +1,6 @@
 import { type Address, zeroAddress, zeroHash } from "viem";
 import { z } from "zod";
+import { unlessReverted } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import { postTender, type TenderOffer, taskOf } from "../../core/flows/post-tender.ts";
 import { write } from "../../node/capability.ts";
@@ -109,6 +110,13 @@ async function acceptanceOf(cell: Cell, request: Request): Promise<Acceptance> {
   }
   if (judge === cell.world.tenders.hashlock.address) {
     throw new FogaError("A hashlock cannot judge.", { next: "For an answer that you know, use tender_mint." });
+  }
+
+  const needsNode = judgedBy === "checker" || judgedBy === "rerun";
+  if (needsNode && (await unlessReverted(cell.world.cell.account(judge).read("REVISION"))) === null) {
+    throw new FogaError(
+      `${judge} is not a cell's account, so no node would run the ${judgedBy} and junk would be paid.`,
+    );
   }
 
   switch (judgedBy) {

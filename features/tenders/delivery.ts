@@ -3,12 +3,16 @@ import { digestOf } from "../../core/packages/objects.ts";
 import { deliverableOf } from "../../core/standards/tenders/deliverable.ts";
 import type { Tender } from "../../core/standards/tenders/tender.ts";
 import type { Cell } from "../../node/cell.ts";
-import { contentUrl, keepContent, MAX_INLINE_BYTES } from "../content/content.ts";
+import { contentUrl, keepContent, MAX_INLINE_BYTES, requireRoom } from "../content/content.ts";
 
 /** What a cell that nobody can reach puts on chain, at about 50 gas a byte. */
 const MAX_UNSERVED_BYTES = 24_576;
 /** How long after its judge's time a buyer can still fetch the work. */
 const KEPT_MS = 30 * 86_400_000;
+const LAST_DATE = 8.64e15;
+
+export const keptUntil = ({ judgmentWindow }: Tender["terms"]) =>
+  Math.min(Date.now() + Number(judgmentWindow) * 1000 + KEPT_MS, LAST_DATE);
 
 /** How an answer reaches its judge: inside the URI, or from this node, which then has to serve it. */
 export type Delivery = { uri: string; served?: { answer: string; until: number } };
@@ -16,7 +20,10 @@ export type Delivery = { uri: string; served?: { answer: string; until: number }
 export async function deliveryOf(cell: Cell, { terms }: Tender, answer: string): Promise<Delivery> {
   const bytes = deliverableOf(answer, cell.address);
   const url = bytes.length > MAX_INLINE_BYTES ? await contentUrl(cell, digestOf(bytes)) : undefined;
-  if (url) return { uri: url, served: { answer, until: Date.now() + Number(terms.judgmentWindow) * 1000 + KEPT_MS } };
+  if (url) {
+    await requireRoom(cell.store, bytes.length, cell.config.runtime.http.maxContentBytes);
+    return { uri: url, served: { answer, until: keptUntil(terms) } };
+  }
   if (bytes.length <= MAX_UNSERVED_BYTES) return { uri: `data:;base64,${Buffer.from(bytes).toString("base64")}` };
 
   throw new FogaError(

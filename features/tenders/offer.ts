@@ -18,6 +18,12 @@ const MAX_INPUT_BYTES = 12_288;
 
 const text = (length: number) => z.string().trim().min(1).max(length);
 
+/** Reading JSON rounds such a number in silence, and the tender would then pay for another input's answer. */
+const isExact = (value: unknown): boolean =>
+  typeof value === "object"
+    ? Object.values(value ?? {}).every(isExact)
+    : !Number.isInteger(value) || Number.isSafeInteger(value);
+
 export const seconds = z.int().positive().max(YEAR);
 
 /** One amount has one spelling here, so that typing it another way does not make a request that pays again. */
@@ -34,7 +40,9 @@ export const payment = money
 export const taskFields = {
   skill: text(128).describe("The name of the skill to run."),
   packageHash: hash.describe("The skill's package, as skill_list gives it."),
-  input: jsonObject(MAX_INPUT_BYTES).describe("The skill's input. It is public."),
+  input: jsonObject(MAX_INPUT_BYTES)
+    .refine(isExact, "has a whole number too large for JSON to carry exactly, which must be given as text")
+    .describe("The skill's input. It is public."),
   deliverable: text(4000).optional().describe("What is wanted, in words."),
   title: text(200).optional().describe("The name of its record."),
   record: z.boolean().default(false).describe("Also lists it in the ERC-8444 registry, which costs more gas."),

@@ -145,7 +145,7 @@ describe("posting a tender", () => {
     assertRefusal(
       await rig.invoke("tender_fund", { tokenId: inTokens.tokenId, amountWei: "1" }),
       "input",
-      /not in ether/,
+      /not in ETH/,
     );
     assertRefusal(
       await rig.invoke("tender_fund", { tokenId: "999", amountWei: "1" }),

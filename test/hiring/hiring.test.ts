@@ -359,6 +359,8 @@ describe("hiring", () => {
         [{ judgedBy: "person", checker: CHECKER }, /would never run/],
         [{ judgedBy: "rerun" }, /needs another cell/],
         [{ judgmentWindowSeconds: 599 }, /judgmentWindowSeconds/],
+        [{ judge: h.stranger.address }, /is not a cell's account/],
+        [{ input: { numbers: [2 ** 53] } }, /must be given as text/],
         [{ reward: "0 USD" }, /more than zero/],
         [{ reward: "0.0000001 USD" }, /6 decimals/],
       ]) {
@@ -417,7 +419,7 @@ describe("hiring", () => {
   });
 
   describe("a worker", () => {
-    it("works only for a token that its file names, and from that token's floor", async () => {
+    it("works for a token only from that token's floor", async () => {
       assertRefusal(
         await precheck(await h.post({ reward: "0.99 USD" })),
         "policy",
@@ -453,10 +455,19 @@ describe("hiring", () => {
       assertRefusal(await h.work(tokenId, { runReceipt: {} }), "input", /not a receipt/);
     });
 
+    it("submits nothing that it has no room to serve", async () => {
+      await h.reopenWorker({ runtime: { http: { maxContentBytes: 1000 } } });
+      assertRefusal(await h.work(await h.post({ input: { number: 91, padding: 2000 } })), "input", /has no room/);
+    });
+
     it("trusts no judge of its own, and none who may stay silent too long (8414-R131)", async () => {
       await setWorkerPolicy({ tenders: { acceptance: [...h.acceptance, "anyone"] } });
       for (const own of [worker.cell.address, worker.keys.operator.address]) {
-        assertRefusal(await precheck(await h.post({ judge: own })), "verifier", /nobody accepts their own work/);
+        assertRefusal(
+          await precheck(await h.post({ judgedBy: "person", judge: own })),
+          "verifier",
+          /nobody accepts their own work/,
+        );
       }
       const slow = await h.post({ judgmentWindowSeconds: 15 * 86_400 });
       assertRefusal(await precheck(slow), "verifier", /maxJudgmentWindowSeconds is 1209600/);
