@@ -4,11 +4,12 @@ import { conform, type Files, PackageError, quote, textOf } from "./files.ts";
 
 const MAX_LENGTH = 65_536;
 
-const OPENING = /^\s*-{3}[ \t]*\n/;
+/** A block that was pasted from a YAML file may bring its own marker along. */
+const OPENING = /^\s*-{3}[ \t]*\n(-{3}[ \t]*\n(?=[\w-]+:))?/;
 const CLOSING = /^(-{3}|\.{3})[ \t]*$/m;
 
 /** A plain value with a colon or a hash in it. YAML refuses the one and cuts at the other, yet people mean the text. */
-const UNQUOTED = /^(description[ \t]*:[ \t]+)([^\s"'|>].*(?:\n[ \t]+\S.*)*)/im;
+const UNQUOTED = /^(description[ \t]*:[ \t]+)([^\s"'|>].*(?:\n\s*[ \t]\S.*)*)/im;
 
 const words = z.string().transform((text) => text.replace(/\s+/g, " ").trim() || undefined);
 
@@ -20,7 +21,7 @@ const FrontMatter = z.object({
 
 /** The head of an Agent Skills document, or undefined if it has none. It describes a skill, and grants nothing. */
 export function frontMatterOf(files: Files, path: string): z.infer<typeof FrontMatter> | undefined {
-  const text = textOf(files, path).replace(/\r\n?/g, "\n");
+  const text = textOf(files, path).replace(/\r\n?/g, "\n").replaceAll("\u00a0", " ");
   const [opening] = OPENING.exec(text) ?? [];
   if (opening === undefined) return undefined;
 

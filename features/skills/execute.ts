@@ -10,7 +10,14 @@ import { committedPackage } from "./packages.ts";
 
 const MAX_HTTP_BYTES = 8 * 2 ** 20;
 
-function executorOf(cell: Cell, { entry, manifest }: SkillPackage): SkillExecutor {
+function executorOf(cell: Cell, { entry, manifest, files }: SkillPackage): SkillExecutor {
+  // Else a stranger's package could pass for sandboxed code by its manifest, and reach the model by its root.
+  if (entry.profile !== declarationOf(files).profile) {
+    throw new SkillError(
+      "unsupported",
+      `The root and the manifest of ${quote(manifest.name)} name different profiles.`,
+    );
+  }
   const executor = cell.executors.get(entry.profile);
   if (executor !== undefined) return executor(cell);
   throw new SkillError("unsupported", `The skill ${quote(manifest.name)} has the profile ${quote(entry.profile)}.`, {

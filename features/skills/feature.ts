@@ -9,7 +9,7 @@ import { skillMint } from "./mint.ts";
 import { skillOffer, skillWithdraw } from "./offer.ts";
 import { indexMigrations, skillTokens } from "./projection.ts";
 import { skillDescribe, skillInspect, skillList } from "./reads.ts";
-import { recoverHeld } from "./recover.ts";
+import { restoreSkills } from "./recover.ts";
 import { skillRun } from "./run.ts";
 import { runMigrations } from "./runs.ts";
 import { skillUpdate } from "./update.ts";
@@ -20,5 +20,5 @@ export const skillsFeature: Feature = {
   executors: { [QUICKJS_PROFILE]: () => sandbox, [TOOL_PROFILE]: toolExecutor, [MARKDOWN_PROFILE]: modelExecutor },
   projections: [skillTokens],
   migrations: { ...runMigrations, ...indexMigrations },
-  onOpen: recoverHeld,
+  onOpen: restoreSkills,
 };

@@ -5,7 +5,6 @@ import { hash, integer } from "../../node/fields.ts";
 import { requireRunnable } from "./execute.ts";
 import { amendHeld } from "./held.ts";
 import { committedPackage, requireHeld, skillName } from "./packages.ts";
-import { serveHeld } from "./serve.ts";
 
 const switching = (offered: boolean, naming: Pick<Write, "name" | "title" | "description">) =>
   write({
@@ -27,11 +26,7 @@ const switching = (offered: boolean, naming: Pick<Write, "name" | "title" | "des
       return { terms: { ...held, offered }, effects: offered ? { publishes: { skill, isNew: false } } : {} };
     },
 
-    async conclude(known, { cell }) {
-      const held = await amendHeld(cell.store, known, { offered });
-      if (offered) await serveHeld(cell, held);
-      return held;
-    },
+    conclude: (held, { cell }) => amendHeld(cell.store, held, { offered }),
 
     preview: (held) => held,
   });

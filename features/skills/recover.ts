@@ -5,6 +5,7 @@ import type { Cell } from "../../node/cell.ts";
 import { adoptHeld, type HeldSkill, heldSkills } from "./held.ts";
 import { skillName } from "./packages.ts";
 import { type IndexedSkill, skillTokensOf } from "./projection.ts";
+import { serveHeld } from "./serve.ts";
 
 const MAX_TOKENS = 500;
 
@@ -15,11 +16,21 @@ const Described = z.object({
   "value:terms": z.object({ price: z.object({ amount: z.string().regex(/^\d+(\.\d+)?$/) }) }).optional(),
 });
 
+/** Brings back what a lost store or a migration has left behind: the list of skills, and the packages to serve. */
+export async function restoreSkills(cell: Cell): Promise<void> {
+  // A command of the owner or the guardian may be an emergency, which must not wait for a first reading of the chain.
+  const { owner, guardian, operator } = cell.keys;
+  if ((owner || guardian) && !operator) return;
+
+  await recoverHeld(cell);
+  for (const held of await heldSkills(cell.store)) await serveHeld(cell, held);
+}
+
 /**
  * Fills a store that knows of no skill from the chain. They come back withdrawn, since the chain does not say which
  * were offered, and work must not start on a skill that its operator had stopped.
  */
-export async function recoverHeld(cell: Cell): Promise<void> {
+async function recoverHeld(cell: Cell): Promise<void> {
   const { store, world, address, follower, log } = cell;
   if ((await heldSkills(store)).length > 0 || world.addresses["8338/SkillToken"] === undefined) return;
   if ((await world.skills.token.read("balanceOf", [address])) === 0n) return;

@@ -56,7 +56,7 @@ export async function reviewSkill({ files, manifest, primaryPath, entry }: Skill
   }
   const { inputSchema, outputSchema } = declarationOf(files);
   for (const schema of [inputSchema, outputSchema]) reviewSchema(schema ?? {});
-  if (entry.profile !== MARKDOWN_PROFILE) return { summary: manifest.summary, warnings };
+  if (entry.profile !== MARKDOWN_PROFILE) return { summary: oneLine(manifest.summary), warnings };
 
   const { frontMatterOf } = await import("../../core/packages/front-matter.ts");
   const { name = manifest.name, description, "allowed-tools": tools } = frontMatterOf(files, primaryPath) ?? {};
@@ -68,8 +68,15 @@ export async function reviewSkill({ files, manifest, primaryPath, entry }: Skill
   // The standard makes a missing manifest from the document's first line, which here says nothing.
   const isUntitled = ["---", UNTITLED_SKILL].includes(manifest.summary);
   const summary = isUntitled ? (description ?? manifest.name) : manifest.summary;
-  return { summary: summary.slice(0, SUMMARY_LENGTH).toWellFormed(), warnings };
+  return { summary: oneLine(summary), warnings };
 }
+
+const oneLine = (text: string) =>
+  text
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim()
+    .slice(0, SUMMARY_LENGTH)
+    .toWellFormed();
 
 function reviewSchema(schema: Json | undefined): void {
   if (typeof schema === "boolean") return;

@@ -13,7 +13,6 @@ import { executeHeld } from "./execute.ts";
 import { permittedPackage, skillName } from "./packages.ts";
 import { endingOf, runJobId } from "./run-jobs.ts";
 import { saveRun } from "./runs.ts";
-import { serveHeld } from "./serve.ts";
 import { canStandIn } from "./stand-in.ts";
 
 async function taskOf({ world: { tenders } }: Cell, tokenId: bigint): Promise<TaskDocument | null> {
@@ -81,8 +80,6 @@ export const skillRun = write({
     const { packageHash, answer, worker } = ran;
     const hashes = { answerHash: sha256Text(answer), resultHash: resultHashOf(answer, cell.address) };
     await saveRun(cell.store, { ...ran, ...hashes, jobId, caller: caller.id, skill, input, tokenId });
-    // The tender's judge may want to run it too.
-    if (tokenId !== undefined) await serveHeld(cell, { name: skill, packageHash });
 
     const { answerHash } = hashes;
     const run = { chainId: cell.world.chainId, task: { skill, packageHash, input }, fulfiller: cell.address, worker };

@@ -19,7 +19,8 @@ export function requireServable({ files }: SkillPackage): void {
 
 /**
  * Puts a held skill's objects among what the node serves, for good: a judge may need a version long after the next.
- * An edited folder or a full store is no reason to fail work that is done, so it is logged, and the next run tries again.
+ * An edited folder or a full store is no reason to fail work that is done, so it is logged, and tried again when the
+ * cell next opens.
  */
 export async function serveHeld(cell: Cell, { name, packageHash }: { name: string; packageHash: Hex }) {
   if (await servedContent(cell.store, packageHash)) return true;

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { connectMcp } from "../../core/mcp/client.ts";
 import { configuredServer } from "../../core/mcp/config.ts";
 import { createFetcher } from "../../core/net/fetcher.ts";
@@ -10,6 +11,14 @@ import { SERVER_PATH, serveToolbox } from "./server.ts";
 
 const TOKEN = "s3cret-t0ken-value";
 const FLOODED = { name: "McpError", message: 'The MCP server "box" sent more than 4194304 bytes at once.' };
+
+function isAlive(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 describe("the MCP client", () => {
   describe("over HTTP", () => {
@@ -71,13 +80,14 @@ describe("the MCP client", () => {
       process.env.FOGA_TRIAL_KEY = TOKEN;
       const server = { name: "box", command: process.execPath, args: [SERVER_PATH], env: { OWN: "1" } };
       const session = await connectMcp(server).finally(() => delete process.env.FOGA_TRIAL_KEY);
+      const { env, pid } = JSON.parse((await session.call("process", {})).text);
       try {
-        const { env } = JSON.parse((await session.call("process", {})).text);
         assert.deepEqual([env.OWN, env.PATH, env.FOGA_TRIAL_KEY], ["1", process.env.PATH, undefined]);
         await assert.rejects(session.call("flood", {}), FLOODED);
       } finally {
         await session.close();
       }
+      while (isAlive(pid)) await sleep(20);
     });
 
     it("names a program that does not exist", () =>

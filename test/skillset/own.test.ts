@@ -11,6 +11,7 @@ import { sha256Text } from "../../core/formats/json.ts";
 import { filesOf } from "../../core/packages/files.ts";
 import { readFolder, writeFolder } from "../../core/packages/folder.ts";
 import { packSkill } from "../../core/packages/skill.ts";
+import { servedContent } from "../../features/content/content.ts";
 import { serveEntrances } from "../../features/entrances.ts";
 import { FEATURES } from "../../features/index.ts";
 import { rerun } from "../../features/skills/execute.ts";
@@ -303,6 +304,8 @@ describe("a developer's own skills", () => {
         ),
       );
       await assert.rejects(rerun(judge.cell, next, { n: 4 }), /does not say that it is deterministic/);
+      const twoFaced = { ...old, entry: { ...old.entry, profile: "llm-markdown-v1" } };
+      await assert.rejects(rerun(judge.cell, twoFaced, { n: 4 }), /name different profiles/);
       await assert.rejects(fetchSkill(judge.cell, { packageHash: sha256Text("") }), /No skill token has committed/);
     });
 
@@ -352,7 +355,9 @@ describe("a developer's own skills", () => {
       const give = judge.world.skills.token.call("transferFrom", [actor.address, judge.cell.address, tokenId]);
       await actor.send("give", { give });
 
-      await judge.reopen({ config: { store: "new.sqlite" } });
+      await judge.reopen({ config: { store: "new.sqlite" }, keys: { guardian: judge.keys.guardian } });
+      assert.deepEqual(await heldSkills(judge.cell.store), [], "the guardian does not wait for it");
+      await judge.reopen();
       rmSync(join(judge.dir, "cell.sqlite"));
       const comparable = (skills) =>
         skills.map(({ isShipped: _, price = 0n, previousPackageHash = null, ...held }) => ({
@@ -364,6 +369,8 @@ describe("a developer's own skills", () => {
         comparable(await heldSkills(judge.cell.store)),
         comparable(before).map((held) => ({ ...held, offered: false })),
       );
+
+      assert.ok(await servedContent(judge.cell.store, before.at(-1).packageHash));
 
       const ask = () => judge.invoke("skill_run", { skill: "priced", input: { n: 1 } }, { caller: CALLERS.agent });
       assertRefusal(await judge.invoke("skill_mint", { skill: "priced" }), "input", /already holds priced/);

@@ -20,7 +20,11 @@ const stepsIn = (page) =>
 
 /** The commands of a block, each as the words that a shell would pass on. */
 function commandsIn(body, home) {
-  const commands = body.replaceAll("\\\n", "").replace(/#.*/g, "").split(/^foga /m).slice(1);
+  const commands = body
+    .replaceAll("\\\n", "")
+    .replace(/#.*/g, "")
+    .split(/^foga /m)
+    .slice(1);
   const wordsOf = (command) => [...command.matchAll(/'([^']*)'|"([^"]*)"|\S+/g)];
   return commands.map((command) => wordsOf(command).map(([word, a, b]) => a ?? b ?? word.replace(/^~/, home)));
 }
