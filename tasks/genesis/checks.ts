@@ -61,6 +61,17 @@ type CheckOptions = {
   onResult(result: CheckResult): void;
 };
 
+/** The drafts' own deployments refuse with these strings where ours raise these errors. */
+const ERROR_OF_STRING = new Map<unknown, string>([
+  ["TaskToken: verification failed", "TaskVerificationFailed"],
+  ["TaskToken: completions exhausted", "TaskCompletionsExhausted"],
+  ["ACDF: round mismatch", "ACDFRoundMismatch"],
+  ["ACDF: not a member", "ACDFNotMember"],
+]);
+
+const causeOf = ({ reason: { error, args } }: Revert) =>
+  error === "Error" ? (ERROR_OF_STRING.get(args[0]) ?? `Error: ${args[0]}`) : error;
+
 const plain = (value: unknown): Json =>
   JSON.parse(stringify(value ?? null), (_, member) =>
     /^0x[0-9a-f]+$/i.test(member) && typeof member === "string" ? member.toLowerCase() : member,
@@ -126,7 +137,7 @@ export function createChecks({ chain, store, isRepeat, hasBegun, onResult }: Che
         // Public endpoints rarely trace. There the error's name, which is typed by the contract's ABI, must suffice.
         const raisedBy = chain.isDevelopment && revert?.call ? await raiserOf(chain, revert.call) : undefined;
         const observed = {
-          error: revert?.reason.error ?? "none: the call succeeded",
+          error: revert ? causeOf(revert) : "none: the call succeeded",
           raisedBy,
           args: check.args && revert?.reason.args,
           also: await check.also?.observe(),

@@ -2,7 +2,7 @@ import { formatEther } from "viem";
 import { columns, grouped, type Terminal } from "../terminal.ts";
 import { type Evidence, tallyChecks } from "./evidence.ts";
 import type { Watcher } from "./run.ts";
-import { STEP_TITLES, type Step } from "./steps.ts";
+import { STEP_TITLES } from "./steps.ts";
 
 const VERDICT_STYLES = { Pass: "green", Fail: "red", NotTested: "yellow" } as const;
 
@@ -14,12 +14,8 @@ function countsOf({ passed, failed, skipped }: ReturnType<typeof tallyChecks>): 
 
 /** Tells the story as it is played: a line a scene, with its payments and any check that failed. */
 export function narrator(terminal: Terminal): Watcher {
-  let current: Step | undefined;
   return {
-    onScene({ step }) {
-      if (step !== current) terminal.line([`${step}  ${STEP_TITLES[step]}`, "bold"]);
-      current = step;
-    },
+    onStep: (step) => terminal.line([`${step}  ${STEP_TITLES[step]}`, "bold"]),
 
     onProgress: (message) => terminal.line([`      ${message}`, "dim"]),
 

@@ -1,6 +1,6 @@
 import type { Hex } from "viem";
 import { type Admission, admissionCall } from "../../core/flows/standing.ts";
-import { developmentKeys } from "../../core/zk/development-keys.ts";
+import { provingKeysFor } from "../zk/keys.ts";
 import type { CheckHeading } from "./checks.ts";
 import type { Run } from "./scene.ts";
 
@@ -17,7 +17,7 @@ export const holderSecretOf = (run: Run, schemeId: Hex) => run.keys["operator.A"
 /** The keys, built if they are missing, and the registry that proofs are made for. */
 export async function provingFor(run: Run) {
   return {
-    keys: await developmentKeys({ onProgress: run.progress }),
+    keys: await provingKeysFor(run.isDevelopment, run.progress),
     admissionDomain: await run.world.standing.registry.read("admissionDomain"),
   };
 }

@@ -1,18 +1,19 @@
-import { bareActor } from "../../core/chain/actor.ts";
+import { provideCellCode } from "../../core/cell/deployment.ts";
 import type { Chain } from "../../core/chain/chain.ts";
-import type { Sender } from "../../core/sender/sender.ts";
+import type { SenderOptions } from "../../core/sender/write.ts";
 import type { Storable } from "../../core/store/encoding.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { World } from "../../core/world/world.ts";
 import { bypass } from "./bypass.ts";
 import { type CheckResult, createChecks } from "./checks.ts";
-import type { Role, RoleKey } from "./roles.ts";
+import type { Role } from "./roles.ts";
 import type { Payment, Player, Run, Scene, ZkMode } from "./scene.ts";
 import { type Step, stepOf } from "./steps.ts";
-import { LOCAL_TERMS, PUBLIC_TERMS } from "./terms.ts";
+import { inWords, termsOn } from "./terms.ts";
+import type { Treasury } from "./treasury.ts";
 
 export type Watcher = {
-  onScene(scene: Scene): void;
+  onStep(step: Step): void;
   onPlayed(played: Played): void | Promise<void>;
   onProgress(message: string): void;
 };
@@ -21,8 +22,10 @@ export type RunOptions = {
   chain: Chain;
   world: World;
   store: CellStore;
-  sender: Sender;
-  keys: Record<Role, RoleKey>;
+  players: Record<Role, Player>;
+  treasury: Treasury;
+  /** What a bypass is sent with. */
+  thief: SenderOptions;
   zk: ZkMode;
   isRepeat: boolean;
   watcher?: Watcher;
@@ -36,47 +39,51 @@ export type Played = Pick<Scene, "step" | "title" | "story"> & {
 };
 
 /** Gives `play`, which plays a scene once, after those it needs, and `played`, which gathers what they left. */
-export function createStage({ chain, world, store, sender, keys, zk, isRepeat, watcher }: RunOptions) {
+export function createStage({ chain, world, store, players, treasury, thief, zk, isRepeat, watcher }: RunOptions) {
   const outcomes = new Map<Scene, Promise<unknown>>();
   const played: Played[] = [];
 
-  const players = Object.entries(keys).map(([role, key]): [string, Player] => {
-    // Unlike a node's callers, the story wants a failed step tried again when it is run again.
-    const signer = sender.signer(key.account, { retry: true, caller: "genesis" });
-    return [role, { ...key, ...bareActor(signer), signer }];
-  });
+  const progress = (message: string) => watcher?.onProgress(message);
 
-  // Waits and bypasses are no operations, yet they change what a check would see.
-  const markBegun = (key: string) => store.facts.remember(`begun ${key}`, () => true);
-  const hasBegun = async (key: string) =>
-    (await store.operations.begun(key)) || (await store.facts.get(`begun ${key}`)) === true;
-  async function begin(key: string) {
-    const parts = key.split(".");
-    for (const index of parts.keys()) await markBegun(parts.slice(0, index + 1).join("."));
-  }
+  // Waits and bypasses are no operations of ours, yet they change what a check would see.
+  const begin = (key: string) => store.facts.set(`begun ${key}`, true);
+  const hasBegun = async (key: string) => (await store.operations.begun(key)) || store.facts.hasUnder(`begun ${key}`);
 
   const shared = {
     world,
     zk,
     reader: chain.reader,
     isDevelopment: chain.isDevelopment,
-    terms: chain.isDevelopment ? LOCAL_TERMS : PUBLIC_TERMS,
-    keys: Object.fromEntries(players) as Record<Role, Player>,
+    terms: termsOn(chain),
+    keys: players,
     after: play,
     remember: store.facts.remember,
     now: chain.now,
-    progress: (message) => watcher?.onProgress(message),
+    progress,
+    floorOf: treasury.floorOf,
+    givenTo: treasury.givenTo,
 
     async waitUntil(key, timestamp, reason) {
       await begin(key);
-      const seconds = timestamp - (await chain.now());
-      if (!chain.isDevelopment && seconds > 0n) watcher?.onProgress(`waiting ${seconds} s: ${reason}`);
-      await chain.waitUntil(timestamp, reason);
+      await chain.waitUntil(timestamp, reason, (seconds) => {
+        const time = new Date(Number(timestamp) * 1000).toISOString().slice(11, 19);
+        progress(`Waiting ${inWords(seconds)}, until ${time} UTC, for ${reason} to run out`);
+      });
     },
 
     async bypass(key, by, call) {
       await begin(key);
-      return bypass(chain, store, key, by.account, call);
+      return store.facts.remember(`bypass ${key}`, () => bypass(thief, key, by.account, call));
+    },
+
+    provideCellCode(step) {
+      const { W } = players;
+      return provideCellCode(
+        chain,
+        world,
+        { ...W, send: (scope, calls) => W.send(`${step}.${scope}`, calls) },
+        progress,
+      );
     },
 
     async decide(key, decision) {
@@ -97,7 +104,6 @@ export function createStage({ chain, world, store, sender, keys, zk, isRepeat, w
   async function perform<Outcome>(scene: Scene<Outcome>): Promise<Outcome> {
     const { step, title, story } = scene;
     const left: Played = { step, title, story, checks: [], payments: [], records: {} };
-    watcher?.onScene(scene);
 
     const outcome = await scene.play({
       ...shared,

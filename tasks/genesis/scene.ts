@@ -68,6 +68,13 @@ export interface Run extends Checks {
   /** Sends a transaction around the sender, unsimulated and with the call's fixed gas, to be mined even if it fails. */
   bypass(key: string, by: Player, call: Call): Promise<Bypassed>;
 
+  /** Has W deploy the code that all cells share, if the world has none yet. */
+  provideCellCode(step: Step): Promise<void>;
+
+  /** What a role should hold for gas as this step begins, and what W has topped it up with in that step. */
+  floorOf(role: Role, step: Step): Promise<bigint>;
+  givenTo(role: Role, step: Step): Promise<bigint>;
+
   /** Puts a cell's decision on record, once, and gives it as the store now has it. */
   decide(key: string, decision: Decision): Promise<Decision | undefined>;
 

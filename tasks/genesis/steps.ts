@@ -16,6 +16,10 @@ export type Step = keyof typeof STEP_TITLES;
 /** In order, which is also the order of their names. */
 export const STEPS = Object.keys(STEP_TITLES) as Step[];
 
+/** What is left to play as far as `until`. */
+export const stepsAfter = (completed: Step | undefined, until: Step) =>
+  STEPS.filter((step) => step > (completed ?? "") && step <= until);
+
 /** Keys of operations and ids of checks both begin with their step. */
 export const stepOf = (key: string) => key.slice(0, 2) as Step;
 

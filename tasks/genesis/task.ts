@@ -5,6 +5,7 @@ import { FogaError } from "../../core/errors.ts";
 import { assertWritable, saveJson, saveText } from "../../core/files.ts";
 import type { Operation } from "../../core/store/operations.ts";
 import { openStore, type Store } from "../../core/store/store.ts";
+import { networkOn } from "../networks/fork.ts";
 import { command, EXIT, shown, type Terminal } from "../terminal.ts";
 import { endpointOf, networkOf } from "../world/network.ts";
 import { deployWorld, findWorld } from "../world/provide.ts";
@@ -20,7 +21,7 @@ export default function genesisTask(args: GenesisArguments, hre: HardhatRuntimeE
   return command(args.json, async (terminal) => {
     const given = networkOf(hre);
     const { until, zk } = readOptions(args, given.isEphemeral);
-    const paths = await outputPaths(args.out ?? join(given.workDir, "genesis.json"));
+    const namedPaths = args.out === undefined ? undefined : await outputPaths(args.out);
 
     const served = args.keep ? await serveChain(hre, args.port) : undefined;
     const network = served?.network ?? given;
@@ -32,16 +33,23 @@ export default function genesisTask(args: GenesisArguments, hre: HardhatRuntimeE
         note: async (event, detail) => store?.cell(GENESIS_CELL).journal.append(event, detail),
       });
       const found = await findWorld(chain, network, args.world);
-      store = await openStore(args.store ?? storePathOf(given));
+      const home = networkOn(chain, given);
+      const paths = namedPaths ?? (await outputPaths(join(home.workDir, "genesis.json")));
+      store = await openStore(args.store ?? storePathOf(home));
+      const watcher = narrator(terminal);
 
       const evidence = await playGenesis({
         chain,
         store,
         until,
         zk,
-        watcher: narrator(terminal),
+        watcher,
         beforeBroadcast: crashAt(args.crashBefore, "before"),
-        afterBroadcast: crashAt(args.crashAfter, "after"),
+        afterBroadcast(operation) {
+          // On a public chain a scene takes minutes, and each transaction can be looked up.
+          if (!chain.isDevelopment) watcher.onProgress(`${operation.keys[0]}  ${operation.hashes.at(-1)}`);
+          crashAt(args.crashAfter, "after")(operation);
+        },
         world: {
           found,
           deploy() {

@@ -1,4 +1,5 @@
 import { parseEther } from "viem";
+import type { Step } from "./steps.ts";
 
 const HOUR = 3600n;
 const DAY = 24n * HOUR;
@@ -6,7 +7,7 @@ const DAY = 24n * HOUR;
 /** The story's windows, in seconds, and its capital, in wei. */
 export type Terms = typeof LOCAL_TERMS;
 
-export const LOCAL_TERMS = {
+const LOCAL_TERMS = {
   councilRound: DAY,
   workersDecision: DAY,
   appeal: HOUR,
@@ -20,12 +21,13 @@ export const LOCAL_TERMS = {
   enactmentMargin: DAY,
   disputeHardCap: 7n * DAY,
   escrowHolding: 10n * DAY,
+  shortLiveness: 120n,
   capital: parseEther("0.05"),
   successorCapital: parseEther("0.01"),
 };
 
 /** On a public chain the run waits its windows out, and its ether is hard to come by. */
-export const PUBLIC_TERMS: Terms = {
+const PUBLIC_TERMS: Terms = {
   councilRound: 180n,
   workersDecision: 180n,
   appeal: 60n,
@@ -39,6 +41,20 @@ export const PUBLIC_TERMS: Terms = {
   enactmentMargin: 120n,
   disputeHardCap: 1320n,
   escrowHolding: 1800n,
+  shortLiveness: 120n,
   capital: parseEther("0.005"),
   successorCapital: parseEther("0.001"),
 };
+
+export const termsOn = ({ isDevelopment }: { isDevelopment: boolean }) => (isDevelopment ? LOCAL_TERMS : PUBLIC_TERMS);
+
+/** The windows that the story must let run out. */
+export const waitsOf = (terms: Terms): { step: Step; seconds: bigint; reason: string }[] => [
+  { step: "T5", seconds: terms.appeal, reason: "the time to appeal" },
+  { step: "T5", seconds: terms.undecidedJudgment, reason: "a council's round and a judgment window" },
+  { step: "T6", seconds: terms.appeal + terms.disputeReview, reason: "the times to appeal and to ask for a review" },
+  { step: "T6", seconds: terms.escrowHolding, reason: "the escrow's holding period" },
+  { step: "T7", seconds: terms.shortLiveness, reason: "A's liveness window" },
+];
+
+export const inWords = (seconds: bigint) => (seconds < 120n ? `${seconds} s` : `${(seconds + 30n) / 60n} min`);

@@ -5,7 +5,7 @@ import { registerScheme } from "../../../core/flows/standing.ts";
 import { attestedDescriptor, ladder } from "../../../core/standards/standing/descriptors.ts";
 import type { Circuit } from "../../../core/zk/circuits.ts";
 import { type KeySet, keySetOf, publicKeyOf } from "../../../core/zk/key-set.ts";
-import { developmentVerificationKey, refuseDevelopmentKey } from "../../../core/zk/verification-key.ts";
+import { verificationKeyFor } from "../../zk/keys.ts";
 import { type Run, scene } from "../scene.ts";
 
 const DAY = 86_400n;
@@ -21,9 +21,7 @@ export const attestorKeyOf = (run: Run) => run.keys.W.secret("kya attestor");
 export const sourceKeyOf = (run: Run) => run.keys.W.secret("kya source");
 
 function termsFor(run: Run, circuit: Circuit, signers: KeySet) {
-  const verificationKey = developmentVerificationKey(circuit);
-  refuseDevelopmentKey(verificationKey, run.isDevelopment);
-  return { verificationKey, keySetRoot: signers.root, ...EPOCHS };
+  return { verificationKey: verificationKeyFor(circuit, run.isDevelopment), keySetRoot: signers.root, ...EPOCHS };
 }
 
 export const standingSchemes = scene({

@@ -27,6 +27,7 @@ export const births = scene({
 
   async play(run) {
     const { schemeId } = (await run.after(standingSchemes)).attested;
+    await run.provideCellCode("T1");
     const cells = {
       A: await bear(run, "A", schemeId),
       B: await bear(run, "B", schemeId),

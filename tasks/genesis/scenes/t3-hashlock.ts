@@ -19,7 +19,6 @@ const WEEK = 604_800n;
 /** As far back as public endpoints scan logs in good time. */
 const LOOKBACK_BLOCKS = 9000;
 const TIME_NEEDED = 600n;
-const GAS_FLOOR = parseEther("0.0001");
 const SUBMISSION = "T3.A.submit";
 
 export const hashlockWork = scene({
@@ -141,7 +140,7 @@ async function checkOffer(run: Run, A: Cell, tokenId: bigint, recordId: Hex) {
       const worker = {
         account: A.address,
         operator: A.keys.operator.address,
-        gasFloor: GAS_FLOOR,
+        gasFloor: (await run.floorOf("operator.A", "T3")) / 4n,
         timeNeeded: TIME_NEEDED,
       };
       const { findings } = await precheck(world, tokenId, worker);

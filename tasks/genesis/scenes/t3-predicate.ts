@@ -14,7 +14,7 @@ import {
 import { accountSubject, subjectKeyOf } from "../../../core/standards/standing/subjects.ts";
 import { commitmentOf } from "../../../core/zk/key-set.ts";
 import { ACCEPTED, countAccepted, provePredicate, signBatch } from "../../../core/zk/predicate.ts";
-import { developmentVerificationKey } from "../../../core/zk/verification-key.ts";
+import { verificationKeyFor } from "../../zk/keys.ts";
 import { holderSecretOf, offering, provingFor, skipsProofs } from "../proving.ts";
 import { type Run, scene } from "../scene.ts";
 import { PREDICATE_VALIDITY, PREDICATE_WINDOW, sourceKeyOf, standingSchemes } from "./t0-standing.ts";
@@ -108,7 +108,8 @@ export const predicateProof = scene({
           counted: proved.counted,
           result: yes.result,
           holds: await groth16.read("verifySignals", [...decodeAbiParameters(PROOF_POINTS, proved.yes.proof), signals]),
-          keyIsCommitted: (await groth16.read("verificationKey")) === developmentVerificationKey("predicate"),
+          keyIsCommitted:
+            (await groth16.read("verificationKey")) === verificationKeyFor("predicate", run.isDevelopment),
         };
       },
       expect: { counted: 1, result: 1, holds: true, keyIsCommitted: true },

@@ -22,7 +22,6 @@ import { dispute } from "./t6-dispute.ts";
 
 const REWARD = parseEther("0.001");
 const TENDER_LASTS = 14n * 86_400n;
-const SHORT_WINDOW = 120n;
 
 /** More than a submission needs, so that only the gate can be what stops it. */
 const BYPASS_GAS = 3_000_000n;
@@ -154,7 +153,11 @@ async function derisk(run: Run, A: Cell) {
 
 async function workOutside(run: Run, A: Cell, work: Work) {
   const key = A.keys.operator;
-  const balances = async () => ({ key: await run.reader.balance(key.address), A: await run.reader.balance(A.address) });
+  const balances = async () => ({
+    // A run that resumes here may top the key up first.
+    key: (await run.reader.balance(key.address)) - (await run.givenTo("operator.A", "T7")),
+    A: await run.reader.balance(A.address),
+  });
   const before = await run.remember("T7.operator.balances", balances);
 
   const { submissionId, reward } = await runFlow("T7.operator", fulfilTender(key, run.world, work));
@@ -268,12 +271,13 @@ async function resumeAndWork(run: Run, A: Cell, work: Work) {
 async function lapseAndReturn(run: Run, cells: Record<"A" | "B" | "C", Cell>, commitment: Calls) {
   const { A, B, C } = cells;
   const { registry } = run.world.liveness;
+  const { shortLiveness } = run.terms;
   const statesIn = (liveness: LivenessRegistry) =>
     Promise.all([A, B, C].map(({ address }) => stateOf(liveness, address)));
 
-  await A.operator.send("T7.A", { shortWindow: registry.call("setLivenessWindow", [SHORT_WINDOW]) });
+  await A.operator.send("T7.A", { shortWindow: registry.call("setLivenessWindow", [shortLiveness]) });
   const lastSeen = await run.remember("T7.A.lastSeen", () => registry.read("lastSeen", [A.address]));
-  await run.waitUntil("T7.wait.liveness", lastSeen + SHORT_WINDOW + 1n, "A's liveness window runs out");
+  await run.waitUntil("T7.wait.liveness", lastSeen + shortLiveness + 1n, "A's liveness window");
   await run.refusal({
     id: "T7-C14",
     name: "Past its short window A is STALE, and cannot commit",
