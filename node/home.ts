@@ -7,8 +7,9 @@ import type { Endpoint, Endpoints } from "../core/chain/endpoints.ts";
 import { refuseWellKnownKey } from "../core/chain/keys.ts";
 import type { Pace } from "../core/chain/pace.ts";
 import { FogaError } from "../core/errors.ts";
+import type { Journal } from "../core/store/journal.ts";
 import type { Migrations } from "../core/store/schema.ts";
-import { openStore, type Store } from "../core/store/store.ts";
+import { openStore } from "../core/store/store.ts";
 import { type Book, readBook } from "../core/world/book.ts";
 import { connectWorld } from "../core/world/world.ts";
 import { accessMigrations } from "./access/tables.ts";
@@ -19,6 +20,7 @@ import { a2aMigrations } from "./entrances/a2a/tables.ts";
 import type { Feature } from "./feature.ts";
 import { followerMigrations } from "./follower/tables.ts";
 import { ROLES } from "./keys/roles.ts";
+import { rehearsedOn } from "./rehearsal.ts";
 
 export type OpenOptions = {
   configPath: string;
@@ -64,18 +66,19 @@ export function endpointAt(url: string): Endpoint {
 
 /** Opens all that does not need an account, and refuses parts that do not belong together. */
 export async function openHome({ keys = {}, features, endpoints, ...options }: OpenOptions) {
-  const configPath = resolve(options.configPath);
-  const config = await loadConfig(configPath);
-  const book = await bookOf(configPath, config);
-  assertKeys(configPath, config, keys);
+  const path = resolve(options.configPath);
+  const written = await loadConfig(path);
+  const own = { configPath: path, config: written, book: await bookOf(path, written) };
 
-  let database: Store | undefined;
-  const { account, factory } = config.identity;
+  let journal: Journal | undefined;
   const chain = await openChain({
-    endpoints: endpoints ?? endpointsIn(configPath, config),
+    endpoints: endpoints ?? endpointsIn(path, written),
     pace: options.pace,
-    note: async (event, detail) => account && database?.cell(account).journal.append(event, detail),
+    note: async (event, detail) => journal?.append(event, detail),
   });
+  const { configPath, config, book, copies } = await rehearsedOn(chain, own);
+  const { account, factory } = config.identity;
+  assertKeys(configPath, config, keys);
   if (!chain.isDevelopment) for (const role of ROLES) refuseWellKnownKey(config.identity[role], `The ${role}'s key`);
 
   const origin = { ...(await chain.origin()), world: book.worldId };
@@ -83,7 +86,7 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
   const world = connectWorld(book, chain.reader, factory && (await cellCodeOf(chain.reader, factory)));
 
   const store = await openStore(config.store, migrationsOf(features));
-  database = store;
+  journal = account && store.cell(account).journal;
   return {
     configPath,
     config,
@@ -94,6 +97,8 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
     log: options.log ?? pino({ enabled: false }),
     database: store,
     origin,
+    /** On a fork, the folder of the copies that the cell is rehearsed on. */
+    copies,
     close: store.close,
 
     /** The store of the cell at this address. It is tied to that cell, chain and world for good. */

@@ -23,6 +23,7 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
     const sender = createSender({ chain, store });
     const account = world.cell.account(address);
     const { features, onProgress = (line) => log.info(line) } = options;
+    if (home.copies) onProgress(`This is a fork, so the cell is rehearsed on copies in ${home.copies}.`);
     const projections = features.flatMap((feature) => feature.projections ?? []);
     const follower = createFollower({ chain, world, book, db: store.db, projections, log, onProgress });
     const fetcher = createFetcher({ allow: config.runtime.fetch.allow ?? (chain.isDevelopment ? ["loopback"] : []) });

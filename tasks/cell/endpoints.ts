@@ -13,7 +13,8 @@ export async function endpointsFor(
   if (rpc !== undefined) throw new FogaError("Both --rpc and --network name a chain.", { next: "Keep one of them." });
 
   const { name, isEphemeral } = networkOf(hre);
-  if (isEphemeral) {
+  // On a fork a cell is only rehearsed, and one command may be all that is wanted.
+  if (isEphemeral && name !== "fork") {
     throw new FogaError(`The network ${name} ends with this command, so no cell can live on it.`, {
       next: "Start a chain with `foga node`, and use --network localhost.",
     });

@@ -9,7 +9,7 @@ import { releaseProver } from "../../core/zk/engine.ts";
 import { ownKeys } from "../zk/keys.ts";
 import { feeFloorIn } from "./budget.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
-import { checkedOrigin, storyOrigin } from "./origin.ts";
+import { checkedOrigin, refuseIncomplete, storyOrigin } from "./origin.ts";
 import { GENESIS_CELL, THIEF_CELL } from "./records.ts";
 import { addressesOf, byRole, type RoleKey, type RoleKeys, roleKeys } from "./roles.ts";
 import { createStage, type Watcher } from "./run.ts";
@@ -17,7 +17,6 @@ import type { Player, ZkMode } from "./scene.ts";
 import { STEPS, type Step, stepsAfter } from "./steps.ts";
 import { STORY } from "./story.ts";
 import { createTreasury } from "./treasury.ts";
-import { refuseIncomplete } from "./whole-world.ts";
 
 export type GenesisOptions = Pick<SenderOptions, "beforeBroadcast" | "afterBroadcast"> & {
   chain: Chain;
@@ -86,7 +85,7 @@ async function takeWorld({ chain, store, world: source }: GenesisOptions, keys: 
 
   const book = source.found ?? (await source.deploy());
   const world = connectWorld(book, chain.reader);
-  refuseIncomplete(world);
+  refuseIncomplete(book);
   await store.bind(await checkedOrigin(chain, world, keys, store));
   return { book, world };
 }

@@ -2,7 +2,10 @@ import { cellAddress } from "../../core/cell/creation.ts";
 import type { Chain } from "../../core/chain/chain.ts";
 import { FogaError } from "../../core/errors.ts";
 import type { Origin, Store } from "../../core/store/store.ts";
+import type { Book } from "../../core/world/book.ts";
 import type { World } from "../../core/world/world.ts";
+import { PROGRAM } from "../invocation.ts";
+import { missingFrom } from "../world/missing.ts";
 import type { RoleKeys } from "./roles.ts";
 import { STORY_VERSION } from "./story.ts";
 
@@ -28,5 +31,14 @@ export async function checkedOrigin(chain: Chain, world: World, keys: RoleKeys, 
   if (!isNewStore || (await chain.reader.code(accountOf("A"))) === "0x") return origin;
   throw new FogaError(`The genesis has already run on ${world.id} with these keys, and with another store.`, {
     next: "Name that run's store with --store, or start again on a new chain or world.",
+  });
+}
+
+/** The story would reach a missing contract only after much had been paid for. */
+export function refuseIncomplete({ worldId, contracts }: Book): void {
+  const missing = missingFrom(contracts);
+  if (missing.length === 0) return;
+  throw new FogaError(`The world ${worldId} has no ${missing.join(", ")}.`, {
+    next: `Add what it lacks with \`${PROGRAM} world deploy\`.`,
   });
 }

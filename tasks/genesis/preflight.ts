@@ -7,13 +7,12 @@ import type { Book } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
 import { ownKeys } from "../zk/keys.ts";
 import { feeFloorIn } from "./budget.ts";
-import { checkedOrigin } from "./origin.ts";
+import { checkedOrigin, refuseIncomplete } from "./origin.ts";
 import { GENESIS_CELL } from "./records.ts";
 import { roleKeys } from "./roles.ts";
 import { type Step, stepsAfter } from "./steps.ts";
 import { termsOn, waitsOf } from "./terms.ts";
 import { shortfallOf, surveyFunds } from "./treasury.ts";
-import { refuseIncomplete } from "./whole-world.ts";
 
 export type Preflight = Awaited<ReturnType<typeof preflightGenesis>>;
 
@@ -21,7 +20,7 @@ export type Preflight = Awaited<ReturnType<typeof preflightGenesis>>;
 export async function preflightGenesis(chain: Chain, book: Book, store: Store, until: Step) {
   const keys = roleKeys(chain.isDevelopment);
   const world = connectWorld(book, chain.reader);
-  refuseIncomplete(world);
+  refuseIncomplete(book);
 
   const problems: FogaError[] = [];
   async function noting<T>(look: () => T | Promise<T>): Promise<T | null> {

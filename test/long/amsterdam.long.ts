@@ -1,0 +1,13 @@
+import assert from "node:assert/strict";
+import { rehearse } from "../public/rehearsal.ts";
+
+async function setUpProofs(foga) {
+  const { code, stdout, stderr } = await foga.run(["zk", "setup"]);
+  assert.equal(code, 0, stderr);
+  assert.match(stdout, /keeps the machine busy/);
+}
+
+describe("the way to a public genesis at Amsterdam's gas prices, with proofs from a setup of its own", function () {
+  this.timeout(3_600_000);
+  rehearse({ hardfork: "amsterdam", zk: "require", setUpProofs });
+});
