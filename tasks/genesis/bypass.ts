@@ -1,6 +1,6 @@
 import type { Address, Hex, LocalAccount } from "viem";
 import type { Call } from "../../core/chain/call.ts";
-import { OperationFailed } from "../../core/sender/errors.ts";
+import { OperationFailed, OperationPending } from "../../core/sender/errors.ts";
 import { createSender } from "../../core/sender/sender.ts";
 import type { SenderOptions } from "../../core/sender/write.ts";
 
@@ -20,8 +20,10 @@ export async function bypass({ chain, ...options }: SenderOptions, key: string, 
     .then(
       ({ transactionHash: hash, blockNumber: block, gasUsed }) => ({ hash, block, gasUsed, success: true }),
       (error) => {
-        if (error instanceof OperationFailed && error.operation.mined)
-          return { ...error.operation.mined, success: false };
+        // The failure is all that is wanted, so the story does not wait for its block to be final.
+        const { status, mined } =
+          error instanceof OperationFailed || error instanceof OperationPending ? error.operation : {};
+        if (status === "failed" && mined) return { ...mined, success: false };
         throw error;
       },
     );

@@ -33,6 +33,10 @@ export default async (): Promise<Partial<NetworkHooks>> => {
     async newConnection(context, next) {
       if (context.globalOptions.network === "fork") await forkAtHead(context.config.networks.fork);
       const connection = await next(context);
+      // Calls run only on the fork's own blocks, unless Hardhat knows the history of the source's hardforks.
+      if (connection.networkName === "fork" && connection.networkConfig.type === "edr-simulated") {
+        await connection.provider.request({ method: "evm_mine" });
+      }
       announcing ??= announceSharedEndpoint(connection.networkName, connection.networkConfig);
       await announcing;
       return connection;

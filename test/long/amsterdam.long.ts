@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { rehearse } from "../public/rehearsal.ts";
+import { ADDED_ON_SEPOLIA } from "../support/attached.ts";
 
 async function setUpProofs(foga) {
   const { code, stdout, stderr } = await foga.run(["zk", "setup"]);
@@ -9,5 +10,5 @@ async function setUpProofs(foga) {
 
 describe("the way to a public genesis at Amsterdam's gas prices, with proofs from a setup of its own", function () {
   this.timeout(3_600_000);
-  rehearse({ hardfork: "amsterdam", zk: "require", setUpProofs });
+  rehearse({ lacking: ADDED_ON_SEPOLIA, hardfork: "amsterdam", zk: "require", setUpProofs });
 });

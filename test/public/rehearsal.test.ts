@@ -20,5 +20,6 @@ function setUpProofs({ home }) {
 
 describe("the way to a public genesis, on a chain that passes for Sepolia", function () {
   this.timeout(600_000);
-  rehearse({ zk: "skip", setUpProofs });
+  // The dispute stack stays another's, as in the shipped book.
+  rehearse({ lacking: ["8447/ERC8004Eligibility", "8447/IdentityStateEligibility"], zk: "skip", setUpProofs });
 });

@@ -9,7 +9,7 @@ import { startSepoliaStandIn } from "./sepolia-stand-in.ts";
 const EVIDENCE = ".foga/sepolia/genesis.json";
 
 /** The way of a user from nothing to a verdict on Sepolia. One chain goes through these tests in order. */
-export function rehearse({ hardfork, zk, setUpProofs }) {
+export function rehearse({ zk, setUpProofs, ...chain }) {
   let sepolia, W, preflight, evidence;
   const read = (path) => JSON.parse(readFileSync(join(sepolia.foga.cwd, path), "utf8"));
 
@@ -21,20 +21,24 @@ export function rehearse({ hardfork, zk, setUpProofs }) {
   }
 
   before(async () => {
-    sepolia = await startSepoliaStandIn(hardfork && { hardfork });
+    sepolia = await startSepoliaStandIn(chain);
     ({ W } = (await sepolia.json(["keys", "new"])).addresses);
     await sepolia.setBalance(W, parseEther("10"));
   });
   after(() => sepolia.close());
 
-  it("names `zk setup` before a deployment spends anything, and then W deploys what is missing (ZK-6)", async () => {
-    const deploy = ["world", "deploy", "attach.json"];
-    assertRefused(await sendingNothing(() => sepolia.run(deploy)), /^Anyone can forge proofs/, /zk setup/);
-
-    await setUpProofs(sepolia.foga);
-    const { added } = await sepolia.json(deploy);
+  it("has W deploy what the attached world lacks (GEN-16)", async () => {
+    const { added } = await sepolia.json(["world", "deploy", "attach.json"]);
     const { contracts } = read("deployments/sepolia.json");
-    assert.deepEqual([added.length, new Set(added.map((id) => contracts[id].deployment.deployer))], [15, new Set([W])]);
+    assert.deepEqual(
+      [added.length, new Set(added.map((id) => contracts[id].deployment.deployer))],
+      [chain.lacking.length, new Set([W])],
+    );
+  });
+
+  it("names `zk setup` before the genesis spends anything (ZK-6)", async () => {
+    assertRefused(await sendingNothing(() => sepolia.run(["genesis"])), /^Anyone can forge proofs/, /zk setup/);
+    await setUpProofs(sepolia.foga);
   });
 
   it("says what W must hold and what lies ahead, exits 5 on a problem, and sends nothing (GEN-14, FF-13)", async () => {
@@ -46,7 +50,9 @@ export function rehearse({ hardfork, zk, setUpProofs }) {
     for (const line of [
       /^operator\.A +0x\w{40} +0\.000000 +\d\.\d{6}$/m,
       /^Price +50 gwei, set by the floor/m,
-      /^Escrow's admin +0x\w{40}, so W deploys an escrow of its own$/m,
+      chain.lacking.includes("8471/ADRFServiceEscrow")
+        ? /^Escrow's admin +W$/m
+        : /^Escrow's admin +0x\w{40}, so W deploys/m,
       /^Backing registry +0x\w{40}$/m,
       /^Waits +46 min in all$/m,
       /^✗ Anyone can forge proofs .* zk setup/m,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { numberToHex } from "viem";
-import { ADDED_ON_SEPOLIA, laySepolia } from "../support/attached.ts";
+import { laySepolia } from "../support/attached.ts";
 import { serveProvider } from "../support/cell.ts";
 import { startChain } from "../support/chain.ts";
 import { scratchFoga } from "../support/foga.ts";
@@ -11,13 +11,13 @@ const DAY = 86_400n;
 const CHAIN_ID = 11_155_111;
 
 /**
- * A local chain that passes for Sepolia: its id, its contracts as they were before a world was completed there, and
+ * A local chain that passes for Sepolia: its id, the shipped book's contracts but for those `lacking`, and
  * none of a development node's methods. It makes a block whenever it is asked for its head. `foga` reaches it as
  * `--network sepolia`, and `attach.json` lists its contracts.
  */
-export async function startSepoliaStandIn(override = {}) {
+export async function startSepoliaStandIn({ lacking, ...override }) {
   const chain = await startChain({ chainId: CHAIN_ID, ...override });
-  const laid = await laySepolia(chain.provider, { lacking: ADDED_ON_SEPOLIA });
+  const laid = await laySepolia(chain.provider, { lacking });
   const foga = scratchFoga();
   const contracts = Object.entries(laid).map(([id, { address, attached }]) => [id, { address, ...attached }]);
   const list = { schema: "foga.attach/1", chainId: CHAIN_ID, contracts: Object.fromEntries(contracts) };
