@@ -8,7 +8,7 @@ async function setUpProofs(foga) {
   assert.match(stdout, /keeps the machine busy/);
 }
 
-describe("the way to a public genesis at Amsterdam's gas prices, with proofs from a setup of its own", function () {
+describe("the way to a public genesis at Amsterdam's gas prices, with proofs from a setup of its own (FF-53)", function () {
   this.timeout(3_600_000);
   rehearse({ lacking: ADDED_ON_SEPOLIA, hardfork: "amsterdam", zk: "require", setUpProofs });
 });

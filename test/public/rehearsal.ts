@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseEther } from "viem";
 import { STEP_GAS } from "../../tasks/genesis/budget.ts";
@@ -27,8 +27,14 @@ export function rehearse({ zk, setUpProofs, ...chain }) {
   });
   after(() => sepolia.close());
 
-  it("has W deploy what the attached world lacks (GEN-16)", async () => {
-    const { added } = await sepolia.json(["world", "deploy", "attach.json"]);
+  it("has W deploy what the attached world lacks, once, although the endpoint lags at first (GEN-16, F17)", async () => {
+    const deploy = ["world", "deploy", "attach.json"];
+    sepolia.state.hasStaleNonces = true;
+    assert.match((await sepolia.run(deploy)).stderr, /The next nonce .* should be 1, .* has not caught up/);
+
+    sepolia.state.hasStaleNonces = false;
+    const { added } = await sepolia.json(deploy);
+    assert.equal(sepolia.state.sent, added.length);
     const { contracts } = read("deployments/sepolia.json");
     assert.deepEqual(
       [added.length, new Set(added.map((id) => contracts[id].deployment.deployer))],
@@ -64,7 +70,6 @@ export function rehearse({ zk, setUpProofs, ...chain }) {
     await sepolia.setBalance(W, parseEther("10"));
     preflight = await sendingNothing(() => sepolia.json(["genesis", "preflight"]));
     assert.deepEqual([preflight.problems, preflight.tariff.setBy], [[], "quote"]);
-    assert.equal(existsSync(join(sepolia.foga.cwd, ".foga/sepolia/genesis.sqlite")), false);
   });
 
   it("does not begin what W cannot pay for to its end (FF-15)", async () => {

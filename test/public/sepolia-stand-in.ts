@@ -23,7 +23,7 @@ export async function startSepoliaStandIn({ lacking, ...override }) {
   const list = { schema: "foga.attach/1", chainId: CHAIN_ID, contracts: Object.fromEntries(contracts) };
   writeFileSync(join(foga.cwd, "attach.json"), JSON.stringify(list));
 
-  const state = { sent: 0, output: { stdout: "" }, waitsSeen: 0, oldestState: 0n };
+  const state = { sent: 0, output: { stdout: "" }, waitsSeen: 0, oldestState: 0n, hasStaleNonces: false };
 
   /** The clock is put forward to where the running command has said that it waits for. */
   async function nextBlock() {
@@ -45,6 +45,7 @@ export async function startSepoliaStandIn({ lacking, ...override }) {
       if (method === "eth_call" && /^0x/.test(params[1]) && BigInt(params[1]) < state.oldestState) {
         throw new Error("missing trie node");
       }
+      if (method === "eth_getTransactionCount" && state.hasStaleNonces) return "0x0";
       if (method === "eth_sendRawTransaction") state.sent++;
       if (method === "eth_blockNumber") await nextBlock();
       // Ignition asks this way, and wants five confirmations.

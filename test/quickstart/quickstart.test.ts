@@ -101,13 +101,16 @@ describe("the quickstart", () => {
     assert(existsSync(ready.cell));
   });
 
-  it("stops cleanly, and a rerun keeps the wallet, the paths and the user's files (NODE-37, FF-52)", async () => {
+  it("stops cleanly, and a rerun keeps the wallet, the paths and the user's files (NODE-37, FF-52, FF-54)", async () => {
     const first = readJson("cell.config.json");
+    const writeAhead = readFileSync(join(dir, "cell.sqlite-wal"));
     const { code, stdout } = await running.stop();
     running = undefined;
     assert.deepEqual([code, stdout.trimEnd().split("\n").length], [0, 1]);
     assertRefused(await foga.run(["quickstart", "tenders"]), /^No quickstart is running in/, /foga quickstart/);
 
+    // As a kill would have left it.
+    writeFileSync(join(dir, "cell.sqlite-wal"), writeAhead);
     writeFileSync(join(dir, "notes.txt"), "mine");
     const rerun = await foga.run([...QUICKSTART, "--exit", "--no-serve", "--no-tenders", "--name", "second"]);
     assert.equal(rerun.code, 0, rerun.stderr);
