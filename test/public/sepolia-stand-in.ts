@@ -8,6 +8,8 @@ import { startChain } from "../support/chain.ts";
 import { scratchFoga } from "../support/foga.ts";
 
 const DAY = 86_400n;
+/** So a transaction and its confirmation take about as much of a window as they do with a block every 12 s. */
+const SECONDS_A_POLL = 8n;
 const CHAIN_ID = 11_155_111;
 
 /**
@@ -29,11 +31,11 @@ export async function startSepoliaStandIn({ lacking, ...override }) {
   async function nextBlock() {
     const waits = [...state.output.stdout.matchAll(/Waiting .*, until (\d\d):(\d\d):(\d\d) UTC/g)];
     const [, hours, minutes, seconds] = waits[state.waitsSeen] ?? [];
-    if (hours === undefined) return chain.rpc("evm_mine");
-    state.waitsSeen++;
     const now = await chain.now();
+    if (hours === undefined) return chain.mineAt(now + SECONDS_A_POLL);
+    state.waitsSeen++;
     const ahead = (BigInt(hours * 3600 + minutes * 60 + Number(seconds)) - (now % DAY) + DAY) % DAY;
-    return ahead > 0n && ahead < DAY / 2n ? chain.mineAt(now + ahead) : chain.rpc("evm_mine");
+    return chain.mineAt(now + (ahead > 0n && ahead < DAY / 2n ? ahead : SECONDS_A_POLL));
   }
 
   const server = await serveProvider({

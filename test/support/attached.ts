@@ -20,7 +20,7 @@ export const EXTENSIONS = {
   KYARegistry: { names: ["isCredentialRevoked"] },
   Groth16Verifier: { names: ["verificationKey", "verifySignals"] },
   ACDFPolicyRegistry: { names: ["codeOf"], kin: "8436/ACDFRegistry" },
-  SpecValidator: { names: ["validate"], kin: "8447/LifecycleLib" },
+  SpecValidator: { names: ["validate"], kin: "8447/SwarmRegistry" },
   LifecycleLib: { names: ["validator"] },
   SwarmRegistry: { names: ["lifecycleLib", "membershipLib", "resourceLib"] },
   ADRFServiceEscrow: { names: ["obligorOf"], kin: "8471/ADRFDisputeRegistry" },
