@@ -15,7 +15,7 @@ import { readIdentity } from "./recovery.ts";
 import { publishSpecification } from "./specification.ts";
 import { type OwnerOptions, undertake } from "./undertaking.ts";
 
-export type BirthOptions = Pick<OpenOptions, "configPath" | "endpoints"> & OwnerOptions;
+export type BirthOptions = Pick<OpenOptions, "configPath" | "endpoints" | "pace"> & OwnerOptions;
 
 /** `sent` counts the transactions of this call. */
 export type Born = Identity & { account: Address; sent: number; isDevelopment: boolean };

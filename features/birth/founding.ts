@@ -35,6 +35,7 @@ const GUARDIAN = { gas: 2_000_000n, atLeast: parseEther("0.001") };
 export async function planFounding(home: Home, config: CellConfig, capital?: bigint): Promise<Founding> {
   const { world, chain } = home;
   const { owner, operator, guardian, livenessWindow } = config.identity;
+  if (config.identity.factory !== undefined) await assertFactory(home);
   const settings = {
     ...settingsOf(config),
     specification: await specificationFor(home),
@@ -58,6 +59,14 @@ export async function planFounding(home: Home, config: CellConfig, capital?: big
       guardian: await shortfall(home, guardian, max(GUARDIAN.atLeast, GUARDIAN.gas * maxFeePerGas)),
     },
   };
+}
+
+/** A file that was copied from another world's cell may still name that world's factory. */
+async function assertFactory({ world, configPath }: Home): Promise<void> {
+  if ((await world.cell.implementation.read("safetyRegistry")) === world.safety.bindings.address) return;
+  throw new FogaError(`The factory that ${configPath} names makes cells of another world.`, {
+    next: "Remove identity.factory from it.",
+  });
 }
 
 /** One owner can have many cells. Each takes the first address that has no account yet. */

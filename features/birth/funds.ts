@@ -62,8 +62,10 @@ export async function requireFunds({ home, owner, onStep }: Undertaking, foundin
 }
 
 async function gasOfAShare({ chain, world, config }: Home): Promise<bigint> {
-  // Random, because a text that is already on chain is not stored again.
-  const [id, document] = [toHex(randomBytes(32)), randomBytes(SHARE_BYTES / 2).toString("hex")];
+  // Random, because a text that is already on chain is not stored again. Text, because zero bytes cost less, and the
+  // sum that was asked for must still be enough the next time.
+  const document = randomBytes(SHARE_BYTES / 2).toString("hex");
+  const id = toHex(document.slice(0, 32));
   const call = world.safety.specifications.call("registerSpecification", [id, id, document, [id]]);
   const request = toRpcCall({ ...call, from: config.identity.owner });
   return BigInt(await chain.request<Hex>("eth_estimateGas", request, "latest"));

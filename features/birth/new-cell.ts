@@ -69,7 +69,7 @@ export async function newCell(options: NewCell): Promise<void> {
   }
   if ((await readBook(world)) === undefined) {
     throw new FogaError(`The address book ${world} does not exist.`, {
-      next: "Name a world's book with --world, or deploy a world and name its network with --network.",
+      next: "Name a book with --world, or write this one with `foga world attach` or `foga world deploy`.",
     });
   }
   await claimPlace(configPath, store);

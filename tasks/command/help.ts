@@ -21,7 +21,6 @@ Commands:
 ${columns([
   ...commands(),
   ["  foga node", "Start a local chain, which --network localhost reaches"],
-  ["  foga ignition deploy foga/world", "Deploy a world on the chain that --network names"],
   ["  foga keystore", "Keep keys and endpoints encrypted"],
 ]).join("\n")}
 

@@ -72,7 +72,8 @@ describe("a world shaped like Sepolia's", () => {
 
   describe("at its first birth", () => {
     rewindAfterEach(() => on.chain);
-    const bear = ({ configPath, keys, chain }) => bearCell({ configPath, keys, endpoints: [asPublic(chain)] });
+    const bear = ({ configPath, keys, chain }) =>
+      bearCell({ configPath, keys, endpoints: [asPublic(chain)], pace: { pollMs: 1, confirmations: 0n } });
     const request = (draft) => refusal(bear(draft), /^The owner has 0 ETH and needs/);
 
     it("asks for the factory's price too, and is born on exactly that; the next pays for no factory", async () => {
@@ -104,6 +105,13 @@ describe("a world shaped like Sepolia's", () => {
       const nothing = { address: on.chain.wallets[5].address, contract: "CellAccount" };
       editFile(draft.worldPath, { contracts: { "cell/CellAccount": nothing, "cell/CellAccountFactory": nothing } });
       await refusal(bear(draft), /has its cell factory at 0x\w+, where there is no contract\.$/);
+    });
+
+    it("takes no factory of another world from the cell's file", async () => {
+      const elsewhere = await on.chain.deploy("CellAccount", Array(3).fill(on.world.identity.registry.address));
+      const { address: factory } = await on.chain.deploy("CellAccountFactory", [elsewhere.address]);
+      const draft = await draftCell({ on, config: { identity: { factory } } });
+      await refusal(bearCell(draft), /names makes cells of another world\.$/, /^Remove identity\.factory/);
     });
 
     it("keeps to the factory in the cell's file when the build has moved on", async () => {
