@@ -2,6 +2,7 @@ import type { Feature } from "../node/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
 import { contentFeature } from "./content/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
+import { earningsFeature } from "./earnings/feature.ts";
 import { hiringFeature } from "./hiring/feature.ts";
 import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
@@ -24,6 +25,7 @@ export const FEATURES: readonly Feature[] = [
   identityFeature,
   livenessFeature,
   marketFeature,
+  earningsFeature,
   recordsFeature,
   worldFeature,
 ];

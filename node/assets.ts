@@ -20,7 +20,7 @@ export type Asset = Unit & {
 /** By a token's entry in an open cell's file, so that each token is asked once. */
 const knownDecimals = new WeakMap<object, number>();
 
-const MONEY = /^\s*(\d{1,78}(?:\.\d{1,78})?)\s*([A-Za-z][\w.-]{0,15})?\s*$/;
+const MONEY = /^\s*(\d{1,78}(?:\.\d{1,78})?)(?:\s*([A-Za-z][\w.-]{0,15}))?\s*$/;
 
 /** An amount of any asset, as someone types it. `resolveMoney` gives it its meaning. */
 export const money = z.string().regex(MONEY, 'must be an amount with its unit, such as "0.01 ETH" or "2.5 USDC"');

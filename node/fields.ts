@@ -6,7 +6,7 @@ import type { Json } from "../core/formats/json.ts";
 
 const MAX_UINT256 = 2n ** 256n - 1n;
 const UNITS: Record<string, number> = { wei: 0, gwei: 9, eth: 18, ether: 18 };
-const AMOUNT = /^\s*(\d{1,78})(?:\.(\d{1,78}))?\s*([A-Za-z]{3,5})?\s*$/;
+const AMOUNT = /^\s*(\d{1,78})(?:\.(\d{1,78}))?(?:\s*([A-Za-z]{3,5}))?\s*$/;
 
 /** An id, a count or a time that may not fit a JSON number. */
 export const integer = z.codec(

@@ -33,6 +33,7 @@ describe("simulating and building", () => {
     skill_run: () => ({ skill: SKILL, input: { document: "sample-filing.txt" } }),
     skill_mint: () => ({ skill: "foga-probe" }),
     docs_publish: () => ({}),
+    withdraw: () => ({ amount: "0.1 ETH" }),
     aid_heartbeat: () => ({}),
     operator_rotate: () => ({ operator: rig.rival.address }),
     identity_transfer: () => ({ to: rig.rival.address }),
