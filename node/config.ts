@@ -165,6 +165,8 @@ export const cellConfigSchema = z.strictObject({
   schema: z.literal("foga.cell-config/1"),
   name: plainName,
   world: text,
+  /** Where the world's address book was fetched from. */
+  worldSource: url.optional(),
   store: text.default("cell.sqlite"),
   rpc: z
     .union([url, z.array(url).min(1).max(8)], "must be a URL that begins with http:// or https://, or a list of them")

@@ -109,7 +109,7 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
   };
 }
 
-function endpointsIn(configPath: string, { rpc = [] }: CellConfig): Endpoints {
+export function endpointsIn(configPath: string, { rpc = [] }: CellConfig): Endpoints {
   const [first, ...spares] = [rpc].flat().map(endpointAt);
   if (first !== undefined) return [first, ...spares];
   throw new FogaError(`${configPath} has no rpc, so the chain cannot be reached.`, {

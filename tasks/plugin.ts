@@ -6,8 +6,10 @@ import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
 import doctorTasks from "./doctor/tasks.ts";
 import documentsTasks from "./documents/tasks.ts";
+import earningsTasks from "./earnings/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
 import hireTasks from "./hire/tasks.ts";
+import joinTasks from "./join/tasks.ts";
 import keysTasks from "./keys/tasks.ts";
 import loopDTasks from "./loop-d/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
@@ -36,6 +38,7 @@ const plugin: HardhatPlugin = {
     emptyTask("wallet", "Make and use a cell's three keys").build(),
     emptyTask("cell", "Make a cell, look after it, and call its capabilities").build(),
     ...quickstartTasks,
+    ...joinTasks,
     ...genesisTasks,
     ...loopDTasks,
     ...doctorTasks,
@@ -51,6 +54,7 @@ const plugin: HardhatPlugin = {
     ...nodeTasks,
     ...accessTasks,
     ...capabilitiesTasks,
+    ...earningsTasks,
     ...documentsTasks,
     ...mcpTasks,
     ...preflightTasks,

@@ -1,6 +1,6 @@
 import type { Address } from "viem";
 import { z } from "zod";
-import { commandLine } from "../../core/formats/command-line.ts";
+import { chainWithId } from "../../core/net/chains.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import { VERSION } from "../../core/version.ts";
 import type { Book } from "../../core/world/book.ts";
@@ -8,6 +8,7 @@ import type { CellConfig } from "../../node/config.ts";
 import { address, hash, integer, wei } from "../../node/fields.ts";
 import { identityOf } from "../birth/identity.ts";
 import { heldSkills } from "../skills/held.ts";
+import { joinCommand } from "./join-command.ts";
 import { endpointsOf } from "./profile.ts";
 
 /** The standards that this program speaks. */
@@ -17,7 +18,7 @@ export const cardSchema = z.object({
   schema: z.literal("foga.card/1"),
   name: z.string(),
   description: z.string(),
-  chain: z.object({ chainId: z.number(), network: z.string(), worldId: z.string() }),
+  chain: z.object({ chainId: z.number(), network: z.string(), worldId: z.string(), explorer: z.string().nullable() }),
   identity: z.object({
     account: address,
     agentId: integer,
@@ -51,21 +52,11 @@ export const cardSchema = z.object({
   program: z.object({
     package: z.string(),
     version: z.string(),
-    start: z.array(z.string()).describe("The commands that start a cell of your own in this world"),
+    join: z.string().describe("The command that starts a cell of your own in this world"),
   }),
 });
 
 export type Card = z.output<typeof cardSchema>;
-
-/** Only the book itself is sure to lead to this world, for a chain can have several. A chain's URL is often a secret. */
-const startCommands = (worldFile: string) => [
-  "foga wallet new --dir wallet",
-  `foga cell new --wallet wallet --world ${commandLine([worldFile])} --rpc RPC_URL`,
-  "foga cell init --wallet wallet",
-  "foga cell skill_mint --wallet wallet --skill foga-probe",
-  "foga cell docs publish --wallet wallet",
-  "foga node serve --wallet wallet",
-];
 
 type Known = { config: CellConfig; book: Book; store: CellStore; address: Address };
 
@@ -74,6 +65,7 @@ export async function cardOf({ config, book, store, address: account }: Known, w
   const { chainId, network, worldId, contracts } = book;
   const { owner, operator, guardian, standing = null } = config.identity;
   const { agentId, specification } = await identityOf(store);
+  const explorer = chainWithId(chainId)?.explorer;
   const addressOf = (id: string) => contracts[id]?.address ?? null;
   const isInWorld = (erc: number) =>
     Object.keys(contracts).some((id) => [`${erc}`, `identity${erc}`].includes(id.replace(/\/.*/, "")));
@@ -82,7 +74,7 @@ export async function cardOf({ config, book, store, address: account }: Known, w
     schema: "foga.card/1",
     name: config.presence.name,
     description: config.presence.description,
-    chain: { chainId, network, worldId },
+    chain: { chainId, network, worldId, explorer: explorer ? `${explorer}/address/${account}` : null },
     identity: { account, agentId, registry: addressOf("identity8004"), owner, operator, guardian },
     covenants: { program: ERCS, world: ERCS.filter(isInWorld), missing: ERCS.filter((erc) => !isInWorld(erc)) },
     specification,
@@ -90,6 +82,6 @@ export async function cardOf({ config, book, store, address: account }: Known, w
     work: { ...config.policy.tenders, taskToken: addressOf("8414/TaskToken") },
     standing,
     endpoints: endpointsOf(config) ?? {},
-    program: { package: "foga", version: VERSION, start: startCommands(worldFile) },
+    program: { package: "foga", version: VERSION, join: await joinCommand(config, book, worldFile) },
   };
 }

@@ -9,7 +9,7 @@ export const cellManifest = read({
   title: "The cell's manifest",
   description:
     "Who this cell is, its endpoints, the skills that it offers and on what terms. Use it to hire the cell, or to " +
-    "start one of your own in its world: save `world` as world.json, then run `program.start`.",
+    "start one of your own in its world: run `program.join`, with `world` saved as world.json if it names that.",
   ercs: [8004, 8338],
   visibility: "public",
   input: z.strictObject({}),

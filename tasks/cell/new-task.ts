@@ -8,6 +8,7 @@ import { type ByRole, byRole } from "../../node/keys/roles.ts";
 import { requireWallet, walletDir } from "../../node/keys/wallet.ts";
 import { command, shown } from "../terminal.ts";
 import { networkOf } from "../world/network.ts";
+import { bookPathOf, isUrl } from "../world/source.ts";
 import { optionValue } from "./arguments.ts";
 import type { CellArguments } from "./options.ts";
 
@@ -19,9 +20,10 @@ export default function cellNew(args: Arguments, hre: Hre) {
   return command(args.json, async (terminal) => {
     const { cell: configPath, name, description, store } = args;
     const roles = await rolesOf(args);
-    const world = args.world ?? networkBook(hre);
+    const world = args.world === undefined ? networkBook(hre) : await bookPathOf(args.world);
+    const worldSource = args.world !== undefined && isUrl(args.world) ? args.world : undefined;
     const rpc = args.rpc ?? (await localUrl(hre));
-    await newCell({ configPath, name, description, world, store, roles, rpc });
+    await newCell({ configPath, name, description, world, store, roles, rpc, overrides: { worldSource } });
 
     terminal.line(`Wrote ${shown(resolve(configPath))}. Its policy becomes the account's caps, so set that first.`);
     terminal.line("Then run `foga cell init`.");

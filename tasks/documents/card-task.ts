@@ -14,13 +14,14 @@ export default (args: { cell: string; json: boolean }) =>
     }),
   );
 
-function printCard(terminal: Terminal, card: Card): void {
+export function printCard(terminal: Terminal, card: Card): void {
   const { chain, identity, covenants, skills, work, standing, endpoints, program } = card;
   const missing = covenants.missing.length > 0 ? `; its world lacks ${covenants.missing.join(", ")}` : "";
   const rows = [
     ["Account", identity.account],
     ["Agent", `${identity.agentId} in ${identity.registry}`],
     ["World", `${chain.worldId}, on chain ${chain.chainId}`],
+    ...(chain.explorer ? [["Explorer", chain.explorer]] : []),
     ["ERCs", covenants.world.join(", ") + missing],
     ...skills.map(({ id, version, tokenId, offered }) => [
       "Skill",
@@ -39,6 +40,6 @@ function printCard(terminal: Terminal, card: Card): void {
   terminal.line([card.name, "bold"], `: ${card.description}`);
   for (const line of columns(rows)) terminal.line("  ", line);
   terminal.line();
-  terminal.line("To start another cell in this world, run these in an empty folder, with its chain's URL for RPC_URL:");
-  for (const line of program.start) terminal.line("  ", line);
+  terminal.line("Others start a cell in this world with:");
+  terminal.line("  ", program.join);
 }

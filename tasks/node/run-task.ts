@@ -30,7 +30,10 @@ export default (args: Arguments, hre: HardhatRuntimeEnvironment) =>
     },
   });
 
-function settingsOf({ model: typed, modelName }: Arguments, filed: ModelSettings): ModelSettings {
+export function settingsOf(
+  { model: typed, modelName }: Pick<Arguments, "model" | "modelName">,
+  filed: ModelSettings,
+): ModelSettings {
   const provider = PROVIDERS.find((name) => name === (typed?.trim().toLowerCase() ?? filed.provider));
   if (provider === undefined) throw new FogaError(`--model must be one of ${PROVIDERS.join(", ")}.`);
   return { ...filed, provider, model: modelName ?? filed.model };

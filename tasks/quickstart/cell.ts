@@ -7,10 +7,12 @@ import { runFlow } from "../../core/flows/flow.ts";
 import { attest, registerScheme } from "../../core/flows/standing.ts";
 import { attestedDescriptor, ladder } from "../../core/standards/standing/descriptors.ts";
 import { accountSubject } from "../../core/standards/standing/subjects.ts";
+import { attemptAt } from "../../core/store/attempts.ts";
 import type { Book } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
 import { bearCell } from "../../features/birth/birth.ts";
 import { type NewCell, newCell } from "../../features/birth/new-cell.ts";
+import { findHeld } from "../../features/skills/held.ts";
 import type { Catalog } from "../../node/catalog/catalog.ts";
 import { callerOf } from "../capabilities/caller.ts";
 import { withStranger } from "./stranger.ts";
@@ -57,8 +59,12 @@ export async function act(catalog: Catalog, name: string, input: object): Promis
   if (!answer.ok) throw new FogaError(`The cell refused ${name}: ${answer.reason}`);
 }
 
-/** Offers the shipped skills and publishes the documents, as an operator would. */
-export async function openForWork(catalog: Catalog): Promise<void> {
-  for (const skill of SKILLS) await act(catalog, "skill_mint", { skill });
+/** Offers these skills and publishes the documents, as an operator would. It goes on where it was interrupted. */
+export async function openForWork(catalog: Catalog, skills: readonly string[] = SKILLS): Promise<void> {
+  const { store } = catalog.cell;
+  for (const skill of skills) {
+    if (await findHeld(store, skill)) continue;
+    await act(catalog, "skill_mint", { skill, jobId: await attemptAt(store.jobs, `skill:${skill}:mint`, () => false) });
+  }
   await act(catalog, "docs_publish", {});
 }

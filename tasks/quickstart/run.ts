@@ -1,13 +1,13 @@
 import type { Chain } from "../../core/chain/chain.ts";
 import type { Endpoints } from "../../core/chain/endpoints.ts";
 import { stringify } from "../../core/formats/json.ts";
-import { modulePath } from "../../core/places.ts";
 import type { Book } from "../../core/world/book.ts";
 import { FEATURES } from "../../features/index.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
 import { openCell } from "../../node/open.ts";
 import type { RunningNode } from "../../node/run.ts";
+import { printGuide, saveGuide, stdioCommandOf } from "../mcp/connect.ts";
 import { createLog } from "../node/log.ts";
 import { serveCell } from "../node/serve.ts";
 import { untilStopped } from "../node/signals.ts";
@@ -17,7 +17,7 @@ import { bearWithStanding, openForWork } from "./cell.ts";
 import type { Folder } from "./folder.ts";
 import type { QuickstartArguments } from "./options.ts";
 import { httpTrials, judge, stdioTrial } from "./self-test.ts";
-import { printSummary, type Summary, saveSummary } from "./summary.ts";
+import { guideOf, type Summary } from "./summary.ts";
 import { postTenders } from "./tenders.ts";
 import type { Wallet } from "./wallet.ts";
 
@@ -43,7 +43,7 @@ export async function runCell(terminal: Terminal, run: Run): Promise<void> {
   const account = await bearWithStanding(run.chain, run.book, { ...file, owner, endpoints });
 
   // It takes a while to start, so it does so meanwhile.
-  const stdio = stdioCommandOf(run);
+  const stdio = stdioCommandOf(folder.cell, { wallet: wallet.dir, isServed: !run.noServe });
   const overStdio = stdioTrial({ ...stdio, args: [...stdio.args, ...(run.noServe ? ["--no-watch"] : [])] });
 
   const log = createLog(folder.log);
@@ -70,19 +70,12 @@ export async function runCell(terminal: Terminal, run: Run): Promise<void> {
   }
 }
 
-/** Absolute paths throughout, since a desktop client has its own PATH and working folder. */
-function stdioCommandOf({ folder, wallet, noServe }: Run) {
-  const args = [modulePath("bin/foga"), "mcp", "--cell", folder.cell];
-  if (wallet.dir !== undefined) args.push("--wallet", wallet.dir);
-  if (!noServe) args.push("--no-watch");
-  return { command: process.execPath, args };
-}
-
 async function conclude(terminal: Terminal, { json, exit, wallet }: Run, summary: Summary): Promise<void> {
   const stopped = exit ? undefined : untilStopped();
-  await saveSummary(summary);
+  const guide = guideOf(summary);
+  await saveGuide(guide);
   await printShortAdvice(terminal, { configPath: summary.folder.cell, wallet: wallet.dir });
-  printSummary(terminal, summary);
+  printGuide(terminal, guide);
 
   terminal.line();
   terminal.line(

@@ -17,10 +17,11 @@ import { type IgniteOptions, ignite } from "./ignite.ts";
 import { journalFor } from "./journal.ts";
 import { missingFrom } from "./missing.ts";
 import type { Network } from "./network.ts";
+import { bookPathOf } from "./source.ts";
 
 /** The book that was named, or else the network's, or else the one shipped for its chain. It is not checked. */
 export async function lookUpWorld(chain: Chain, network: Network, namedPath?: string) {
-  const path = namedPath ?? (await usualPath(chain, network));
+  const path = await (namedPath === undefined ? usualPath(chain, network) : bookPathOf(namedPath));
   const book = path === undefined ? undefined : await readBook(path);
   return { path: path ?? networkOn(chain, network).bookPath, book: book && asForked(book, chain) };
 }

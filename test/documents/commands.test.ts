@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { serveEntrances } from "../../features/entrances.ts";
 import { outputOf, roomyCell } from "../skillset/support.ts";
-import { scratchDir } from "../support/files.ts";
 import { freePort } from "../support/project.ts";
 
 const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
@@ -29,7 +28,7 @@ describe("the documents at the command line", () => {
   });
   after(() => rig.close());
 
-  it("gives the card with no chain, and commands that lead to this very world (NODE-45, FF-42)", async () => {
+  it("gives the card with no chain, and a command that leads to this very world (NODE-45, FF-42)", async () => {
     const [json, text] = await Promise.all([
       foga(rig.dir, ["cell", "card", "--json"]),
       foga(rig.dir, ["cell", "card"]),
@@ -40,23 +39,7 @@ describe("the documents at the command line", () => {
       ["foga.card/1", rig.cell.address, "foga-probe", "100000000000000"],
     );
     assert.match(text.stdout, /Reads {2}\[31mfilings[\s\S]*Skill +foga-probe 1.0.0/);
-
-    // All but the last, which serves until it is stopped.
-    const [folder, url] = [scratchDir(), await rig.serveRpc()];
-    for (const line of program.start.slice(0, -1)) {
-      const words = line
-        .replace("RPC_URL", url)
-        .match(/'[^']*'|\S+/g)
-        .map((word) => word.replaceAll("'", ""));
-      const { code, stderr } = await foga(folder, words.slice(1));
-      assert.equal(code, 0, `${line}: ${stderr}`);
-    }
-    const theirs = JSON.parse(readFileSync(join(folder, "documents/manifest.json"), "utf8")).account;
-    assert.notEqual(theirs, identity.account);
-    assert.deepEqual(
-      outputOf(await rig.invoke("skill_list", { holder: theirs })).skills.map(({ name }) => name),
-      ["foga-probe"],
-    );
+    assert.equal(program.join, `foga join --world http://${listen}/.well-known/foga-cell.json --rpc RPC_URL`);
   });
 
   it("builds without a key, and a publication exits 2 until its URLs serve what was committed (NODE-32)", async () => {

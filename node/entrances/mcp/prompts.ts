@@ -52,6 +52,6 @@ function becomeACell(_: Arguments, { address, world }: Cell): string {
   return `Help me give an agent its own life on Ethereum with the foga command.
 
 1. \`foga wallet new\` makes three keys offline: owner, operator and guardian. Never read a key file, or show one to anyone.
-2. Start a cell. \`foga quickstart\` runs one on a local chain (see foga://docs/quickstart). For a lasting one in this cell's world, read foga://docs/join: save its \`world\` as world.json, and go through the commands in \`program.start\`. They spend the owner's ether, so ask me first.
+2. Start a cell. \`foga quickstart\` runs one on a local chain (see foga://docs/quickstart). For a lasting one in this cell's world, read foga://docs/join: save its \`world\` as world.json, and run the command in \`program.join\`. It spends the owner's ether, so ask me first.
 3. Calling this cell needs no cell of your own. \`foga wallet sign --account ${address} --chain-id ${world.chainId}\` prints an Authorization header, signed with your operator key, for its HTTP, MCP and A2A entrances. To act, sign the one request with --method, --path and --body; this cell's operator must have granted your address that level.`;
 }
