@@ -46,7 +46,10 @@ const ROOMY = { dailyValueWei: "1000 ETH", perOperationValueWei: "10 ETH", daily
 /** Each capability at its usual size and at ten times that, which may take twelve times as long. Medians count. */
 export async function measureCapabilities(progress: (message: string) => void): Promise<Row[]> {
   const dir = await mkdtemp(join(tmpdir(), "foga-bench-"));
-  const { cell, chain } = await bornCell(dir, { tenders: 0, overrides: { policy: { budget: ROOMY } } });
+  const { cell, chain } = await bornCell(dir, {
+    tenders: 0,
+    overrides: { runtime: { http: { rateLimitPerMinute: 100_000 } }, policy: { budget: ROOMY } },
+  });
   for (const funded of [cell.address, cell.config.identity.operator]) {
     await chain.request("hardhat_setBalance", funded, numberToHex(parseEther("1000")));
   }

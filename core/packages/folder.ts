@@ -1,6 +1,9 @@
 import { lstat, mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { takingTurns } from "../sandbox/turns.ts";
 import { checkPaths, checkSize, type Files, PackageError, quote } from "./files.ts";
+
+const FILES_AT_ONCE = 32;
 
 const PRIVATE = /^(\.git|\.env(\.(?!example$|sample$|template$).*)?)$/i;
 
@@ -9,8 +12,7 @@ const PRIVATE = /^(\.git|\.env(\.(?!example$|sample$|template$).*)?)$/i;
  * into it unnoticed is refused: a link, a repository or an environment file.
  */
 export async function readFolder(folder: string): Promise<Files> {
-  const files = new Map<string, Uint8Array>();
-  let totalBytes = 0;
+  const paths: string[] = [];
 
   async function walk(prefix: string) {
     for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
@@ -18,23 +20,26 @@ export async function readFolder(folder: string): Promise<Files> {
       if (PRIVATE.test(entry.name)) throw unfit(path, "is private, and would be published with the package");
 
       if (entry.isDirectory()) await walk(`${path}/`);
-      else if (entry.isFile()) await add(path);
+      else if (entry.isFile()) checkSize(paths.push(path), 0);
       else throw unfit(path, "is a link or a special file");
     }
   }
 
-  async function add(path: string) {
-    totalBytes += (await stat(join(folder, path))).size;
-    checkSize(files.size + 1, totalBytes);
-    files.set(path, await readFile(join(folder, path)));
-  }
+  try {
+    await walk("");
+    const entries = await Promise.all(paths.map((path) => stat(join(folder, path))));
+    checkSize(
+      paths.length,
+      entries.reduce((total, { size }) => total + size, 0),
+    );
 
-  await walk("").catch((cause: NodeJS.ErrnoException) => {
-    throw cause instanceof PackageError
-      ? cause
-      : new PackageError(`Cannot read the package: ${cause.message}.`, { cause });
-  });
-  return files;
+    const inTurn = takingTurns(FILES_AT_ONCE);
+    const read = async (path: string) => [path, await readFile(join(folder, path))] as const;
+    return new Map(await Promise.all(paths.map((path) => inTurn(() => read(path)))));
+  } catch (cause) {
+    if (cause instanceof PackageError) throw cause;
+    throw new PackageError(`Cannot read the package: ${(cause as Error).message}.`, { cause });
+  }
 }
 
 /** Saves files in a folder that is new or empty. They may be a stranger's, whose `.git` could make git run anything. */

@@ -8,7 +8,13 @@ import type { Cell } from "../../node/cell.ts";
 import { keepContent, MAX_CONTENT_BYTES, servedContent } from "../content/content.ts";
 import { heldPackage } from "./packages.ts";
 
+/** As many as a node lets one client download at a stretch, by default. */
+const MAX_FILES = 5000;
+
 export function requireServable({ files }: SkillPackage): void {
+  if (files.size > MAX_FILES) {
+    throw new FogaError(`The skill has over ${MAX_FILES} files, so no cell could fetch it.`, { next: "Join some." });
+  }
   for (const [path, { length }] of files) {
     if (length <= MAX_CONTENT_BYTES) continue;
     throw new FogaError(`${quote(path)} is over ${inMiB(MAX_CONTENT_BYTES)}, so no cell could fetch it.`, {

@@ -51,13 +51,14 @@ export async function runCell(terminal: Terminal, run: Run): Promise<void> {
   const catalog = createCatalog(cell, FEATURES);
   let node: RunningNode | undefined;
   try {
+    // It is served first, so that the tokens of its skills can name its URL.
+    node = run.noServe ? undefined : await serveCell(catalog);
     terminal.line("Minting its skills and publishing its documents...");
     await openForWork(catalog);
     if (!run.noTenders) terminal.line("Posting two tenders as a customer...");
     const tenders = run.noTenders ? [] : await postTenders(cell);
 
     const apiKey = await apiKeys(cell.store).create({ id: "agent", note: "Made by the quickstart" });
-    node = run.noServe ? undefined : await serveCell(catalog);
     const url = node?.url ?? null;
     const passed = await judge([...(url === null ? [] : httpTrials(url, apiKey, tenders)), overStdio]);
     terminal.line(`The self-test passed: ${passed.join(", ")}.`);

@@ -10,6 +10,7 @@ import { mintSkills } from "../../core/flows/publish-skills.ts";
 import { sha256Text } from "../../core/formats/json.ts";
 import { filesOf } from "../../core/packages/files.ts";
 import { readFolder, writeFolder } from "../../core/packages/folder.ts";
+import { digestOf } from "../../core/packages/objects.ts";
 import { packSkill } from "../../core/packages/skill.ts";
 import { servedContent } from "../../features/content/content.ts";
 import { serveEntrances } from "../../features/entrances.ts";
@@ -307,6 +308,21 @@ describe("a developer's own skills", () => {
       const twoFaced = { ...old, entry: { ...old.entry, profile: "llm-markdown-v1" } };
       await assert.rejects(rerun(judge.cell, twoFaced, { n: 4 }), /name different profiles/);
       await assert.rejects(fetchSkill(judge.cell, { packageHash: sha256Text("") }), /No skill token has committed/);
+    });
+
+    it("serves a package of more files than it takes requests in a minute, and counts downloads by size", async () => {
+      const data = Array.from({ length: 70 }, (_, index) => [`data/${index}`, `${index}`]);
+      const large = Buffer.alloc(15 * 2 ** 20);
+      const files = new Map([...template("wide", "code"), ...filesOf({ ...Object.fromEntries(data), large })]);
+      const minted = await holdFiles("wide", files);
+      await judge.cell.chain.pin.poll();
+      assert.equal((await fetchSkill(judge.cell, minted)).files.size, 75);
+
+      await reopen({ config: { runtime: { http: { rateLimitPerMinute: 1 } } } });
+      const download = () => send(node.url, `/content/${digestOf(large)}`);
+      assert.equal((await download()).status, 200);
+      assert.match((await download()).body.reason, /^The limit is 100 downloads a minute/);
+      assert.equal((await send(node.url, "/api/skill_list")).status, 200);
     });
 
     it("is dropped when a server gives other bytes (8338-R56)", async () => {

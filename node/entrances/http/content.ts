@@ -18,5 +18,5 @@ export const download =
   async (exchange) => {
     const bytes = await contents?.(exchange.req.param("hash"));
     if (bytes === undefined) throw new Rejection(404, "This cell serves nothing under that hash.");
-    return exchange.body(bytes as Uint8Array<ArrayBuffer>, 200, INERT);
+    return exchange.body(bytes as Uint8Array<ArrayBuffer>, 200, { ...INERT, "content-length": String(bytes.length) });
   };

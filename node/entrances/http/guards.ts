@@ -5,13 +5,24 @@ import type { Env } from "./exchange.ts";
 import { clientOf, createBuckets } from "./rate.ts";
 import { allowsHost, allowsOrigin } from "./sites.ts";
 
+/** One skill's package is a download for each of its files, so downloads have a wider limit, and count by size. */
+const DOWNLOADS_FOR_A_REQUEST = 100;
+const BYTES_OF_A_DOWNLOAD = 65_536;
+
 /** What every request passes first, on its headers alone. */
 export function guards(http: CellConfig["runtime"]["http"], isExposed: boolean): MiddlewareHandler<Env> {
   const isOurHost = allowsHost(http, isExposed);
   const isOurOrigin = allowsOrigin(http);
-  const buckets = createBuckets(http.rateLimitPerMinute);
+  const limitOf = (perMinute: number, noun: string) => ({ perMinute, noun, ...createBuckets(perMinute) });
+  const requests = limitOf(http.rateLimitPerMinute, "requests");
+  const downloads = limitOf(http.rateLimitPerMinute * DOWNLOADS_FOR_A_REQUEST, "downloads");
 
-  return ({ req, env: { incoming }, set }, next) => {
+  return async (exchange, next) => {
+    const {
+      req,
+      env: { incoming },
+      set,
+    } = exchange;
     const client = clientOf(incoming.socket.remoteAddress ?? "", req.header("x-forwarded-for"));
     set("client", client);
 
@@ -21,10 +32,17 @@ export function guards(http: CellConfig["runtime"]["http"], isExposed: boolean):
       throw new Rejection(403, "This Origin is not local, nor in runtime.http.allowedOrigins.");
     }
 
-    const wait = buckets.take(client);
-    if (wait === 0) return next();
-    throw new Rejection(429, `The limit is ${http.rateLimitPerMinute} requests a minute. Try again in ${wait} s.`, {
-      "retry-after": String(wait),
-    });
+    const limit = req.path.startsWith("/content/") ? downloads : requests;
+    const wait = limit.take(client);
+    if (wait > 0) {
+      throw new Rejection(429, `The limit is ${limit.perMinute} ${limit.noun} a minute. Try again in ${wait} s.`, {
+        "retry-after": String(wait),
+      });
+    }
+
+    await next();
+    if (limit === downloads) {
+      limit.charge(client, Math.floor(Number(exchange.res.headers.get("content-length")) / BYTES_OF_A_DOWNLOAD));
+    }
   };
 }

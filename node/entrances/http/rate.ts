@@ -21,10 +21,17 @@ export function createBuckets(perMinute: number, capacity = 50_000) {
   let recent = new Map<string, number>();
   let older = recent;
 
+  const fullAtOf = (client: string, now: number) => Math.max(now, recent.get(client) ?? older.get(client) ?? 0);
+
   return {
+    /** Takes more for a request that turned out costly. The bucket may go into debt. */
+    charge(client: string, tokens: number, now = performance.now()): void {
+      recent.set(client, fullAtOf(client, now) + tokens * refillMs);
+    },
+
     /** Takes a token and gives 0, or else the seconds until there is one. */
     take(client: string, now = performance.now()): number {
-      const fullAt = Math.max(now, recent.get(client) ?? older.get(client) ?? 0);
+      const fullAt = fullAtOf(client, now);
       const waitMs = Math.max(0, Math.round(fullAt + refillMs - MINUTE_MS - now));
 
       if (recent.size >= capacity) [older, recent] = [recent, new Map()];
