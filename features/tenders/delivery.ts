@@ -14,12 +14,16 @@ const LAST_DATE = 8.64e15;
 export const keptUntil = ({ judgmentWindow }: Tender["terms"]) =>
   Math.min(Date.now() + Number(judgmentWindow) * 1000 + KEPT_MS, LAST_DATE);
 
+/** Whether an answer may go in the transaction that submits it, where a public mempool would show it to a copier. */
+export const revealsAtOnce = ({ config, chain }: Cell) => config.policy.tenders.revealAtOnce ?? chain.isDevelopment;
+
 /** How an answer reaches its judge: inside the URI, or from this node, which then has to serve it. */
 export type Delivery = { uri: string; served?: { answer: string; until: number } };
 
 export async function deliveryOf(cell: Cell, { terms }: Tender, answer: string): Promise<Delivery> {
   const bytes = deliverableOf(answer, cell.address);
-  const url = bytes.length > MAX_INLINE_BYTES ? await contentUrl(cell, digestOf(bytes)) : undefined;
+  const isInline = bytes.length <= MAX_INLINE_BYTES && revealsAtOnce(cell);
+  const url = isInline ? undefined : await contentUrl(cell, digestOf(bytes));
   if (url) {
     await requireRoom(cell.store, bytes.length, cell.config.runtime.http.maxContentBytes);
     return { uri: url, served: { answer, until: keptUntil(terms) } };

@@ -22,7 +22,7 @@ import { MAX_URI_LENGTH } from "../market/changes.ts";
 import { inspectTender, tenderView } from "../market/view.ts";
 import { findRun } from "../skills/runs.ts";
 import { commitmentTo, completionsOf, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
-import { type Delivery, deliveryOf, serve } from "./delivery.ts";
+import { type Delivery, deliveryOf, revealsAtOnce, serve } from "./delivery.ts";
 import { riskLimitIn } from "./trust.ts";
 
 /** About the gas limit of a submission that settles. A pre-check has no answer yet that the chain could estimate. */
@@ -129,7 +129,7 @@ export const tenderSubmit = write({
       resultUri,
       reward: tender.terms.rewardPerCompletion,
       work,
-      isAtOnce: cell.config.policy.tenders.revealAtOnce ?? cell.chain.isDevelopment,
+      isAtOnce: revealsAtOnce(cell),
       served: delivery?.served,
     };
     const submission = { resultHash, answer: stored?.answer, isLinked: given !== undefined };

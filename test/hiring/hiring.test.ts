@@ -458,6 +458,7 @@ describe("hiring", () => {
     it("submits nothing that it has no room to serve", async () => {
       await h.reopenWorker({ runtime: { http: { maxContentBytes: 1000 } } });
       assertRefusal(await h.work(await h.post({ input: { number: 91, padding: 2000 } })), "input", /has no room/);
+      await h.reopenWorker({ runtime: { http: { maxContentBytes: 2 ** 30 } } });
     });
 
     it("trusts no judge of its own, and none who may stay silent too long (8414-R131)", async () => {
@@ -490,6 +491,16 @@ describe("hiring", () => {
 
       await rule(two, "acceptFulfillment", tenders[1]);
       outputOf(await precheck(tenders[2]));
+    });
+
+    it("keeps even a short answer out of the transaction that submits it, where others could read that", async () => {
+      await setWorkerPolicy({ tenders: { revealAtOnce: false } });
+      const tokenId = await h.post({ input: { number: 221 } });
+      outputOf(await h.work(tokenId));
+      const [{ args }] = await h.token.scan("FulfillmentSubmitted", { args: { tokenId: BigInt(tokenId) } });
+      assert.match(args.resultURI, /^http:.*\/content\//);
+      await h.tick(buyer);
+      assert.equal(await h.statusOf(tokenId), "Accepted");
     });
 
     it("reveals a hashlock's answer only once its submission holds the reward, unless told to do both at once", async () => {
