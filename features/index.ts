@@ -3,6 +3,7 @@ import { budgetFeature } from "./budget/feature.ts";
 import { contentFeature } from "./content/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
 import { earningsFeature } from "./earnings/feature.ts";
+import { groupsFeature } from "./groups/feature.ts";
 import { hiringFeature } from "./hiring/feature.ts";
 import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
@@ -21,6 +22,7 @@ export const FEATURES: readonly Feature[] = [
   budgetFeature,
   contentFeature,
   documentsFeature,
+  groupsFeature,
   hiringFeature,
   identityFeature,
   livenessFeature,

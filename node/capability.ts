@@ -8,6 +8,7 @@ import type { Catalog } from "./catalog/catalog.ts";
 import type { Cell, Role } from "./cell.ts";
 import { jobId } from "./fields.ts";
 import type { Effects, GateReport } from "./gate.ts";
+import type { GroupName } from "./groups.ts";
 
 export type Mode = "simulate" | "build" | "act";
 
@@ -20,6 +21,10 @@ type Common<Input extends z.ZodObject, Output extends z.ZodType> = {
   description: string;
   ercs: readonly number[];
   visibility: Visibility;
+  /** Set by `inGroup`. Without a group it is always there. */
+  group?: GroupName;
+  /** It leaves, collects or turns a crank, so it can be called, though it is not listed, while its group is closed. */
+  isWayOut?: boolean;
   /** A strict object of the fields in `fields.ts`, so that its JSON Schema is what travels. */
   input: Input;
   output: Output;

@@ -5,6 +5,7 @@ import { FogaError } from "../core/errors.ts";
 import { replaceFile } from "../core/files.ts";
 import { readJsonFile, withValues } from "../core/formats/json-file.ts";
 import { type CellConfig, cellConfigSchema } from "./config.ts";
+import type { GroupName } from "./groups.ts";
 
 const CELL_FILE = {
   noun: "a valid cell's file",
@@ -33,17 +34,23 @@ export async function loadConfig(path: string): Promise<CellConfig> {
   };
 }
 
-/** Sets one address of the `identity` block, and leaves the rest as its author wrote it. */
-export async function setIdentityField(
-  path: string,
-  field: "account" | "factory" | "operator",
-  value: Address,
-): Promise<void> {
+export const setIdentityField = (path: string, field: "account" | "factory" | "operator", value: Address) =>
+  setField(path, `identity.${field}`, value);
+
+/** Changes the groups that the file has open now, which may not be those that this process read, and gives them. */
+export async function setGroups(path: string, change: (open: GroupName[]) => GroupName[]): Promise<GroupName[]> {
+  const groups = change((await loadConfig(path)).groups);
+  await setField(path, "groups", groups);
+  return groups;
+}
+
+/** Sets one field, and leaves the rest as its author wrote it. */
+async function setField(path: string, field: string, value: string | string[]): Promise<void> {
   try {
-    await replaceFile(path, withValues(await readFile(path, "utf8"), { [`identity.${field}`]: value }));
+    await replaceFile(path, withValues(await readFile(path, "utf8"), { [field]: value }));
   } catch (cause) {
     throw new FogaError(`${path} cannot be written (${(cause as NodeJS.ErrnoException).code}).`, {
-      next: `Set identity.${field} to "${value}" in it yourself.`,
+      next: `Set ${field} to ${JSON.stringify(value)} in it yourself.`,
       cause,
     });
   }

@@ -3,6 +3,7 @@ import { PROVIDERS } from "../agent/models/model.ts";
 import { origin } from "../core/sandbox/http.ts";
 import { VISIBILITIES } from "./caller.ts";
 import { address, amount, hash, integer } from "./fields.ts";
+import { GROUP_NAMES } from "./groups.ts";
 
 const text = z.string().trim().min(1);
 const url = z.url({ protocol: /^https?$/, error: "must be a URL that begins with http:// or https://" });
@@ -174,6 +175,7 @@ export const cellConfigSchema = z.strictObject({
   mcpServers: text.default("mcp-servers.json"),
   identity,
   presence,
+  groups: z.array(keyword(...GROUP_NAMES)).default([]),
   skills: skills.prefault({}),
   policy: z
     .strictObject({

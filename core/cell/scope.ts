@@ -52,6 +52,7 @@ const GROUPS = {
     HashlockVerifier: ["commitAnswer"],
   },
   "organization-member": { SwarmRegistry: ["join", "applyToJoin", "leave"], ACDFRegistry: ["castBallot"] },
+  voter: { ACDFRegistry: ["castBallot", "appeal"] },
   "organization-coordinator": { SwarmRegistry: ["form", "setAccount"] },
   "service-provider": { ADRFServiceEscrow: ["deliver", "settle", "release", "withdrawBalance"] },
   "service-client": {
@@ -74,6 +75,12 @@ const DERISKING: Functions = {
   ADRFServiceEscrow: ["release", "withdrawBalance"],
 };
 
+/** With the de-risk calls, these are how a cell gets what it is owed, so closing a group leaves them open. */
+const RECOURSE: Functions = {
+  ADRFServiceEscrow: ["enact"],
+  IADRFDisputeRegistry: ["file", "resolveFormal", "openJudgment"],
+};
+
 export type ScopeGroup = keyof typeof GROUPS;
 
 export const SCOPE_GROUPS = Object.keys(GROUPS) as ScopeGroup[];
@@ -81,6 +88,19 @@ export const SCOPE_GROUPS = Object.keys(GROUPS) as ScopeGroup[];
 /** The pairs that these groups open. Those of a contract that the world lacks are left out. */
 export function groupPermissions(world: Pick<World, "addresses">, groups: readonly ScopeGroup[]): Permission[] {
   return merged(groups.flatMap((group) => permissionsIn(world, GROUPS[group], Permit.open)));
+}
+
+/** The pairs to close with these groups: those that no staying group needs, and that are no way out. */
+export function closablePermissions(
+  world: Pick<World, "addresses">,
+  closing: readonly ScopeGroup[],
+  staying: readonly ScopeGroup[],
+): Permission[] {
+  const waysOut = [DERISKING, RECOURSE].flatMap((functions) => permissionsIn(world, functions, Permit.open));
+  const kept = [...groupPermissions(world, staying), ...waysOut];
+  return groupPermissions(world, closing).filter(
+    (pair) => !kept.some(({ target, selector }) => target === pair.target && selector === pair.selector),
+  );
 }
 
 /** What an account is born with: its groups, both classes, and the operator's top-up, which de-risking needs too. */

@@ -1,10 +1,10 @@
 import { min } from "../../core/amounts.ts";
-import type { BlockHeader } from "../../core/chain/reader.ts";
 import type { Cell } from "../../node/cell.ts";
 import { backoffMs, describeFailure } from "../../node/failures.ts";
+import { createPursuer, safetyBindings } from "../../node/watchers/dues.ts";
+import { chainClock } from "../../node/watchers/duties.ts";
 import type { Watcher, Watching } from "../../node/watchers/watcher.ts";
 import { deadlineOf, type IndexedSubmission, type IndexedTender } from "../market/tender.ts";
-import { createPursuer, safetyBindings } from "../tenders/dues.ts";
 import type { Finding } from "../tenders/judging.ts";
 import { concernsOf, findingSchema } from "./submissions.ts";
 
@@ -67,17 +67,6 @@ const idsOf = ({ submission }: Matter) => ({
   tokenId: String(submission.tokenId),
   submissionId: String(submission.id),
 });
-
-/** The chain's time. A window goes on closing while no block comes. */
-function chainClock() {
-  let seen = { hash: "", timestamp: 0n, at: 0 };
-  return {
-    set({ hash, timestamp }: BlockHeader): void {
-      if (hash !== seen.hash) seen = { hash, timestamp, at: Date.now() };
-    },
-    now: () => seen.timestamp + BigInt(Math.floor((Date.now() - seen.at) / 1000)),
-  };
-}
 
 /**
  * A finding that stands, or none while there is time for another try. A payment cannot be undone and a rejected worker

@@ -1,8 +1,8 @@
 import type { Cell } from "../../node/cell.ts";
+import { createPursuer, type Due, safetyBindings } from "../../node/watchers/dues.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
 import { type Stake, stakesOf } from "../market/queries.ts";
 import { deadlineOf } from "../market/tender.ts";
-import { createPursuer, type Due, safetyBindings } from "../tenders/dues.ts";
 import { hasEnded, isSpent } from "./closing.ts";
 
 /** Brings back the cell's money from tenders that nobody earned, and ends those that draw only junk. */

@@ -1,16 +1,20 @@
 import { z } from "zod";
 import type { Permission } from "../../core/cell/permissions.ts";
-import { birthPermissions, nameOfPair } from "../../core/cell/scope.ts";
+import { birthPermissions, nameOfPair, type ScopeGroup } from "../../core/cell/scope.ts";
 import { FogaError } from "../../core/errors.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
+import { scopeOf } from "../../node/groups.ts";
 import { recurring } from "../../node/recurring.ts";
 import { CELL_GROUPS } from "../birth/settings.ts";
 
-/** The pairs that a cell born of this release has and this one lacks, each with the flags that it lacks. */
-export async function missingPairs({ account, address, world }: Cell): Promise<Permission[]> {
+/** The pairs that the account lacks, each with the flags that it lacks. By default, of all that the cell has open. */
+export async function missingPairs(
+  { account, address, world, config }: Cell,
+  groups: readonly ScopeGroup[] = [...CELL_GROUPS, ...scopeOf(config.groups)],
+): Promise<Permission[]> {
   const pairs = await Promise.all(
-    birthPermissions(world, address, CELL_GROUPS).map(async ({ target, selector, flags }) => {
+    birthPermissions(world, address, groups).map(async ({ target, selector, flags }) => {
       const present = await account.read("permissionOf", [target, selector]);
       return { target, selector, flags: flags & ~present };
     }),

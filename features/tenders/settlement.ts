@@ -1,10 +1,10 @@
 import type { Cell } from "../../node/cell.ts";
+import { createPursuer, type Due, safetyBindings } from "../../node/watchers/dues.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
 import { creditsOf, findTender, pendingSubmissionsOf } from "../market/queries.ts";
 import { deadlineOf, type IndexedSubmission } from "../market/tender.ts";
 import { findRun } from "../skills/runs.ts";
 import { commitmentTo } from "./common.ts";
-import { createPursuer, type Due, safetyBindings } from "./dues.ts";
 
 /** Collects what the cell has earned: it settles, claims what a judge has left unjudged, and withdraws credit. */
 export const settlementWatcher: Watcher = {

@@ -6,6 +6,7 @@ import type { Cell, Role } from "../cell.ts";
 import type { Feature } from "../feature.ts";
 import { describeIssues } from "../fields.ts";
 import { type GateReport, Refusal } from "../gate.ts";
+import { type GroupName, whyClosed } from "../groups.ts";
 import type { Answer } from "./answer.ts";
 import { type Attempt, type Proposer, recordDecision } from "./decisions.ts";
 import { createJobRunner } from "./jobs.ts";
@@ -29,8 +30,8 @@ export interface Catalog {
   readonly cell: Cell;
   readonly features: readonly Feature[];
   find(name: string): Capability | undefined;
-  /** What this caller may use. */
-  offersFor(caller: Caller): Offer[];
+  /** What this caller may use, or might if those groups were the open ones. */
+  offersFor(caller: Caller, open?: readonly GroupName[]): Offer[];
   invoke(name: string, input: unknown, caller: Caller, options?: InvokeOptions): Promise<Answer>;
   /** Takes up the jobs that a crash or an outage left unfinished, if it has their key or they are signed. */
   resume(): Promise<void>;
@@ -52,7 +53,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
   }
 
   function accept(capability: Capability, given: unknown, caller: Caller, mode: Mode) {
-    const denied = denial(capability, caller, mode, hasKey);
+    const denied = denial(capability, caller, mode, hasKey) ?? whyClosed(capability, cell.config.groups);
     if (denied !== undefined) throw new Refusal("permission", denied);
     if (capability.action !== "read" && !modesOf(capability).includes(mode)) {
       throw new Refusal("input", `${capability.name} has no ${mode} mode.`);
@@ -84,7 +85,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     features,
     find: (name) => capabilities.get(name),
     idle: path.jobs.idle,
-    offersFor: (caller) => offersAmong([...capabilities.values()], caller, hasKey),
+    offersFor: (caller, open = cell.config.groups) => offersAmong([...capabilities.values()], open, caller, hasKey),
 
     async invoke(name, given, caller, options = {}) {
       const context = { cell, caller, catalog };

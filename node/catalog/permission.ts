@@ -1,6 +1,7 @@
 import { type Caller, reaches, sees } from "../caller.ts";
 import { type Capability, type Mode, modesOf } from "../capability.ts";
 import type { Role } from "../cell.ts";
+import { type GroupName, isListed } from "../groups.ts";
 
 type HasKey = (role: Role) => boolean;
 
@@ -21,10 +22,15 @@ export function denial(capability: Capability, caller: Caller, mode: Mode, hasKe
   return undefined;
 }
 
-export function offersAmong(capabilities: readonly Capability[], caller: Caller, hasKey: HasKey): Offer[] {
+export function offersAmong(
+  capabilities: readonly Capability[],
+  open: readonly GroupName[],
+  caller: Caller,
+  hasKey: HasKey,
+): Offer[] {
   return capabilities.flatMap((capability) => {
     const modes = modesOf(capability).filter((mode) => denial(capability, caller, mode, hasKey) === undefined);
     const isUsable = capability.action === "read" ? sees(caller, capability.visibility) : modes.length > 0;
-    return isUsable ? { capability, modes } : [];
+    return isUsable && isListed(capability, open) ? { capability, modes } : [];
   });
 }

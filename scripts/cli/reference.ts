@@ -35,7 +35,8 @@ and 1 when it could not be asked.
 
 A \`read\` changes nothing. An \`act\` is signed by the operator. An \`admin\` capability needs the owner's or the guardian's
 key, and is on the command line only. Visibility says who may call: anyone (\`public\`), a known caller, who sees only its
-own records (\`caller\`), or whoever runs the cell (\`operator\`).`;
+own records (\`caller\`), or whoever runs the cell (\`operator\`). One in a [group](gates.md#tool-groups) is there only once the
+owner has opened that group.`;
 
 const code = (text: string) => `\`${text}\``;
 const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
@@ -47,12 +48,12 @@ const actionOf = (capability: Capability) =>
 
 export function referencePage(entries: readonly Entry[]): string {
   const index = entries.map(({ capability }) => {
-    const { name, visibility, title } = capability;
-    return [`[${code(name)}](#${name})`, actionOf(capability), visibility, title];
+    const { name, visibility, group = "", title } = capability;
+    return [`[${code(name)}](#${name})`, actionOf(capability), visibility, group, title];
   });
   const parts = [
     INTRODUCTION,
-    table(["Capability", "Action", "Visibility", "What it does"], index),
+    table(["Capability", "Action", "Visibility", "Group", "What it does"], index),
     ...entries.flatMap(section),
   ];
   return `${parts.join("\n\n")}\n`;

@@ -1,5 +1,5 @@
 import { task } from "hardhat/config";
-import { cellTask } from "../cell/options.ts";
+import { cellOption, cellTask } from "../cell/options.ts";
 import { jsonFlag, optional } from "../options.ts";
 import type { Command } from "./command.ts";
 import commands from "./commands.json" with { type: "json" };
@@ -21,6 +21,7 @@ function capabilityTask([name, { title, options }]: [string, Command]) {
 export default [
   task(["cell", "list"], "List a cell's capabilities")
     .addFlag({ name: "public", description: "Only those that anyone may use" })
+    .addOption(cellOption)
     .addOption(caller)
     .addOption(level)
     .addFlag(jsonFlag)

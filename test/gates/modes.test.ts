@@ -87,6 +87,11 @@ describe("simulating and building", () => {
       await rig.cell.sender.send({ keys: ["close"], account: rig.keys.owner, call: close });
       return {};
     },
+    group_open: () => ({ group: ["swarms"] }),
+    async group_close() {
+      outputOf(await rig.invoke("group_open", { group: ["swarms"] }));
+      return { group: ["swarms"] };
+    },
     async guardian_resume() {
       outputOf(await rig.invoke("guardian_suspend", { reason: "drill" }));
       return { reason: "over" };
@@ -109,8 +114,8 @@ describe("simulating and building", () => {
     };
   }
 
-  it("are tried here for every write (FF-36)", () => {
-    const writes = rig.catalog.offersFor(CALLERS.admin).filter(({ modes }) => modes.length > 0);
+  it("are tried here for every write outside the groups (FF-36)", () => {
+    const writes = rig.catalog.offersFor(CALLERS.admin, []).filter(({ modes }) => modes.length > 0);
     assert.deepEqual(writes.map(({ capability }) => capability.name).sort(), Object.keys(REQUESTS).sort());
   });
 

@@ -4,6 +4,7 @@ import type { Caller } from "../../caller.ts";
 import type { Mode } from "../../capability.ts";
 import type { Catalog, Offer } from "../../catalog/catalog.ts";
 import { fromOffers } from "../../catalog/from-offers.ts";
+import { GROUP_NAMES } from "../../groups.ts";
 import { getPrompt, prompts } from "./prompts.ts";
 import { resourcesOf } from "./resources.ts";
 import { describeRefusal } from "./results.ts";
@@ -27,6 +28,7 @@ export function mcpServers(catalog: Catalog): (visit: Visit) => Server {
   const { cell } = catalog;
   const identity = { name: "foga", title: cell.config.presence.name, version: VERSION };
   const menuFor = fromOffers(catalog, menuOf);
+  const fullMenuFor = fromOffers(catalog, menuOf, GROUP_NAMES);
 
   return ({ caller, patienceMs }) => {
     const invoke = (capability: string, input: unknown, mode?: Mode) =>
@@ -38,7 +40,8 @@ export function mcpServers(catalog: Catalog): (visit: Visit) => Server {
     const server = new Server(identity, OPTIONS);
     server.setRequestHandler("tools/list", () => ({ tools: definitions(menuFor(caller).tools) }));
     server.setRequestHandler("tools/call", async ({ params }) => {
-      const tool = menuFor(caller).tools.get(params.name);
+      // A closed group's tools are not listed, but the catalog has an answer for each.
+      const tool = menuFor(caller).tools.get(params.name) ?? fullMenuFor(caller).tools.get(params.name);
       if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `Unknown tool: ${params.name}`);
       return tool.resultOf(await invoke(tool.capability, params.arguments, tool.mode));
     });

@@ -1,7 +1,7 @@
 import { FogaError } from "../../core/errors.ts";
 import { attemptAt } from "../../core/store/attempts.ts";
-import type { Cell } from "../../node/cell.ts";
-import type { Tick, Watching } from "../../node/watchers/watcher.ts";
+import type { Cell } from "../cell.ts";
+import type { Tick, Watching } from "./watcher.ts";
 
 /** No budget limits what is due, so something else must stop a call that passes its dry run and then keeps failing. */
 const MAX_ATTEMPTS = 5;
