@@ -23,6 +23,7 @@ import { modelBook } from "../../node/runner/model-book.ts";
 import { template } from "../../tasks/skill/templates.ts";
 import { serveToolbox } from "../mcp/server.ts";
 import { CALLERS } from "../support/cell.ts";
+import { scratchFoga } from "../support/foga.ts";
 import { send } from "../support/http.ts";
 import { serveModel } from "../support/models.ts";
 import { assertRefusal, outputOf, roomyCell } from "./support.ts";
@@ -298,16 +299,38 @@ describe("a developer's own skills", () => {
       await judge.cell.chain.pin.poll();
       const [old, next] = [await fetchSkill(judge.cell, first), await fetchSkill(judge.cell, second)];
       assert.equal((await rerun(judge.cell, old, { n: 4 })).answer, "8");
-      assert.deepEqual(
-        next.files,
-        await readFolder(rig.skillPath("doubler")).then(
-          (files) => new Map([...files].map(([path, bytes]) => [path, new Uint8Array(bytes)])),
-        ),
-      );
+      assert.equal(next.previous, first.packageHash);
       await assert.rejects(rerun(judge.cell, next, { n: 4 }), /does not say that it is deterministic/);
       const twoFaced = { ...old, entry: { ...old.entry, profile: "llm-markdown-v1" } };
       await assert.rejects(rerun(judge.cell, twoFaced, { n: 4 }), /name different profiles/);
       await assert.rejects(fetchSkill(judge.cell, { packageHash: sha256Text("") }), /No skill token has committed/);
+    });
+
+    it("is verified and saved by `skill verify`, which fails a copy that was changed (8338-R68)", async () => {
+      const { tokenId } = outputOf(await rig.invoke("skill_describe", { skill: "doubler" }));
+      await judge.serveRpc();
+      const foga = scratchFoga();
+      async function verify(...options) {
+        const { code, stdout } = await foga.run([
+          "skill",
+          "verify",
+          tokenId,
+          "--cell",
+          judge.configPath,
+          "--json",
+          ...options,
+        ]);
+        return { code, ...JSON.parse(stdout) };
+      }
+
+      const { code, version, updateAuthority, frozen } = await verify("--out", "doubler");
+      assert.deepEqual([code, version, updateAuthority, frozen], [0, "2", rig.cell.address, false]);
+      assert.deepEqual(await readFolder(join(foga.cwd, "doubler")), await readFolder(rig.skillPath("doubler")));
+
+      appendFileSync(join(foga.cwd, "doubler", "main.js"), " ");
+      const changed = await verify("--dir", "doubler");
+      assert.equal(changed.code, 3);
+      assert.match(changed.reason, /^It packs to 0x\w+, not 0x/);
     });
 
     it("serves a package of more files than it takes requests in a minute, and counts downloads by size", async () => {
