@@ -47,17 +47,17 @@ export async function playSequences(
   assert.deepEqual([...neverLanded], [], "These moves never succeeded.");
 }
 
-/** Every sequence is drawn at full length, since the faults lie deep. A step shrinks to nothing. */
+/** Every sequence is drawn at full length, since the faults lie deep. A step is dropped when its number shrinks to zero. */
 function sequencesOf(moves, steps) {
   const step = fc.oneof(
-    { withCrossShrink: true },
-    { weight: 0, arbitrary: fc.constant(null) },
     ...Object.entries(moves).map(([name, { weight, args }]) => ({
       weight,
       arbitrary: fc.tuple(fc.constant(name), ...args),
     })),
   );
-  return fc.array(step, { minLength: steps, maxLength: steps }).map((drawn) => drawn.filter(Boolean));
+  return fc
+    .array(fc.tuple(fc.nat(99), step), { minLength: steps, maxLength: steps })
+    .map((drawn) => drawn.flatMap(([keep, step]) => (keep === 0 ? [] : [step])));
 }
 
 /** Whether the chain took an attempt. */

@@ -17,6 +17,8 @@ describe("a tender's vault under random calls", () => {
 
   /** Three contracts that fund, work and receive. The first owns the tender, and a fourth judges or verifies. */
   async function start(mock, { lifetime, ...terms }) {
+    // From an epoch's start, so that a seed plays the same at any time of day.
+    await m.chain.mineAt(((await m.chain.now()) / WINDOW + 2n) * WINDOW);
     const parties = [await m.puppet(), await m.puppet(), await m.puppet()];
     const authority = await m.puppet();
     const asset = mock && (await m.chain.deployMock(mock));
@@ -148,7 +150,7 @@ describe("a tender's vault under random calls", () => {
     changePath: move(5, [fc.constantFrom(Manner.Silent, Manner.Verifies)], (t, manner) => t.authority.reacts(manner)),
     cancel: when((t) => t.work.length > 4, move(4, [], cancel)),
     refund: move(5, [party], refund),
-    residual: move(4, [], takeResidual),
+    residual: move(6, [], takeResidual),
   };
 
   /** Calls that would take a second helping if they ran in the middle of a payment. */
@@ -164,7 +166,8 @@ describe("a tender's vault under random calls", () => {
     "ether, to receivers that refuse it, burn the gas or call back": {
       moves: {
         ...credits,
-        react: move(4, [party, fc.constantFrom(Manner.Silent, Manner.Refuses, Manner.BurnsGas)], (t, index, manner) =>
+        relent: move(6, [party], (t, index) => t.parties[index].reacts(Manner.Silent)),
+        react: move(3, [party, fc.constantFrom(Manner.Refuses, Manner.BurnsGas)], (t, index, manner) =>
           t.parties[index].reacts(manner),
         ),
         intrude: move(2, [party, intrusion], (t, index, call) => t.parties[index].reacts(Manner.Silent, call(t))),
@@ -184,6 +187,11 @@ describe("a tender's vault under random calls", () => {
     "a token that calls back": {
       mock: "CallbackToken",
       moves: {
+        // A gift does not pass through the task token, so a call from inside it would be an ordinary one.
+        give: move(3, [amount], async (t, amount) => {
+          await m.stranger.do(t.asset.call("onTransfer", [zeroAddress, "0x"]));
+          await moves.give.play(t, amount);
+        }),
         intrude: move(4, [intrusion], (t, call) =>
           m.stranger.do(t.asset.call("onTransfer", [call(t).to, call(t).data])),
         ),
@@ -236,7 +244,7 @@ describe("a tender's vault under random calls", () => {
     it(`stays solvent, pays nothing twice and ends empty, in ${name} (8414-R29, 8414-R34, 8414-R61, 8414-R85)`, () =>
       playSequences(m.chain, {
         seed: 8414,
-        runs: 6,
+        runs: 8,
         steps: 140,
         setting: terms,
         start: (drawn) => start(mock, drawn),
