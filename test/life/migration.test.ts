@@ -98,7 +98,7 @@ describe("a migration", () => {
       c = await oldCell();
       const { world, chain, old, token, stranger } = c;
       const own = await c.skill();
-      await saveHeld(c.cell.store, { name: "greeter", ...own, offered: true });
+      await saveHeld(c.cell.store, { name: "greeter", packageHash: sha256Text("greeter"), ...own, offered: true });
       const bought = await c.skill({ by: stranger });
       await stranger.do(world.skills.token.call("transferFrom", [stranger.address, old, bought.tokenId]));
       const maintained = await c.skill({ by: stranger, authority: old });
