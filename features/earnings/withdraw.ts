@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { Landed } from "../../core/chain/call.ts";
 import { FogaError } from "../../core/errors.ts";
+import type { Flow } from "../../core/flows/flow.ts";
 import { inUnits } from "../../core/tokens/amounts.ts";
 import { balanceIn } from "../../core/tokens/token.ts";
 import { assetNamed, money, resolveMoney } from "../../node/assets.ts";
@@ -42,7 +44,7 @@ export const withdraw = write({
     return { terms: { asset: asset.address, amount, sent, to: cell.config.identity.owner }, effects: {} };
   },
 
-  *flow({ asset, amount }, { cell, key }) {
+  *flow({ asset, amount }, { cell, key }): Flow<Landed> {
     return yield { by: key, calls: { sweep: cell.account.call("sweep", [asset, amount]) } };
   },
 
