@@ -10,6 +10,7 @@ import type { Cell } from "../node/cell.ts";
 import { callerOf } from "../tasks/capabilities/caller.ts";
 import { bornCell } from "./cell.ts";
 import { HIRING_CASES } from "./hiring-cases.ts";
+import { MONEY_CASES } from "./money-cases.ts";
 import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
 import { SKILL_CASES } from "./skill-cases.ts";
 
@@ -35,7 +36,7 @@ export type Case = {
 };
 
 /** A feature adds its cases here. */
-const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES];
+const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES, ...MONEY_CASES];
 
 const GROWTH = 10;
 const TARGET = 12;
