@@ -10,7 +10,7 @@ import { address, integer } from "../../node/fields.ts";
 import { recurring } from "../../node/recurring.ts";
 import { book } from "./ledger.ts";
 
-const ALL = /^\s*[Aa][Ll][Ll]\s+(\S{1,16})\s*$/;
+const ALL = /^\s*all\s+(\S{1,16})\s*$/i;
 
 export const withdraw = write({
   name: "withdraw",
@@ -23,7 +23,11 @@ export const withdraw = write({
   admin: "owner",
   input: z.strictObject({
     amount: z
-      .union([money, z.string().regex(ALL)], 'must be like "0.01 ETH", "2.5 USDC" or "all USDC"')
+      .string()
+      .refine(
+        (text) => ALL.test(text) || money.safeParse(text).success,
+        'must be like "0.01 ETH", "2.5 USDC" or "all USDC"',
+      )
       .describe('Such as "0.01 ETH", "2.5 USDC" or "all USDC"'),
   }),
   output: z.object({ sent: z.string(), asset: address, amount: integer, to: address, txHash: z.string() }),

@@ -84,6 +84,10 @@ describe("a cell's money", () => {
       await assert.rejects(amountOf("1 PLN"), { message: /knows no asset "PLN". It knows ETH, USDC, USDT, LIAR/ });
     });
 
+    it("shows each token's terms in the cell's status", async () => {
+      assert.equal(outputOf(await rig.invoke("cell_status", {})).policy.tokens.USDC.dailyValue, "10");
+    });
+
     it("refuses a file in which a name could mean two things", () => {
       const faultOf = (tokens) => cellConfigSchema.shape.policy.safeParse({ tokens }).error?.issues[0].message;
       const [one, other] = [{ address: usdc.address }, { address: usdt.address }];
@@ -233,6 +237,13 @@ describe("a cell's money", () => {
       const { withdrawal, spend: spent } = await totalIn("ETH");
       assert.deepEqual([withdrawal, spent], [String(parseEther("0.6")), "0"]);
       outputOf(await spend("0.001 ETH"));
+    });
+
+    it("takes the amount as it is typed on the command line", async () => {
+      const withdraw = ["cell", "withdraw", "--cell", rig.configPath, "--amount", "0.01 ETH"];
+      const { code, stdout, stderr } = await scratchFoga().run([...withdraw, "--mode", "simulate", "--json"]);
+      assert.equal(code, 0, stderr);
+      assert.equal(JSON.parse(stdout).output.amount, String(parseEther("0.01")));
     });
 
     it("sends all of a token that answers nothing (F19)", async () => {
