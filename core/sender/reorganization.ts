@@ -60,14 +60,18 @@ export async function assertEarlierStepsStand(sending: Sending, { job, seq }: Op
 }
 
 /** Takes back what a reorganization undid: the operation is `sent` again, and facts derived from it are forgotten. */
-export function reopen({ store }: Sending, operation: Operation): Promise<void> {
-  const { keys, mined, signed, feesPaid: feeReserve } = operation;
-  const undone = { status: "sent", mined: undefined, error: undefined, feesPaid: 0n, feeReserve } as const;
+export function reopen({ store }: Sending, orphaned: Operation): Promise<void> {
   return atomically(store, async ({ operations, facts, journal }) => {
+    // A later write may have sent it again meanwhile, which changes its record and not its block.
+    const operation = await operations.reload(orphaned);
+    const { keys, mined, signed, feesPaid: feeReserve } = operation;
+    if (mined === undefined || mined.blockHash !== orphaned.mined?.blockHash) return;
+
+    const undone = { status: "sent", mined: undefined, error: undefined, feesPaid: 0n, feeReserve } as const;
     // Its fees were enough once, so its wait for a block starts afresh.
-    if (!(await operations.change(operation, { ...undone, signed: signed && { ...signed, at: Date.now() } }))) return;
+    await operations.change(operation, { ...undone, signed: signed && { ...signed, at: Date.now() } });
     await facts.forgetDerivedFrom(keys);
-    await journal.append("reorganized", { key: keys[0], hash: mined?.hash, block: mined?.block });
+    await journal.append("reorganized", { key: keys[0], hash: mined.hash, block: mined.block });
   });
 }
 

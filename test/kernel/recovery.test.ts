@@ -277,6 +277,16 @@ describe("recovery", () => {
       assert.deepEqual([value, reserved.value], [0n, 2n]);
     });
 
+    it("is reopened by a sweep although a later write sends it again at that moment (TX-22)", async () => {
+      await reorganize(3);
+      rig.endpoint.on("eth_getBlockByNumber", async (_, pass) => {
+        await rig.store.operations.change(await stored(), { attempts: 2 });
+        return pass();
+      });
+      await (await rig.boot()).sender.reconcile(0n);
+      assert.equal((await stored()).status, "sent");
+    });
+
     for (const blocks of [2, 10]) {
       it(`is sent again by a later write that waits on its nonce, ${blocks} blocks on (TX-22, F1)`, async () => {
         await reorganize(blocks);
