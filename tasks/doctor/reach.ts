@@ -9,6 +9,7 @@ import { PROGRAM } from "../invocation.ts";
 import { shown, type Terminal } from "../terminal.ts";
 import { endpointOf, type Network, networkOf } from "../world/network.ts";
 import { deployWorld, lookUpWorld } from "../world/provide.ts";
+import { bookPathOf } from "../world/source.ts";
 
 export type WorldArguments = { world?: string; attach?: string; rpc?: string };
 
@@ -26,7 +27,7 @@ async function bookOfAttachment(source: string, { name }: Network): Promise<Book
 /** The world that the arguments name, found without a chain. */
 export async function readWorld(network: Network, { world, attach }: WorldArguments): Promise<Book> {
   if (attach !== undefined) return bookOfAttachment(attach, network);
-  const path = world ?? network.bookPath;
+  const path = world === undefined ? network.bookPath : await bookPathOf(world);
   const book = await readBook(path);
   if (book) return book;
   if (world === undefined && shippedChainId(network.name)) return bookOfAttachment(network.name, network);

@@ -3,7 +3,7 @@ import { jsonFlag, optional } from "../options.ts";
 
 export default [
   task("doctor", "Check a world's code, interfaces, wiring and evidence, without sending anything")
-    .addOption(optional("world", "The world's address book (default: deployments/<network>.json)"))
+    .addOption(optional("world", "The world's address book: a path or a URL (default: deployments/<network>.json)"))
     .addOption(optional("attach", "Instead of a book, a list of contracts to attach, or a shipped one such as sepolia"))
     .addOption(optional("rpc", "The chain's URL, instead of --network"))
     .addOption(optional("genesis", "The evidence that `genesis` wrote, for layer 5"))

@@ -2,7 +2,7 @@ import { overrideTask, task } from "hardhat/config";
 import { jsonFlag, optional } from "../options.ts";
 
 const server = optional("server", "The Sourcify server (default: the config's, or else the public one)");
-const world = optional("world", "The world's address book (default: deployments/<network>.json)");
+const world = optional("world", "The world's address book: a path or a URL (default: deployments/<network>.json)");
 const dryRun = { name: "dryRun", description: "Compile and compare with the chain, and submit nothing" } as const;
 
 export default [
