@@ -94,8 +94,10 @@ export async function openChain({ endpoints: given, note = async () => {}, pace:
     async awaitConfirmed(block: bigint): Promise<void> {
       const deadline = Date.now() + pace.lagMs;
       const wanted = block + pace.confirmations;
-      while (!isDevelopment && pin.steady < wanted && Date.now() < deadline) {
-        await sharedPoll(pin.reported < wanted ? pace.pollMs : 0);
+      // The first look costs no wait: on a quick chain the next block is there by the time a receipt is read.
+      for (let afterMs = 0; !isDevelopment && pin.steady < wanted && Date.now() < deadline; ) {
+        await sharedPoll(afterMs);
+        afterMs = pin.reported < wanted ? pace.pollMs : 0;
       }
     },
 

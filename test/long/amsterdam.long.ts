@@ -10,5 +10,6 @@ async function setUpProofs(foga) {
 
 describe("the way to a public genesis at Amsterdam's gas prices, with proofs from a setup of its own (FF-53)", function () {
   this.timeout(3_600_000);
-  rehearse({ lacking: ADDED_ON_SEPOLIA, hardfork: "amsterdam", zk: "require", setUpProofs });
+  // Left to itself, Hardhat gives a call Osaka's most gas, which does not pay for a large contract here.
+  rehearse({ lacking: ADDED_ON_SEPOLIA, hardfork: "amsterdam", transactionGasCap: false, zk: "require", setUpProofs });
 });

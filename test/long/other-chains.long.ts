@@ -47,7 +47,12 @@ describe("the genesis on other chains than Hardhat's own", function () {
       const serve = ["node", "--network", "fork", "--hostname", "127.0.0.1", "--port", String(port)];
       const fork = await project.start(serve, env).ready("Started HTTP");
       const onFork = (...args) =>
-        evidenceOf(project.hardhat([...args, "--network", "localhost", "--json"], { URL: `http://127.0.0.1:${port}` }));
+        evidenceOf(
+          project.hardhat([...args, "--network", "localhost", "--json"], {
+            FOGA_CACHE_DIR: project.root,
+            URL: `http://127.0.0.1:${port}`,
+          }),
+        );
       try {
         const first = await onFork("genesis", "--zk", "skip", "--until", "T0");
         const second = await onFork("genesis", "--until", "T1");

@@ -92,7 +92,7 @@ describe("a fork of a chain on which a cell lives", () => {
     const foga = scratchFoga();
     mkdirSync(join(foga.cwd, "deployments"));
     copyFileSync(real.worldPath, join(foga.cwd, "deployments/home.json"));
-    const env = { FOGA_FORK_URL: url, FOGA_OPERATOR_KEY: real.privateKeys.operator };
+    const env = { FOGA_FORK_URL: url, FOGA_CACHE_DIR: foga.home, FOGA_OPERATOR_KEY: real.privateKeys.operator };
     const before = await realState();
 
     const doctor = await foga.run(["doctor", "--network", "fork", "--json"], env);

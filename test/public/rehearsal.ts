@@ -107,7 +107,7 @@ export function rehearse({ zk, setUpProofs, ...chain }) {
   });
 
   it("leaves a world in which the doctor finds no Fail (GEN-16)", async () => {
-    const { rows } = await sepolia.json(["doctor", "--genesis", EVIDENCE]);
+    const { rows } = await sepolia.json(["doctor", "--genesis", EVIDENCE], { FOGA_CACHE_DIR: sepolia.foga.home });
     assert.deepEqual(
       rows.filter(({ verdict }) => verdict === "Fail"),
       [],

@@ -66,9 +66,9 @@ export async function startSepoliaStandIn({ lacking, ...override }) {
     close: server.close,
     setBalance: (address, wei) => chain.rpc("hardhat_setBalance", address, numberToHex(BigInt(wei))),
 
-    async json(args, code = 0, env = {}) {
+    async json(args, env) {
       const result = await run([...args, "--json"], env);
-      assert.equal(result.code, code, result.stderr);
+      assert.equal(result.code, 0, result.stderr);
       return JSON.parse(result.stdout);
     },
 
