@@ -2,10 +2,11 @@ import type { Address, Hex } from "viem";
 import { atomically } from "../../core/store/store.ts";
 import type { Context } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
-import { forgetStaleFees, unbookedFees } from "./gas.ts";
-import { book, type Kind, type LedgerSource, ledgerOf } from "./ledger.ts";
+import { bookFees } from "./gas.ts";
+import { type Kind, type LedgerSource, ledgerOf } from "./ledger.ts";
+import { addToTotals, DAY_MS, type Summable, type Total, totalsOf } from "./totals.ts";
 
-export type Entry = {
+type Entry = {
   at: number;
   kind: Kind;
   asset: Address;
@@ -19,36 +20,41 @@ export type Entry = {
 /** UTC days, both included. */
 export type Period = { from?: string; to?: string };
 
-const DAY_MS = 86_400_000;
-const FEES_AT_ONCE = 1000;
-
 /** Brings the cell's ledger to the chain's head. Only what is new since the last time costs more than a query. */
 export async function completeLedger({ cell, catalog }: Omit<Context, "caller">): Promise<void> {
   await cell.follower.current();
-  await forgetStaleFees(cell);
-  for (
-    let fees = await unbookedFees(cell, FEES_AT_ONCE);
-    fees.length > 0;
-    fees = await unbookedFees(cell, FEES_AT_ONCE)
-  ) {
-    await atomically(cell.store, async ({ db }) => {
-      for (const fee of fees) await book(db, fee);
-    });
+  await bookFees(cell);
+  for (const source of catalog.features.flatMap(({ ledgerSources = [] }) => ledgerSources)) {
+    await source.collect?.(cell);
+    await fillIn(cell, source);
   }
-  for (const source of catalog.features.flatMap(({ ledgerSources = [] }) => ledgerSources)) await fillIn(cell, source);
+  await sumUp(cell);
 }
+
+const sumUp = ({ store, address: account }: Cell) =>
+  atomically(store, async ({ db }) => {
+    const entries = await ledgerOf(db)
+      .updateTable("ledger")
+      .set({ is_summed: 1 })
+      .where((row) => row.and({ account, is_summed: 0 }))
+      .where("asset", "is not", null)
+      .returning(["account", "at", "asset", "skill", "kind", "amount"])
+      .$castTo<Summable>()
+      .execute();
+    await addToTotals(db, entries, 1);
+  });
 
 async function fillIn(cell: Cell, { name: source, about }: LedgerSource): Promise<void> {
   const { store, chain, address: account } = cell;
   const lacking = ledgerOf(store.db).selectFrom("ledger").select(["subject", "position", "block", "at"]);
   const rows = await lacking
-    .where((row) => row.and({ account, source }))
+    .where((row) => row.and({ account, is_summed: 0, source }))
     .where("asset", "is", null)
     .execute();
 
   const found: [key: { subject: string; position: number }, facts: object][] = [];
   for (const { block, at, ...key } of rows) {
-    const facts = await about(cell, key.subject);
+    const facts = await about?.(cell, key.subject);
     const time = at ?? Number((await chain.reader.at(BigInt(block)).block()).timestamp) * 1000;
     if (facts) found.push([key, { ...facts, at: time }]);
   }
@@ -60,21 +66,34 @@ async function fillIn(cell: Cell, { name: source, about }: LedgerSource): Promis
       await ledgerOf(db)
         .updateTable("ledger")
         .set(facts)
-        .where((row) => row.and({ ...key, account, source }))
+        .where((row) => row.and({ ...key, account, source, is_summed: 0 }))
         .execute();
     }
   });
 }
 
+const startOf = ({ from }: Period) => (from === undefined ? 0 : Date.parse(from));
+const endOf = ({ to }: Period) => (to === undefined ? Number.MAX_SAFE_INTEGER : Date.parse(to) + DAY_MS);
+
+/** The totals of a period's days. */
+export const totalsIn = ({ store, address }: Cell, period: Period): Promise<Total[]> =>
+  totalsOf(store.db)
+    .selectFrom("ledger_totals")
+    .selectAll()
+    .where("account", "=", address)
+    .where("at", ">=", startOf(period))
+    .where("at", "<", endOf(period))
+    .execute();
+
 /** A period's entries, oldest first. */
-export function entriesIn({ store, address }: Cell, { from, to }: Period) {
+export function entriesIn({ store, address }: Cell, period: Period) {
   return ledgerOf(store.db)
     .selectFrom("ledger")
     .select(["at", "kind", "asset", "amount", "skill", "source", "subject", "tx_hash"])
     .where("account", "=", address)
     .where("asset", "is not", null)
-    .where("at", ">=", from === undefined ? 0 : Date.parse(from))
-    .where("at", "<", to === undefined ? Number.MAX_SAFE_INTEGER : Date.parse(to) + DAY_MS)
+    .where("at", ">=", startOf(period))
+    .where("at", "<", endOf(period))
     .orderBy("at")
     .$castTo<Entry>();
 }

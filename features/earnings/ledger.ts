@@ -1,7 +1,8 @@
-import type { Insertable, Kysely } from "kysely";
+import { type Generated, type Insertable, type Kysely, sql } from "kysely";
 import type { Address, Hex } from "viem";
 import type { Database, Migrations } from "../../core/store/schema.ts";
 import type { Cell } from "../../node/cell.ts";
+import { addToTotals, type Summable, TOTAL_KEY } from "./totals.ts";
 
 /** A refund takes back some of a spend. A withdrawal is the owner's, and neither gain nor loss. */
 export type Kind = "income" | "spend" | "refund" | "gas" | "withdrawal";
@@ -22,14 +23,21 @@ type Row = {
   at: number | null;
   asset: Address | null;
   skill: string | null;
+  /** Whether the totals include it. Only the accounts that are reported on have any. */
+  is_summed: Generated<0 | 1>;
 };
 
-export type NewEntry = Insertable<Row>;
+export type NewEntry = Omit<Insertable<Row>, "is_summed">;
 
-/** A business whose entries leave out what its logs do not tell. It is asked once, and only for the cell's own. */
+type Naming = Pick<Row, "source" | "subject"> & Partial<Pick<Row, "account" | "position">>;
+
+/** A business whose entries need more than a projection or a job gives. */
 export type LedgerSource = {
   name: string;
-  about(cell: Cell, subject: string): Promise<{ asset: Address; skill: string | null } | undefined>;
+  /** Books what has happened since it was last asked, which is before each report. */
+  collect?(cell: Cell): Promise<void>;
+  /** What an entry's log does not tell. It is asked once, and only for the cell's own. */
+  about?(cell: Cell, subject: string): Promise<{ asset: Address; skill: string | null } | undefined>;
 };
 
 declare module "../../node/feature.ts" {
@@ -40,14 +48,35 @@ declare module "../../node/feature.ts" {
 
 export const ledgerOf = (db: Database) => db.withTables<{ ledger: Row }>();
 
+/** Operations that have changed since their fee was booked. A query must say it just so to use the index. */
+export const IS_UNBOOKED = sql<boolean>`booked_revision <> revision`;
+
+const inOneStep = (db: Database, work: (db: Database) => Promise<void>) =>
+  db.isTransaction ? work(db) : db.transaction().execute(work);
+
 /** Books a movement. Booked again, as after a crash or a reorganization, it replaces its earlier self. */
-export async function book(db: Database, entry: NewEntry): Promise<void> {
-  await ledgerOf(db)
-    .insertInto("ledger")
-    .values(entry)
-    .onConflict((conflict) => conflict.columns(["source", "subject", "account", "position"]).doUpdateSet(entry))
-    .execute();
-}
+export const book = (db: Database, entry: NewEntry): Promise<void> =>
+  inOneStep(db, async (within) => {
+    const insert = ledgerOf(within).insertInto("ledger").values(entry);
+    const added = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirstOrThrow();
+    if (added.numInsertedOrUpdatedRows === 1n) return;
+
+    const { source, subject, account, position } = entry;
+    await unbook(within, { source, subject, account, position });
+    await insert.execute();
+  });
+
+/** Takes a subject's entries out of the books. Nothing else may delete one, or the totals would keep it. */
+export const unbook = (db: Database, naming: Naming, fromBlock = 0n): Promise<void> =>
+  inOneStep(db, async (within) => {
+    const gone = await ledgerOf(within)
+      .deleteFrom("ledger")
+      .where((row) => row.and(naming))
+      .where("block", ">=", Number(fromBlock))
+      .returningAll()
+      .execute();
+    await addToTotals(within, gone.filter(({ is_summed }) => is_summed) as Summable[], -1);
+  });
 
 export const ledgerMigrations: Migrations = {
   "0061-ledger": {
@@ -65,10 +94,29 @@ export const ledgerMigrations: Migrations = {
         .addColumn("at", "bigint")
         .addColumn("asset", "text")
         .addColumn("skill", "text")
+        .addColumn("is_summed", "integer", (column) => column.defaultTo(0))
         .addPrimaryKeyConstraint("ledger_key", ["source", "subject", "account", "position"])
         .execute();
       await schema.createIndex("ledger_by_time").on("ledger").columns(["account", "at"]).execute();
-      await schema.createIndex("ledger_by_source").on("ledger").columns(["account", "source", "position"]).execute();
+      await schema.createIndex("ledger_by_summing").on("ledger").columns(["account", "is_summed", "asset"]).execute();
+
+      await schema
+        .createTable("ledger_totals")
+        .addColumn("account", "text")
+        .addColumn("at", "bigint")
+        .addColumn("asset", "text")
+        .addColumn("skill", "text")
+        .addColumn("kind", "text")
+        .addColumn("amount", "text")
+        .addColumn("entries", "bigint")
+        .addPrimaryKeyConstraint("ledger_totals_key", [...TOTAL_KEY])
+        .execute();
+
+      await schema
+        .alterTable("operations")
+        .addColumn("booked_revision", "integer", (column) => column.defaultTo(-1))
+        .execute();
+      await schema.createIndex("operations_unbooked").on("operations").column("cell").where(IS_UNBOOKED).execute();
     },
   },
 };

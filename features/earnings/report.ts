@@ -9,8 +9,9 @@ import { read } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, integer } from "../../node/fields.ts";
 import { creditsOf, findTender } from "../market/queries.ts";
-import { completeLedger, type Entry, entriesIn } from "./entries.ts";
+import { completeLedger, totalsIn } from "./entries.ts";
 import type { Kind } from "./ledger.ts";
+import type { Total } from "./totals.ts";
 
 /** How much of an ISO date names each kind of period. */
 const PERIODS = { day: 10, month: 7, year: 4, all: 0 };
@@ -60,19 +61,15 @@ export const earningsReport = read({
 
     await completeLedger(context);
     const unitOf = await unitsOf(cell);
-    const entries = await entriesIn(cell, period)
-      .clearSelect()
-      .select(["at", "kind", "asset", "amount", "skill"])
-      .$castTo<Entry>()
-      .execute();
-    const periodOf = ({ at }: Entry) => new Date(Number(at)).toISOString().slice(0, PERIODS[by]) || "all";
+    const days = await totalsIn(cell, period);
+    const periodOf = ({ at }: Total) => new Date(Number(at)).toISOString().slice(0, PERIODS[by]) || "all";
 
     return {
-      rows: groups(entries, (entry) => `${periodOf(entry)} ${entry.asset} ${entry.skill ?? ""}`).map((group) => {
+      rows: groups(days, (total) => `${periodOf(total)} ${total.asset} ${total.skill}`).map((group) => {
         const [first] = group;
-        return { period: periodOf(first), skill: first.skill, ...unitOf(first.asset), ...totalOf(group) };
+        return { period: periodOf(first), skill: first.skill || null, ...unitOf(first.asset), ...totalOf(group) };
       }),
-      totals: groups(entries, ({ asset }) => asset).map((group) => ({ ...unitOf(group[0].asset), ...totalOf(group) })),
+      totals: groups(days, ({ asset }) => asset).map((group) => ({ ...unitOf(group[0].asset), ...totalOf(group) })),
       balances: await balancesOf(cell),
     };
   },
@@ -88,14 +85,12 @@ export async function unitsOf(cell: Cell): Promise<(asset: Address) => Unit & { 
 }
 
 /** In the order of their keys. */
-const groups = (entries: Entry[], keyOf: (entry: Entry) => string) =>
-  [...Map.groupBy(entries, keyOf)]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([, group]) => group as [Entry, ...Entry[]]);
+const groups = (days: Total[], keyOf: (total: Total) => string) =>
+  [...Map.groupBy(days, keyOf)].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, group]) => group as [Total, ...Total[]]);
 
-function totalOf(entries: Entry[]) {
+function totalOf(days: Total[]) {
   const total: Record<Kind, bigint> = { income: 0n, spend: 0n, refund: 0n, gas: 0n, withdrawal: 0n };
-  for (const { kind, amount } of entries) total[kind] += BigInt(amount);
+  for (const { kind, amount } of days) total[kind] += BigInt(amount);
   return { ...total, net: total.income + total.refund - total.spend - total.gas };
 }
 

@@ -2,11 +2,15 @@ import { type Address, type Log, parseEventLogs } from "viem";
 import type { World } from "../../core/world/world.ts";
 import type { Projection } from "../../node/follower/projection.ts";
 import { findTender } from "../market/queries.ts";
-import { book, type Kind, type LedgerSource, ledgerOf, type NewEntry } from "./ledger.ts";
+import { book, type Kind, type LedgerSource, type NewEntry, unbook } from "./ledger.ts";
 
 const SOURCE = "tender";
 /** More than a block can hold. */
 const LOGS_IN_A_BLOCK = 1_000_000;
+
+/** Tells a log's entry from every other of its subject, and orders them. */
+export const positionOf = ({ blockNumber, logIndex }: Pick<Log, "blockNumber" | "logIndex">) =>
+  Number(blockNumber) * LOGS_IN_A_BLOCK + Number(logIndex);
 
 const eventsIn = (logs: Log[], { tenders }: World) =>
   parseEventLogs({
@@ -37,9 +41,9 @@ export const tenderPayments: Projection<NewEntry> = {
   changesOf: async (logs, world) =>
     eventsIn(logs, world).map((event) => {
       const [kind, account, amount] = movementIn(event);
-      const { blockNumber, blockTimestamp, logIndex, transactionHash: tx_hash } = event;
+      const { blockNumber, blockTimestamp, transactionHash: tx_hash } = event;
       const [subject, block] = [String(event.args.tokenId), Number(blockNumber)];
-      const place = { source: SOURCE, subject, position: block * LOGS_IN_A_BLOCK + logIndex, block, tx_hash };
+      const place = { source: SOURCE, subject, position: positionOf(event), block, tx_hash };
       const at = blockTimestamp ? Number(blockTimestamp) * 1000 : null;
       return { subject, block: blockNumber, detail: { ...place, at, kind, account, amount: String(amount) } };
     }),
@@ -48,15 +52,13 @@ export const tenderPayments: Projection<NewEntry> = {
     for (const { detail } of changes) await book(db, detail);
   },
 
-  async forget(db, subject) {
-    await ledgerOf(db).deleteFrom("ledger").where("source", "=", SOURCE).where("subject", "=", subject).execute();
-  },
+  forget: (db, subject) => unbook(db, { source: SOURCE, subject }),
 };
 
-export const tenderSource: LedgerSource = {
+export const tenderSource = {
   name: SOURCE,
   async about({ store }, tokenId) {
     const tender = await findTender(store, BigInt(tokenId));
     return tender && { asset: tender.terms.asset, skill: tender.inline?.skill.replace(/\p{C}/gu, " ") ?? null };
   },
-};
+} satisfies LedgerSource;
