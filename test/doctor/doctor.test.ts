@@ -69,6 +69,11 @@ describe("the doctor", () => {
     }
   });
 
+  it("finds no fault in a world that another release's bundle deployed, while its code is ours (FF-41)", async () => {
+    const { summary } = await examine({ ...book, bundleHash: keccak256("0x01") });
+    assert.deepEqual(summary, fresh.summary);
+  });
+
   it("finds the four kinds of ERC-8444 registered to their adapters (WLD-3)", () => {
     assert.deepEqual(
       having("Pass", fresh).filter((label) => label.includes("kindAdapter")),

@@ -12,9 +12,9 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { VERSION } from "../core/version.ts";
+import { VERSION } from "../../core/version.ts";
 
-const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const NEVER_SHIPPED = /\.(key|sqlite.*|zkey|env|test\.\w+)$|(?<!\.d)\.ts$|(^|[\\/])(mocks|test|wallet\.json)\b/;
 
 const { values: flags } = parseArgs({ options: { git: { type: "boolean" } } });
