@@ -1,6 +1,7 @@
 import type { Feature } from "../node/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
 import { contentFeature } from "./content/feature.ts";
+import { decisionsFeature } from "./decisions/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
 import { earningsFeature } from "./earnings/feature.ts";
 import { groupsFeature } from "./groups/feature.ts";
@@ -11,6 +12,7 @@ import { marketFeature } from "./market/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
 import { safetyFeature } from "./safety/feature.ts";
 import { skillsFeature } from "./skills/feature.ts";
+import { swarmsFeature } from "./swarms/feature.ts";
 import { tendersFeature } from "./tenders/feature.ts";
 import { worldFeature } from "./world/feature.ts";
 
@@ -19,8 +21,10 @@ export const FEATURES: readonly Feature[] = [
   safetyFeature,
   skillsFeature,
   tendersFeature,
+  swarmsFeature,
   budgetFeature,
   contentFeature,
+  decisionsFeature,
   documentsFeature,
   groupsFeature,
   hiringFeature,

@@ -3,7 +3,11 @@ import type { Capability } from "./capability.ts";
 
 /** The tool groups: what each is for, and what the account must allow for it. Each is closed until the owner opens it. */
 export const GROUPS = {
-  swarms: { about: "work in a team and share its reward", scope: ["organization-member", "organization-coordinator"] },
+  swarms: { about: "join a team for a share of its reward", scope: ["organization-member"] },
+  "swarm-leading": {
+    about: "form teams, act for them and share out their rewards",
+    scope: ["organization-member", "organization-coordinator"],
+  },
   decisions: { about: "vote, appeal and form councils", scope: ["voter"] },
   services: { about: "buy and sell escrowed calls, and dispute them", scope: ["service-provider", "service-client"] },
   standing: { about: "attest to others, and prove the cell's own standing", scope: ["standing"] },

@@ -13,8 +13,13 @@ import type { Flow } from "./flow.ts";
 
 const EFFECT_ACCEPT = keccakText("task-tender.acceptFulfillment");
 
-export function* registerPolicy(by: Actor, { policies }: DecisionsContracts, spec: PolicySpec): Flow<Hex> {
-  const landed = yield { by, calls: { register: policies.call("registerPolicy", [spec]) } };
+export function* registerPolicy(
+  by: Actor,
+  { policies }: DecisionsContracts,
+  spec: PolicySpec,
+  later?: readonly string[],
+): Flow<Hex> {
+  const landed = yield { by, calls: { register: policies.call("registerPolicy", [spec]) }, later };
   return policies.event("PolicyRegistered", landed).policyId;
 }
 
@@ -66,6 +71,10 @@ export function* settleRound(by: Actor, { registry }: DecisionsContracts, issueI
     final: registry.events("Finalized", landed).length > 0,
     appealOpenUntil,
   };
+}
+
+export function* appeal(by: Actor, { registry }: DecisionsContracts, issueId: Hex): Flow<void> {
+  yield { by, calls: { appeal: registry.call("appeal", [issueId]) } };
 }
 
 export function* finalizeIssue(

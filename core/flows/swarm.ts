@@ -23,7 +23,12 @@ import type { Flow } from "./flow.ts";
 const CHALLENGE_GAS = 2_500_000n;
 
 /** A place in a swarm. With `agentId` the account first declares that ERC-8004 agent to the world's module. */
-export type Seat = { role: string; agentId?: bigint };
+export type Seat = {
+  role: string;
+  agentId?: bigint;
+  /** The account applies, which seats it at once if it was admitted before. */
+  isGated?: boolean;
+};
 
 /** Deploys a module that asks for an ERC-8004 agent, an ACTIVE anchor and this standing, all three. `by` is a bare key. */
 export function* deployCellEligibility(
@@ -47,7 +52,13 @@ export function* deployCellEligibility(
  * @example
  * const swarmId = await runFlow("T4.B", formSwarm(B, world.swarms, draftSwarm(design), { role: COORDINATOR }));
  */
-export function* formSwarm(by: Actor, swarms: SwarmsContracts, { spec, pack }: SwarmDraft, seat?: Seat): Flow<Hex> {
+export function* formSwarm(
+  by: Actor,
+  swarms: SwarmsContracts,
+  { spec, pack }: SwarmDraft,
+  seat?: Seat,
+  later?: readonly string[],
+): Flow<Hex> {
   const { registry } = swarms;
   const { charterHash, commitmentHash } = packHashes(pack);
   const form = registry.call("form", [
@@ -61,10 +72,10 @@ export function* formSwarm(by: Actor, swarms: SwarmsContracts, { spec, pack }: S
   ]);
   const swarmId = resultOf(form, "bytes32", (landed) => registry.event("SwarmFormed", landed).swarmId);
 
-  return swarmId.readFrom(yield { by, calls: { form, ...(seat && joinCalls(swarms, swarmId, pack, seat)) } });
+  return swarmId.readFrom(yield { by, calls: { form, ...(seat && joinCalls(swarms, swarmId, pack, seat)) }, later });
 }
 
-/** Accepts this very pack, as `readCharter` gave it, and takes a seat in an open swarm. */
+/** Accepts this very pack, as `readCharter` gave it, and takes a seat. */
 export function* joinSwarm(
   by: Actor,
   swarms: SwarmsContracts,
@@ -77,12 +88,12 @@ function joinCalls(
   { registry, agentEligibility }: SwarmsContracts,
   swarmId: Hex | Result<Hex>,
   pack: SwarmPack,
-  { role, agentId }: Seat,
+  { role, agentId, isGated }: Seat,
 ): Calls {
   const roles = pack.roles.map(({ name }) => name);
   if (!roles.includes(role)) throw new FogaError(`The swarm has no role ${role}; it has ${JSON.stringify(roles)}.`);
 
-  const join = registry.call("join", [swarmId, termId(role), packHashes(pack).charterHash]);
+  const join = registry.call(isGated ? "applyToJoin" : "join", [swarmId, termId(role), packHashes(pack).charterHash]);
   return agentId === undefined ? { join } : { declareAgent: agentEligibility.call("declareAgent", [agentId]), join };
 }
 

@@ -1,5 +1,6 @@
 import { type Address, getAddress, type Hex } from "viem";
-import { type Artifact, allArtifacts, type CodeRanges } from "./bundle.ts";
+import type { Reader } from "../chain/reader.ts";
+import { type Artifact, allArtifacts, artifactOf, type CodeRanges } from "./bundle.ts";
 
 /** `exact_match` also covers the metadata, and so every byte of the sources, comments included. */
 export type Match = "exact_match" | "match";
@@ -47,6 +48,10 @@ export const librariesIn = (built: Built, code: Hex): Record<string, Address> =>
   Object.fromEntries(
     librariesOf(built).flatMap(([name, [place]]) => (place ? [[name, getAddress(`0x${valueAt(code, place)}`)]] : [])),
   );
+
+/** Whether the code at an address is the bundle's contract of this name. Any contract can answer like one. */
+export const isBuiltAs = async (reader: Reader, address: Address, contractName: string): Promise<boolean> =>
+  matchOf(artifactOf(contractName), await reader.code(address)) !== undefined;
 
 /** The contract of the bundle that has this code. */
 export const artifactWith = (code: Hex): Artifact | undefined =>

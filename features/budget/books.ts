@@ -4,7 +4,7 @@ import type { CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import { wei } from "../../node/fields.ts";
 import { modelBook } from "../../node/runner/model-book.ts";
-import { pendingSubmissionsOf } from "../market/queries.ts";
+import { ownWork } from "../market/queries.ts";
 import { countRuns } from "../skills/runs.ts";
 
 const DAY_MS = 86_400_000;
@@ -30,7 +30,7 @@ export const tokenBook = (store: CellStore, token: Address) =>
 /** Tenders taken and not yet settled: those on their way to the chain, and those that wait there. */
 export async function countCommitments({ address }: Cell, store: CellStore): Promise<number> {
   const underWay = (await store.jobs.reserves()).filter(({ commitment }) => commitment !== undefined);
-  return underWay.length + (await pendingSubmissionsOf(store, address)).length;
+  return underWay.length + (await ownWork(store, address, "Pending")).length;
 }
 
 const book = { spentWei: wei, reservedWei: wei, limitWei: wei };

@@ -1,3 +1,4 @@
+import type { Address } from "viem";
 import { z } from "zod";
 import type { Permission } from "../../core/cell/permissions.ts";
 import { closablePermissions, nameOfPair } from "../../core/cell/scope.ts";
@@ -10,6 +11,7 @@ import { GROUP_NAMES, GROUPS, type GroupName, scopeOf } from "../../node/groups.
 import { recurring } from "../../node/recurring.ts";
 import { CELL_GROUPS } from "../birth/settings.ts";
 import { missingPairs } from "../identity/scope.ts";
+import { appointDelegate, delegatePairs, findDelegate, owesShares } from "../swarms/delegate.ts";
 
 const groupName = z.enum(GROUP_NAMES);
 
@@ -38,15 +40,28 @@ export const groupList = read({
   },
 });
 
-type Change = { named: GroupName[]; isOpening: boolean; pairs: Permission[] };
+type Change = {
+  named: GroupName[];
+  isOpening: boolean;
+  pairs: Permission[];
+  /** The delegate whose pair changes too, or "new" for one that must first be appointed. */
+  delegate?: Address | "new";
+  /** The delegate should close, and cannot yet. */
+  isKept?: boolean;
+};
 
-const groupsAfter = (open: readonly GroupName[], { named, isOpening }: Omit<Change, "pairs">) =>
+const LEADING = "swarm-leading";
+const UNAPPOINTED = { address: "new", isOpen: false } as const;
+const RESTART = "Restart any node of this cell, with the changed file.";
+const KEPT = "The delegate stays open while a swarm's reward is to be shared. Close swarm-leading again after that.";
+
+const groupsAfter = (open: readonly GroupName[], { named, isOpening }: Pick<Change, "named" | "isOpening">) =>
   GROUP_NAMES.filter((name) => (named.includes(name) ? isOpening : open.includes(name)));
 
 const summaryOf = (change: Change, { config, world }: Cell) => ({
   open: groupsAfter(config.groups, change),
-  calls: change.pairs.map((pair) => nameOfPair(world, pair)),
-  next: "Restart any node of this cell, with the changed file.",
+  calls: [...change.pairs.map((pair) => nameOfPair(world, pair)), ...(change.delegate ? ["delegate.execute"] : [])],
+  next: change.isKept ? `${RESTART} ${KEPT}` : RESTART,
 });
 
 /** All that opening and closing have in common. */
@@ -62,7 +77,9 @@ const switching = {
     txHash: z.string(),
   }),
 
-  *flow({ pairs, isOpening }: Change, { cell, key }: Acting): Flow<void> {
+  *flow({ pairs: fixed, isOpening, delegate }: Change, { cell, key }: Acting): Flow<void> {
+    const appointed = delegate === "new" ? yield* appointDelegate(key, cell) : delegate;
+    const pairs = appointed ? [...fixed, ...delegatePairs(cell, appointed)] : fixed;
     if (pairs.length > 0) yield { by: key, calls: { scope: cell.account.call("setPermissions", [pairs, isOpening]) } };
   },
 
@@ -85,10 +102,12 @@ export const groupOpen = write({
 
   async plan({ group: named }, { cell }) {
     const pairs = await missingPairs(cell, scopeOf(named));
-    if (pairs.length === 0 && named.every((name) => cell.config.groups.includes(name))) {
+    const found = named.includes(LEADING) ? ((await findDelegate(cell)) ?? UNAPPOINTED) : undefined;
+    const delegate = found?.isOpen ? undefined : found?.address;
+    if (pairs.length === 0 && !delegate && named.every((name) => cell.config.groups.includes(name))) {
       throw new FogaError(`Already open: ${named.join(", ")}.`);
     }
-    return { terms: { named, isOpening: true, pairs }, effects: {} };
+    return { terms: { named, isOpening: true, pairs, delegate }, effects: {} };
   },
 });
 
@@ -108,9 +127,13 @@ export const groupClose = write({
       closable.map(({ target, selector }) => cell.account.read("permissionOf", [target, selector])),
     );
     const pairs = closable.filter(({ flags }, index) => flags & (present[index] ?? 0));
-    if (pairs.length === 0 && !named.some((name) => cell.config.groups.includes(name))) {
+    const found = named.includes(LEADING) ? await findDelegate(cell) : undefined;
+    const isKept = found?.isOpen && (await owesShares(cell));
+    const delegate = found?.isOpen && !isKept ? found.address : undefined;
+    if (pairs.length === 0 && !delegate && !named.some((name) => cell.config.groups.includes(name))) {
+      if (isKept) throw new FogaError(KEPT);
       throw new FogaError(`Already closed: ${named.join(", ")}.`);
     }
-    return { terms: { named, isOpening: false, pairs }, effects: {} };
+    return { terms: { named, isOpening: false, pairs, delegate, isKept }, effects: {} };
   },
 });

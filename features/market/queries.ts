@@ -1,6 +1,6 @@
 import { type Address, getAddress } from "viem";
 import { decode } from "../../core/store/encoding.ts";
-import type { CellStore } from "../../core/store/store.ts";
+import { atomically, type CellStore } from "../../core/store/store.ts";
 import { marketOf } from "./tables.ts";
 import type { IndexedSubmission, IndexedTender } from "./tender.ts";
 
@@ -70,6 +70,23 @@ export async function submissionsBy(index: Index, account: Address, status: Inde
 
 /** The work that an account has handed in and that is neither paid nor rejected. */
 export const pendingSubmissionsOf = (index: Index, account: Address) => submissionsBy(index, account, "Pending");
+
+const REPRESENTED = "represented-accounts";
+const MOST_REPRESENTED = 500;
+
+/** Notes an account, such as a swarm's, in whose name the cell has handed in work. */
+export const noteRepresented = (store: CellStore, account: Address) =>
+  atomically(store, async ({ facts }) => {
+    const known = (await facts.get<Address[]>(REPRESENTED)) ?? [];
+    await facts.set(REPRESENTED, [...new Set([...known, account])].slice(-MOST_REPRESENTED));
+  });
+
+/** The work of this status that the cell has handed in, in any name. Its limits count all of it. */
+export async function ownWork(store: CellStore, cell: Address, status: IndexedSubmission["status"]) {
+  const names = [cell, ...((await store.facts.get<Address[]>(REPRESENTED)) ?? [])];
+  const own = submissions(store).where("fulfiller", "in", names).where("status", "=", status);
+  return decodeAll<IndexedSubmission>(await own.execute());
+}
 
 export async function hasSubmitted(index: Index, account: Address, tokenId: bigint): Promise<boolean> {
   const query = submissions(index).where("token_id", "=", String(tokenId)).where("fulfiller", "=", getAddress(account));

@@ -6,6 +6,13 @@ import type { ReasonName } from "../../core/standards/safety/types.ts";
 import type { Cell } from "../../node/cell.ts";
 import { forNow, type Gate, type Objection } from "../../node/gate.ts";
 
+declare module "../../node/gate.ts" {
+  interface Effects {
+    /** The operator's own key sends it, so the account cannot stop it, and the node does. */
+    heedsStop?: boolean;
+  }
+}
+
 type Safety = Awaited<ReturnType<typeof safetyOf>>;
 
 const STOPS: readonly ReasonName[] = ["Suspended", "StoppedByIntervener", "ParentNotSatisfied"];
@@ -13,8 +20,8 @@ const STOPS: readonly ReasonName[] = ["Suspended", "StoppedByIntervener", "Paren
 /** Asks what the account's own gate will ask, so that a stop is refused by its name and before any work is done. */
 export const safetyGate: Gate = {
   name: "safety",
-  async check({ effects: { kind }, isThroughAccount }, { cell }) {
-    if (!isThroughAccount) return undefined;
+  async check({ effects: { kind, heedsStop }, isThroughAccount }, { cell }) {
+    if (!isThroughAccount && !heedsStop) return undefined;
 
     const [safety, inactivity] = await Promise.all([
       safetyOf(cell.account),

@@ -20,8 +20,13 @@ export const revealsAtOnce = ({ config, chain }: Cell) => config.policy.tenders.
 /** How an answer reaches its judge: inside the URI, or from this node, which then has to serve it. */
 export type Delivery = { uri: string; served?: { answer: string; until: number } };
 
-export async function deliveryOf(cell: Cell, { terms }: Tender, answer: string): Promise<Delivery> {
-  const bytes = deliverableOf(answer, cell.address);
+export async function deliveryOf(
+  cell: Cell,
+  { terms }: Tender,
+  answer: string,
+  fulfiller = cell.address,
+): Promise<Delivery> {
+  const bytes = deliverableOf(answer, fulfiller);
   const isInline = bytes.length <= MAX_INLINE_BYTES && revealsAtOnce(cell);
   const url = isInline ? undefined : await contentUrl(cell, digestOf(bytes));
   if (url) {
@@ -39,6 +44,10 @@ export async function deliveryOf(cell: Cell, { terms }: Tender, answer: string):
 }
 
 /** Only once the submission is mined: until then, whoever read its URL in the mempool could hand the answer in first. */
-export async function serve(cell: Cell, { answer, until }: NonNullable<Delivery["served"]>): Promise<void> {
-  await keepContent(cell, deliverableOf(answer, cell.address), { until: new Date(until) });
+export async function serve(
+  cell: Cell,
+  { answer, until }: NonNullable<Delivery["served"]>,
+  fulfiller = cell.address,
+): Promise<void> {
+  await keepContent(cell, deliverableOf(answer, fulfiller), { until: new Date(until) });
 }

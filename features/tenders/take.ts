@@ -32,7 +32,7 @@ const MAX_RECEIPT_BYTES = 49_152;
 const submissionJobId = (id: bigint, completions: bigint) => `tender:${id}:c${completions}`;
 
 /** The index is brought up to date as well, since the book of commitments counts from it. */
-async function taking(cell: Cell, id: bigint): Promise<Effects & { tender: Tender }> {
+export async function taking(cell: Cell, id: bigint): Promise<Effects & { tender: Tender }> {
   const [tender] = await Promise.all([tenderOf(cell, id), cell.follower.current()]);
   const riskLimit = tender.hashlock ? undefined : await riskLimitIn(cell, tender.terms.asset);
   return { kind: "commitment", subject: commitmentTo(id), tender, task: tender.task, riskLimit };

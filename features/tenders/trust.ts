@@ -10,7 +10,7 @@ import { assetAt } from "../../node/assets.ts";
 import type { Context } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { type Effects, forNow, type Objection } from "../../node/gate.ts";
-import { findTender, hasSubmitted, submissionsBy } from "../market/queries.ts";
+import { findTender, hasSubmitted, ownWork } from "../market/queries.ts";
 import { tenderOfCommitment } from "./common.ts";
 import { isOwn, judgingOf } from "./judging.ts";
 
@@ -99,8 +99,8 @@ export async function excessRisk(cell: Cell, store: CellStore, tender: Tender, l
 
 /** Work that is on its way to the chain, that waits there, or that was handed in since a time and rejected. */
 async function unpaidWork({ address }: Cell, store: CellStore, since: bigint) {
-  const rejected = (await submissionsBy(store, address, "Rejected")).filter(({ submittedAt }) => submittedAt >= since);
-  const pending = await submissionsBy(store, address, "Pending");
+  const rejected = (await ownWork(store, address, "Rejected")).filter(({ submittedAt }) => submittedAt >= since);
+  const pending = await ownWork(store, address, "Pending");
   const underWay = (await store.jobs.reserves())
     .flatMap(({ commitment }) => tenderOfCommitment(commitment) ?? [])
     .filter((id) => !pending.some(({ tokenId }) => tokenId === id))

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { FogaError } from "../../core/errors.ts";
+import { appeal, vote } from "../../core/flows/council.ts";
+import { write } from "../../node/capability.ts";
+import type { Cell } from "../../node/cell.ts";
+import { recurring } from "../../node/recurring.ts";
+import { joinedRows, swarmsIn } from "../swarms/queries.ts";
+import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { isOwn } from "../tenders/judging.ts";
+import { type Matter, matterOf } from "./matters.ts";
+import { issueId, requireIssue, seatsAwaiting } from "./queries.ts";
+
+export const ballotCast = write({
+  name: "ballot_cast",
+  title: "Vote on an issue",
+  description:
+    "Casts this cell's ballot in an issue's present round. It cannot be changed. On a case, approving pays for the " +
+    "work. Read issue_inspect first.",
+  ercs: [8436],
+  visibility: "caller",
+  input: z.strictObject({ issueId, approve: z.boolean().describe("Yes or no.") }),
+  output: z.object({ round: z.int(), body: z.int(), ...sent }),
+  jobIdOf: recurring("ballot_cast"),
+
+  async plan({ issueId: id, approve }, { cell }) {
+    const { issue, now } = await requireIssue(cell, id);
+    const [seat] = seatsAwaiting(issue, cell.address, now);
+    if (seat === undefined) {
+      throw new FogaError(`Issue ${id} awaits no ballot of this cell.`, { next: "issue_inspect shows its state." });
+    }
+    if (approve && (await isOwnWork(cell, await matterOf(cell, issue)))) {
+      throw new FogaError("This is the work of the cell or of its swarm, and nobody accepts their own work.");
+    }
+    return { terms: { issueId: id, approve, round: seat.round, body: seat.body }, effects: {} };
+  },
+
+  flow: (ballot, { by, cell }) => vote(by, cell.world.decisions, ballot),
+  conclude: async ({ round, body }, done) => ({ round, body, ...sentBy(done) }),
+  preview: ({ round, body }, { jobId }) => ({ round, body, ...unsent(jobId) }),
+});
+
+async function isOwnWork(cell: Cell, matter: Matter): Promise<boolean> {
+  if (matter.kind !== "case") return false;
+  const { fulfiller } = matter.submission;
+  const swarms = await swarmsIn(joinedRows(cell.store, cell.address).where("account", "=", fulfiller));
+  return isOwn(cell, fulfiller) || swarms.length > 0;
+}
+
+export const issueAppeal = write({
+  name: "issue_appeal",
+  title: "Appeal a result",
+  description:
+    "Has a Provisional result voted on again in a new round, if its policy allows that and its appeal window is open.",
+  ercs: [8436],
+  visibility: "caller",
+  input: z.strictObject({ issueId }),
+  output: z.object({ round: z.int().describe("The new one."), ...sent }),
+  jobIdOf: recurring("issue_appeal"),
+
+  async plan({ issueId: id }, { cell }) {
+    const { issue, now } = await requireIssue(cell, id);
+    const { state, round } = issue;
+    if (state !== "Provisional" || round === null) {
+      throw new FogaError(`Issue ${id} is ${state}, and only a Provisional result can be appealed.`, {
+        next: state === "Deciding" ? "Once its round has a result, issue_advance records that." : undefined,
+      });
+    }
+    if (now > round.appealOpenUntil) throw new FogaError(`The time to appeal issue ${id} is over.`);
+    return { terms: { issueId: id, round: round.number + 1 }, effects: {} };
+  },
+
+  flow: (terms, { by, cell }) => appeal(by, cell.world.decisions, terms.issueId),
+  conclude: async ({ round }, done) => ({ round, ...sentBy(done) }),
+  preview: ({ round }, { jobId }) => ({ round, ...unsent(jobId) }),
+});

@@ -1,0 +1,75 @@
+import { type Address, decodeFunctionData, erc20Abi, type Hex, toFunctionSelector } from "viem";
+import { min } from "../../core/amounts.ts";
+import { ETHER } from "../../core/cell/caps.ts";
+import { swarmAccountAt } from "../../core/standards/swarms/contracts.ts";
+import { atomically } from "../../core/store/store.ts";
+import { isBuiltAs } from "../../core/world/code.ts";
+import type { Cell } from "../../node/cell.ts";
+import { book, type LedgerSource, ledgerOf, type NewEntry, unbook } from "../earnings/ledger.ts";
+import { positionOf, tenderSource } from "../earnings/tenders.ts";
+import { joinedRows, swarmsIn } from "./queries.ts";
+import type { IndexedSwarm } from "./tables.ts";
+
+const SOURCE = "swarm";
+const TRANSFER = toFunctionSelector("transfer(address,uint256)");
+const TRANSFER_LENGTH = 2 + 2 * (4 + 64);
+
+type Execution = { target: Address; value: bigint; data: Hex };
+
+/** Any contract can take a call that looks like a transfer, so only the tender's token counts. */
+function paymentIn({ target, value, data }: Execution, token?: Address) {
+  if (value > 0n) return { account: target, asset: ETHER, amount: String(value) };
+  if (target !== token || !data.startsWith(TRANSFER) || data.length < TRANSFER_LENGTH) return undefined;
+  const [account, amount] = decodeFunctionData({ abi: erc20Abi, data }).args as [Address, bigint];
+  return { account, asset: target, amount: String(amount) };
+}
+
+/**
+ * Books all that a swarm's account has paid, each as its receiver's income. The index follows fixed addresses only, so
+ * this keeps a cursor of its own, and reads again just the blocks that a reorganization could still change.
+ */
+export async function bookPayouts(cell: Cell, swarm: IndexedSwarm): Promise<void> {
+  const { store, world, chain, follower } = cell;
+  const { swarmId: subject, account, tokenId } = swarm;
+  const head = (await follower.current()).number;
+  const cursor = `swarm-payouts:${subject}`;
+  const fromBlock = (await store.facts.get<bigint>(cursor)) ?? swarm.formedBlock;
+  const toBlock = swarm.state === "DISSOLVED" ? swarm.changedBlock : head;
+  if (account === null || fromBlock > toBlock) return;
+
+  const entries: NewEntry[] = [];
+  // Other code could tell of payments that it never made.
+  if (await isBuiltAs(world.reader, account, "SwarmAccount")) {
+    const { asset: token, skill = null } = (await tenderSource.about(cell, String(tokenId ?? -1n))) ?? {};
+    for (const log of await swarmAccountAt(world.reader, account).scan("Executed", { fromBlock, toBlock })) {
+      const paid = paymentIn(log.args, token);
+      if (paid === undefined) continue;
+      const at = Number((await world.reader.at(log.blockNumber).block()).timestamp) * 1000;
+      const place = { position: positionOf(log), block: Number(log.blockNumber), tx_hash: log.transactionHash };
+      entries.push({ ...paid, ...place, source: SOURCE, subject, kind: "income", at, skill });
+    }
+  }
+
+  await atomically(store, async ({ db, facts }) => {
+    await unbook(db, { source: SOURCE, subject }, fromBlock);
+    for (const entry of entries) await book(db, entry);
+    const unsettled = min(toBlock, head - chain.pace.finalDepth) + 1n;
+    if (unsettled > fromBlock) await facts.set(cursor, unsettled);
+  });
+}
+
+export async function payoutsOf({ store }: Cell, { swarmId }: IndexedSwarm) {
+  const rows = ledgerOf(store.db).selectFrom("ledger").select(["account", "asset", "amount", "tx_hash as txHash"]);
+  const found = await rows
+    .where((row) => row.and({ source: SOURCE, subject: swarmId }))
+    .orderBy("position")
+    .execute();
+  return found.map((row) => ({ ...row, asset: row.asset ?? ETHER, amount: BigInt(row.amount) }));
+}
+
+export const swarmSource: LedgerSource = {
+  name: SOURCE,
+  async collect(cell) {
+    for (const swarm of await swarmsIn(joinedRows(cell.store, cell.address))) await bookPayouts(cell, swarm);
+  },
+};

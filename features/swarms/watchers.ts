@@ -1,0 +1,71 @@
+import { sum } from "../../core/amounts.ts";
+import type { Cell } from "../../node/cell.ts";
+import { type Duty, dutyWatcher } from "../../node/watchers/duties.ts";
+import type { Watcher } from "../../node/watchers/watcher.ts";
+import { creditsOf } from "../market/queries.ts";
+import { deadlineOf } from "../market/tender.ts";
+import { bookPayouts, payoutsOf } from "./payouts.ts";
+import { joinedRows, swarmsIn, workOf } from "./queries.ts";
+import { shareOf } from "./shares.ts";
+import type { IndexedSwarm } from "./tables.ts";
+
+const DAY = 86_400n;
+
+/** As a lead, claims and shares each reward. As a member, warns of one that its lead leaves unshared. */
+export const sharingWatcher = dutyWatcher("swarm rewards", async (cell, now) => {
+  const swarms = await swarmsIn(joinedRows(cell.store, cell.address).where("state", "!=", "DISSOLVED"));
+  return (await Promise.all(swarms.map((swarm) => dutyIn(cell, swarm, now)))).filter((duty) => duty !== undefined);
+});
+
+async function dutyIn({ store, address }: Cell, swarm: IndexedSwarm, now: bigint): Promise<Duty | undefined> {
+  const work = await workOf(store, swarm);
+  if (work === undefined) return undefined;
+  const { swarmId, initiator: lead } = swarm;
+  const judged = deadlineOf(work.submission, work.tender);
+
+  if (lead !== address) {
+    const says = "A swarm's lead has not shared its reward";
+    const overdue = {
+      event: "share-overdue",
+      says,
+      from: judged,
+      until: judged + 30n * DAY,
+      detail: { swarmId, lead },
+    };
+    return now > judged + DAY ? { key: swarmId, ...overdue } : undefined;
+  }
+
+  const step = (name: string, capability: string) => ({ key: `${name}:${swarmId}`, capability, input: { swarmId } });
+  if (work.submission.status === "Pending") return now > judged ? step("swarm-claim", "swarm_claim") : undefined;
+  const isCredited = (await creditsOf(store, work.account)).some(({ tokenId }) => tokenId === swarm.tokenId);
+  return isCredited ? step("swarm-credit", "swarm_claim") : step("swarm-share", "swarm_share");
+}
+
+/** When a swarm ends, compares what the cell got with its share. Whoever has the lead's operator key can take all. */
+export const auditWatcher: Watcher = {
+  name: "swarm shares",
+
+  start({ cell }) {
+    let seen = -1n;
+    return async ({ head, isAfresh }) => {
+      const ended = joinedRows(cell.store, cell.address).where("state", "=", "DISSOLVED");
+      for (const swarm of await swarmsIn(ended.where("changed_block", ">", isAfresh ? -1 : Number(seen)))) {
+        await cell.store.facts.remember(`swarm-audited:${swarm.swarmId}`, () => audit(cell, swarm).then(() => true));
+      }
+      seen = head.number;
+    };
+  },
+};
+
+async function audit(cell: Cell, swarm: IndexedSwarm): Promise<void> {
+  const work = await workOf(cell.store, swarm);
+  if (!work?.shares) return;
+  await bookPayouts(cell, swarm);
+
+  const { asset, rewardPerCompletion: reward } = work.tender.terms;
+  const own = (await payoutsOf(cell, swarm)).filter((paid) => paid.account === cell.address && paid.asset === asset);
+  const [got, due] = [sum(own.map(({ amount }) => amount)), shareOf(cell.address, reward, work.shares)];
+  const detail = { swarmId: swarm.swarmId, lead: swarm.initiator, asset, got: String(got), due: String(due) };
+  await cell.store.journal.append(got < due ? "share-short" : "share-received", detail);
+  if (got < due) cell.log.warn(detail, "A swarm has ended without paying the cell's whole share");
+}
