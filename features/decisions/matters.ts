@@ -1,10 +1,19 @@
-import { type Address, encodeAbiParameters, type Hex, keccak256, numberToHex, parseAbiParameters } from "viem";
+import {
+  type Address,
+  decodeFunctionData,
+  encodeAbiParameters,
+  type Hex,
+  keccak256,
+  numberToHex,
+  parseAbiParameters,
+} from "viem";
 import { tenderAdapterAt } from "../../core/standards/decisions/contracts.ts";
 import { decisionAdapterAt } from "../../core/standards/swarms/contracts.ts";
 import { isBuiltAs } from "../../core/world/code.ts";
 import type { Cell } from "../../node/cell.ts";
 import { findSubmission, findTender } from "../market/queries.ts";
 import type { IndexedSubmission, IndexedTender } from "../market/tender.ts";
+import { charterAt } from "../swarms/projection.ts";
 import { findSwarm } from "../swarms/queries.ts";
 import type { IndexedSwarm } from "../swarms/tables.ts";
 import type { IndexedIssue } from "./tables.ts";
@@ -67,4 +76,15 @@ export async function matterOf(cell: Cell, { consumer, subjectId, issueId }: Ind
     if (tender && submission) return { kind: "case", tender, submission };
   }
   return { kind: "other" };
+}
+
+/** What a proposal would have the swarm registry do and, for an amendment, the charter that it would bring. */
+export async function proposedIn({ world }: Cell, { consumer, issueId: id }: IndexedIssue) {
+  const { 7: data } = await decisionAdapterAt(world.reader, consumer).read("proposalOf", [id]);
+  try {
+    const { functionName: call, args } = decodeFunctionData({ abi: world.swarms.registry.abi, data });
+    return call === "amend" ? { call, ...(await charterAt(args[2], args[1], 0n)) } : { call };
+  } catch {
+    return { call: "malformed" };
+  }
 }

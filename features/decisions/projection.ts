@@ -99,6 +99,13 @@ async function update(db: Database, issueId: Hex, block: bigint, change: IssueCh
     .execute();
 
   for (const account of new Set(change.bodies?.flatMap(({ members }) => members))) {
-    await decisionsOf(db).insertInto("issue_voters").values({ issue_id: issueId, account }).execute();
+    await decisionsOf(db).insertInto("issue_voters").values({ issue_id: issueId, account, has_voted: 0 }).execute();
+  }
+  for (const { voter: account } of change.ballots) {
+    await decisionsOf(db)
+      .updateTable("issue_voters")
+      .set({ has_voted: 1 })
+      .where((each) => each.and({ issue_id: issueId, account }))
+      .execute();
   }
 }

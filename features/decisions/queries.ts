@@ -15,12 +15,8 @@ const issueRows = ({ db }: Index) => decisionsOf(db).selectFrom("issues").select
 const issuesIn = async (rows: ReturnType<typeof issueRows>) =>
   (await rows.execute()).map(({ detail }) => decode<IndexedIssue>(detail));
 
-const rowsOfVoter = (index: Index, account: Address) =>
-  issueRows(index).where(
-    "issue_id",
-    "in",
-    decisionsOf(index.db).selectFrom("issue_voters").select("issue_id").where("account", "=", account),
-  );
+const seatsOf = ({ db }: Index, account: Address) =>
+  decisionsOf(db).selectFrom("issue_voters").select("issue_id").where("account", "=", account);
 
 export const findIssue = async (index: Index, id: Hex) =>
   (await issuesIn(issueRows(index).where("issue_id", "=", id))).at(0);
@@ -31,9 +27,13 @@ export async function latestIssue(index: Index, consumer: Address, obligationId:
   return (await issuesIn(rows.orderBy("filed_block", "desc").orderBy("is_live", "desc").limit(1))).at(0);
 }
 
-/** The issues on whose roster an account is, and on which something is still to be done. */
+/** The issues in which an account has voted, and on which something is still to be done. */
 export const liveIssuesOf = (index: Index, voter: Address) =>
-  issuesIn(rowsOfVoter(index, voter).where("is_live", "=", 1));
+  issuesIn(
+    issueRows(index)
+      .where("issue_id", "in", seatsOf(index, voter).where("has_voted", "=", 1))
+      .where("is_live", "=", 1),
+  );
 
 /** The bodies of an issue that still take this voter's ballot, each with its last second. */
 export function seatsAwaiting({ state, round, bodies, ballots }: IndexedIssue, voter: Address, now: bigint) {
@@ -50,7 +50,8 @@ export function seatsAwaiting({ state, round, bodies, ballots }: IndexedIssue, v
 
 /** The ballots that await a voter, the most urgent first. */
 export async function ballotsAwaiting(index: Index, voter: Address, now: bigint) {
-  const open = await issuesIn(rowsOfVoter(index, voter).where("open_until", ">=", Number(now)).orderBy("open_until"));
+  const rows = issueRows(index).where("issue_id", "in", seatsOf(index, voter));
+  const open = await issuesIn(rows.where("open_until", ">=", Number(now)).orderBy("open_until"));
   return open.flatMap((issue) => seatsAwaiting(issue, voter, now).map((seat) => ({ issue, ...seat })));
 }
 

@@ -1,12 +1,9 @@
-import { decodeFunctionData } from "viem";
 import { z } from "zod";
-import { decisionAdapterAt } from "../../core/standards/swarms/contracts.ts";
 import { read } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer } from "../../node/fields.ts";
 import { fetchWork, Undelivered } from "../hiring/examine.ts";
-import { charterAt } from "../swarms/projection.ts";
-import { type Matter, matterOf } from "./matters.ts";
+import { type Matter, matterOf, proposedIn } from "./matters.ts";
 import { ballotsAwaiting, issueId, requireIssue } from "./queries.ts";
 import type { IndexedIssue } from "./tables.ts";
 
@@ -105,13 +102,3 @@ const workIn = (cell: Cell, { submission }: Extract<Matter, { kind: "case" }>) =
     ({ answer }) => ({ answer }),
     (error) => (error instanceof Undelivered ? { undelivered: error.message } : Promise.reject(error)),
   );
-
-async function proposedIn({ world }: Cell, { consumer, issueId: id }: IndexedIssue) {
-  const { 7: data } = await decisionAdapterAt(world.reader, consumer).read("proposalOf", [id]);
-  try {
-    const { functionName: call, args } = decodeFunctionData({ abi: world.swarms.registry.abi, data });
-    return call === "amend" ? { call, ...(await charterAt(args[2], args[1], 0n)) } : { call };
-  } catch {
-    return { call: "malformed" };
-  }
-}

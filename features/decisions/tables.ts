@@ -42,7 +42,7 @@ type DecisionTables = {
     open_until: number;
     detail: string;
   };
-  issue_voters: { issue_id: Hex; account: Address };
+  issue_voters: { issue_id: Hex; account: Address; has_voted: number };
 };
 
 export const decisionsOf = (db: Database) => db.withTables<DecisionTables>();
@@ -65,6 +65,7 @@ export const decisionMigrations: Migrations = {
           .createTable("issue_voters")
           .addColumn("issue_id", "text")
           .addColumn("account", "text")
+          .addColumn("has_voted", "integer")
           .addPrimaryKeyConstraint("issue_voters_key", ["account", "issue_id"]),
       ];
       for (const statement of statements) await statement.execute();

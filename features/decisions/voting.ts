@@ -3,12 +3,16 @@ import { FogaError } from "../../core/errors.ts";
 import { appeal, vote } from "../../core/flows/council.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
+import type { Effects } from "../../node/gate.ts";
 import { recurring } from "../../node/recurring.ts";
+import { findTender } from "../market/queries.ts";
+import { cededBy } from "../swarms/gate.ts";
 import { joinedRows, swarmsIn } from "../swarms/queries.ts";
 import { sent, sentBy, unsent } from "../tenders/common.ts";
 import { isOwn } from "../tenders/judging.ts";
-import { type Matter, matterOf } from "./matters.ts";
+import { type Matter, matterOf, proposedIn } from "./matters.ts";
 import { issueId, requireIssue, seatsAwaiting } from "./queries.ts";
+import type { IndexedIssue } from "./tables.ts";
 
 export const ballotCast = write({
   name: "ballot_cast",
@@ -28,16 +32,27 @@ export const ballotCast = write({
     if (seat === undefined) {
       throw new FogaError(`Issue ${id} awaits no ballot of this cell.`, { next: "issue_inspect shows its state." });
     }
-    if (approve && (await isOwnWork(cell, await matterOf(cell, issue)))) {
+    const matter = await matterOf(cell, issue);
+    if (approve && (await isOwnWork(cell, matter))) {
       throw new FogaError("This is the work of the cell or of its swarm, and nobody accepts their own work.");
     }
-    return { terms: { issueId: id, approve, round: seat.round, body: seat.body }, effects: {} };
+    return {
+      terms: { issueId: id, approve, round: seat.round, body: seat.body },
+      effects: approve ? await promiseIn(cell, issue, matter) : {},
+    };
   },
 
   flow: (ballot, { by, cell }) => vote(by, cell.world.decisions, ballot),
   conclude: async ({ round, body }, done) => ({ round, body, ...sentBy(done) }),
   preview: ({ round, body }, { jobId }) => ({ round, body, ...unsent(jobId) }),
 });
+
+/** New shares for a swarm that the cell leads are a promise like the first. */
+async function promiseIn(cell: Cell, issue: IndexedIssue, matter: Matter): Promise<Effects> {
+  if (matter.kind !== "proposal" || matter.swarm.initiator !== cell.address || matter.swarm.tokenId === null) return {};
+  const [proposed, tender] = [await proposedIn(cell, issue), await findTender(cell.store, matter.swarm.tokenId)];
+  return tender && "shares" in proposed ? { ceded: await cededBy(cell, tender, proposed.shares ?? []) } : {};
+}
 
 async function isOwnWork(cell: Cell, matter: Matter): Promise<boolean> {
   if (matter.kind !== "case") return false;

@@ -6,6 +6,7 @@ import { inUnits } from "../../core/tokens/amounts.ts";
 import { type Asset, assetAt } from "../../node/assets.ts";
 import type { Cell } from "../../node/cell.ts";
 import { forNow, type Gate, Refusal } from "../../node/gate.ts";
+import { ownWork } from "../market/queries.ts";
 import type { IndexedTender } from "../market/tender.ts";
 import { swarmRows, swarmsIn, workOf } from "./queries.ts";
 import { type Share, shareOf } from "./shares.ts";
@@ -55,9 +56,15 @@ export const sharesGate: Gate = {
 };
 
 async function promisedToday({ address }: Cell, store: CellStore, { asset, now }: Ceded): Promise<bigint> {
-  const led = await swarmsIn(swarmRows(store).where("initiator", "=", address));
+  const own = [...(await ownWork(store, address, "Accepted")), ...(await ownWork(store, address, "Pending"))];
+  const accounts = own.flatMap(({ fulfiller, submittedAt }) => (submittedAt > now - DAY ? fulfiller : []));
+  const led = await swarmsIn(
+    swarmRows(store)
+      .where("initiator", "=", address)
+      .where("account", "in", [address, ...accounts]),
+  );
   const handedIn = (await Promise.all(led.map((swarm) => workOf(store, swarm)))).map((work) =>
-    work?.tender.terms.asset === asset.address && work.submission.submittedAt > now - DAY
+    work?.tender.terms.asset === asset.address
       ? othersPart(address, work.tender.terms.rewardPerCompletion, work.shares ?? [])
       : 0n,
   );

@@ -8,18 +8,20 @@ import type { Cell } from "../../node/cell.ts";
 import { book, type LedgerSource, ledgerOf, type NewEntry, unbook } from "../earnings/ledger.ts";
 import { positionOf, tenderSource } from "../earnings/tenders.ts";
 import { joinedRows, swarmsIn } from "./queries.ts";
+import { isPaid } from "./shares.ts";
 import type { IndexedSwarm } from "./tables.ts";
 
 const SOURCE = "swarm";
 const TRANSFER = toFunctionSelector("transfer(address,uint256)");
 const TRANSFER_LENGTH = 2 + 2 * (4 + 64);
 
-type Execution = { target: Address; value: bigint; data: Hex };
+type Execution = { target: Address; value: bigint; data: Hex; result: Hex };
 
 /** Any contract can take a call that looks like a transfer, so only the tender's token counts. */
-function paymentIn({ target, value, data }: Execution, token?: Address) {
+function paymentIn({ target, value, data, result }: Execution, token?: Address) {
   if (value > 0n) return { account: target, asset: ETHER, amount: String(value) };
-  if (target !== token || !data.startsWith(TRANSFER) || data.length < TRANSFER_LENGTH) return undefined;
+  if (target !== token || !data.startsWith(TRANSFER) || data.length < TRANSFER_LENGTH || !isPaid(result))
+    return undefined;
   const [account, amount] = decodeFunctionData({ abi: erc20Abi, data }).args as [Address, bigint];
   return { account, asset: target, amount: String(amount) };
 }
@@ -28,10 +30,9 @@ function paymentIn({ target, value, data }: Execution, token?: Address) {
  * Books all that a swarm's account has paid, each as its receiver's income. The index follows fixed addresses only, so
  * this keeps a cursor of its own, and reads again just the blocks that a reorganization could still change.
  */
-export async function bookPayouts(cell: Cell, swarm: IndexedSwarm): Promise<void> {
-  const { store, world, chain, follower } = cell;
+export async function bookPayouts(cell: Cell, swarm: IndexedSwarm, head: bigint): Promise<void> {
+  const { store, world, chain } = cell;
   const { swarmId: subject, account, tokenId } = swarm;
-  const head = (await follower.current()).number;
   const cursor = `swarm-payouts:${subject}`;
   const fromBlock = (await store.facts.get<bigint>(cursor)) ?? swarm.formedBlock;
   const toBlock = swarm.state === "DISSOLVED" ? swarm.changedBlock : head;
@@ -70,6 +71,7 @@ export async function payoutsOf({ store }: Cell, { swarmId }: IndexedSwarm) {
 export const swarmSource: LedgerSource = {
   name: SOURCE,
   async collect(cell) {
-    for (const swarm of await swarmsIn(joinedRows(cell.store, cell.address))) await bookPayouts(cell, swarm);
+    const { number } = await cell.follower.current();
+    for (const swarm of await swarmsIn(joinedRows(cell.store, cell.address))) await bookPayouts(cell, swarm, number);
   },
 };

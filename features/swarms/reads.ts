@@ -88,7 +88,7 @@ export const swarmInspect = read({
     const { store } = cell;
     const swarm = await requireSwarm(cell, id);
     for (const own of await swarmsIn(joinedRows(store, cell.address).where("swarm_id", "=", id))) {
-      await bookPayouts(cell, own);
+      await bookPayouts(cell, own, (await cell.follower.current()).number);
     }
 
     const pack = await readCharter(cell.world.swarms, id).catch((error) => {

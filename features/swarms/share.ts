@@ -16,7 +16,7 @@ import { sent, sentBy, unsent } from "../tenders/common.ts";
 import { delegateFor, through } from "./delegate.ts";
 import { requireSwarm, swarmId, workOf } from "./queries.ts";
 import { endingCalls } from "./seats.ts";
-import { divide } from "./shares.ts";
+import { divide, isPaid } from "./shares.ts";
 
 /** Enough to receive a payment. Sharing is beyond the budget, so a member must not be able to make it dear. */
 const GAS_OF_A_PAYMENT = 300_000n;
@@ -71,7 +71,7 @@ export const swarmShare = write({
         unlessReverted(reader.call({ ...payment(cell, asset, part), from: account, gas: GAS_OF_A_PAYMENT })),
       ),
     );
-    const paid = due.filter((_, index) => trials[index] !== null);
+    const paid = due.filter((_, index) => isPaid(trials[index] ?? null));
     const undelivered = due.filter((part) => !paid.includes(part));
     if (paid.length === 0 && undelivered.length > 0) {
       throw new Refusal("input", forNow("The token refuses every payment from the swarm's account."));

@@ -1,4 +1,4 @@
-import { type Address, getAddress } from "viem";
+import { type Address, getAddress, type Hex } from "viem";
 import { z } from "zod";
 import { sum } from "../../core/amounts.ts";
 import { FogaError } from "../../core/errors.ts";
@@ -32,6 +32,9 @@ export function sharesIn({ commitment }: SwarmPack): Share[] | null {
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([account, weight]) => ({ account: getAddress(account), weight }));
 }
+
+/** A swarm's account passes on a token's answer unread. Some tokens answer nothing, and some fail by answering false. */
+export const isPaid = (answer: Hex | null) => answer !== null && (answer === "0x" || BigInt(answer) !== 0n);
 
 /** Divides an amount to the last unit. */
 export function divide(total: bigint, shares: readonly Share[]): { account: Address; amount: bigint }[] {

@@ -7,9 +7,10 @@ import { deadlineOf } from "../market/tender.ts";
 import { bookPayouts, payoutsOf } from "./payouts.ts";
 import { joinedRows, swarmsIn, workOf } from "./queries.ts";
 import { shareOf } from "./shares.ts";
-import type { IndexedSwarm } from "./tables.ts";
+import type { Charter, IndexedSwarm } from "./tables.ts";
 
 const DAY = 86_400n;
+const MILLION = 1_000_000n;
 
 /** As a lead, claims and shares each reward. As a member, warns of one that its lead leaves unshared. */
 export const sharingWatcher = dutyWatcher("swarm rewards", async (cell, now) => {
@@ -41,26 +42,46 @@ async function dutyIn({ store, address }: Cell, swarm: IndexedSwarm, now: bigint
   return isCredited ? step("swarm-credit", "swarm_claim") : step("swarm-share", "swarm_share");
 }
 
-/** When a swarm ends, compares what the cell got with its share. Whoever has the lead's operator key can take all. */
+/**
+ * Tells of each change to the cell's share and, when a swarm ends, compares what the cell got with that share. A lead
+ * can amend alone what nobody else has joined yet and enact it later, and its operator's key can take all.
+ */
 export const auditWatcher: Watcher = {
   name: "swarm shares",
 
   start({ cell }) {
+    const { store, address } = cell;
+    const once = (name: string, work: () => Promise<void>) => store.facts.remember(name, () => work().then(() => true));
     let seen = -1n;
+
     return async ({ head, isAfresh }) => {
-      const ended = joinedRows(cell.store, cell.address).where("state", "=", "DISSOLVED");
-      for (const swarm of await swarmsIn(ended.where("changed_block", ">", isAfresh ? -1 : Number(seen)))) {
-        await cell.store.facts.remember(`swarm-audited:${swarm.swarmId}`, () => audit(cell, swarm).then(() => true));
+      const changed = joinedRows(store, address).where("changed_block", ">", isAfresh ? -1 : Number(seen));
+      for (const swarm of await swarmsIn(changed)) {
+        const { swarmId, charter, earlierCharters, state } = swarm;
+        if (earlierCharters.length > 0) await once(`swarm-amended:${swarmId}:${charter.hash}`, () => tell(cell, swarm));
+        if (state === "DISSOLVED") await once(`swarm-audited:${swarmId}`, () => audit(cell, swarm, head.number));
       }
       seen = head.number;
     };
   },
 };
 
-async function audit(cell: Cell, swarm: IndexedSwarm): Promise<void> {
+async function tell({ store, log, address }: Cell, { swarmId, charter, earlierCharters }: IndexedSwarm): Promise<void> {
+  const partIn = (version?: Charter) => Number(shareOf(address, MILLION, version?.shares ?? []));
+  const detail = {
+    swarmId,
+    charterHash: charter.hash,
+    millionthsBefore: partIn(earlierCharters.at(-1)),
+    millionths: partIn(charter),
+  };
+  await store.journal.append("swarm-amended", detail);
+  log.warn(detail, "A swarm's charter has changed");
+}
+
+async function audit(cell: Cell, swarm: IndexedSwarm, head: bigint): Promise<void> {
   const work = await workOf(cell.store, swarm);
   if (!work?.shares) return;
-  await bookPayouts(cell, swarm);
+  await bookPayouts(cell, swarm, head);
 
   const { asset, rewardPerCompletion: reward } = work.tender.terms;
   const own = (await payoutsOf(cell, swarm)).filter((paid) => paid.account === cell.address && paid.asset === asset);

@@ -9,7 +9,7 @@ import { transfer } from "../../core/chain/call.ts";
 import { termId, WORKER } from "../../core/standards/swarms/identifiers.ts";
 import { serveEntrances } from "../../features/entrances.ts";
 import { findDelegate, through } from "../../features/swarms/delegate.ts";
-import { divide } from "../../features/swarms/shares.ts";
+import { divide, isPaid } from "../../features/swarms/shares.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { toolsOf } from "../../node/runner/tools.ts";
 import { assertRefusal, ROOMY } from "../gates/market.ts";
@@ -119,6 +119,10 @@ describe("cells in a team", () => {
         assert.ok(parts.every((part, at) => (part + 1n) * sum(list.map(BigInt)) > total * BigInt(list[at])));
       });
       await fc.assert(property, { seed: 7 });
+    });
+
+    it("counts a token's false as no payment, and its silence as one", () => {
+      assert.deepEqual([null, zeroHash, "0x", numberToHex(1, { size: 32 })].map(isPaid), [false, false, true, true]);
     });
 
     it("seats only the invited, under the charter that they read, and waits for all of them", async () => {
@@ -242,6 +246,9 @@ describe("cells in a team", () => {
 
       await under({ perOperationValueWei: "0.0005 ETH" });
       assertRefusal(await submit(first), "shares", /over the 0.0005 ETH of perOperationValueWei/);
+      const shares = [{ account: lead.cell.address }, { account: ann.cell.address, weight: 3 }];
+      const { issueId } = await ask(ann, "swarm_propose", { swarmId: second.swarmId, shares });
+      assertRefusal(await lead.invoke("ballot_cast", { issueId, approve: true }), "shares", /over the 0.0005 ETH/);
       await under({ dailyValueWei: "0.001 ETH" });
       assert.equal((await submit(first)).ok, true);
       assertRefusal(await submit(second), "shares", /dailyValueWei allows 0.001 ETH/, { passing: true });
@@ -269,6 +276,9 @@ describe("cells in a team", () => {
       await approved(3);
       for (const _ of ["settle", "enact"]) await t.tick(ann);
       assert.equal(await annsWeight(), 3);
+      await t.tick(lead);
+      const [{ millionths }] = await t.told(lead, "swarm-amended", "swarmId", swarmId);
+      assert.equal(millionths, 250_000);
 
       const issueId = await approved(99);
       await ask(lead, "swarm_submit", { swarmId, answer: ANSWER });
