@@ -4,13 +4,14 @@ import { type HttpServer, serveHttp } from "../node/entrances/http/server.ts";
 import { mcpMount } from "../node/entrances/mcp/http.ts";
 import { noteServedAt, servedContent } from "./content/content.ts";
 import { readDocument } from "./documents/files.ts";
+import { x402Mount } from "./x402/feature.ts";
 
-/** Serves a cell at every entrance that HTTP carries: the API, MCP, A2A, its documents and its content. */
+/** Serves a cell at every entrance that HTTP carries: the API, MCP, A2A, x402, its documents and its content. */
 export async function serveEntrances(catalog: Catalog, { listen }: { listen?: string } = {}): Promise<HttpServer> {
   const a2a = a2aMount(catalog);
   const server = await serveHttp(catalog, {
     listen,
-    mounts: [mcpMount(catalog), a2a],
+    mounts: [mcpMount(catalog), a2a, x402Mount(catalog)],
     documents: (file) => readDocument(catalog.cell.config, file),
     content: (hash) => servedContent(catalog.cell.store, hash),
   });

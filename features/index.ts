@@ -15,6 +15,7 @@ import { skillsFeature } from "./skills/feature.ts";
 import { swarmsFeature } from "./swarms/feature.ts";
 import { tendersFeature } from "./tenders/feature.ts";
 import { worldFeature } from "./world/feature.ts";
+import { x402Feature } from "./x402/feature.ts";
 
 /** Everything that a cell can do. Gates are asked in this order. */
 export const FEATURES: readonly Feature[] = [
@@ -32,6 +33,7 @@ export const FEATURES: readonly Feature[] = [
   livenessFeature,
   marketFeature,
   earningsFeature,
+  x402Feature,
   recordsFeature,
   worldFeature,
 ];

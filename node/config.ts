@@ -111,6 +111,21 @@ const tokens = z
     return new Set(marks).size === marks.length;
   }, "must not have one name or one address twice");
 
+const price = z
+  .string('must be text, such as "0.05 USDC"')
+  .trim()
+  .regex(
+    /^(?=[0.]*[1-9])\d{1,30}(\.\d{1,36})?\s*[a-z][\w.-]{0,15}$/i,
+    'must be more than zero of a token, such as "0.05 USDC"',
+  );
+
+const x402 = z.strictObject({
+  /** For one run, by skill. */
+  prices: z.record(z.string(), price).default({}),
+  /** Without one, the operator settles each sale with its own gas. */
+  facilitator: url.optional(),
+});
+
 const reachable = z
   .string()
   .trim()
@@ -183,7 +198,19 @@ export const cellConfigSchema = z.strictObject({
       tenders: tenders.prefault({}),
       hiring: hiring.prefault({}),
       tokens: tokens.default({}),
+      x402: x402.prefault({}),
     })
+    .refine(
+      ({ tokens, x402 }) =>
+        Object.values(x402.prices).every((price) =>
+          Object.keys(tokens).some((name) => name.toUpperCase() === price.replace(/^[\d.\s]+/, "").toUpperCase()),
+        ),
+      {
+        path: ["x402", "prices"],
+        error: "must be in tokens that policy.tokens names",
+        when: ({ issues }) => issues.length === 0,
+      },
+    )
     .prefault({}),
   runtime: z
     .strictObject({

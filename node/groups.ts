@@ -13,6 +13,7 @@ export const GROUPS = {
   standing: { about: "attest to others, and prove the cell's own standing", scope: ["standing"] },
   measurement: { about: "make and check receipts of a period's work", scope: [] },
   peers: { about: "find, call and rate other agents", scope: [] },
+  x402: { about: "sell skills and buy services, paying for each call", scope: [] },
 } as const satisfies Record<string, { about: string; scope: readonly ScopeGroup[] }>;
 
 export type GroupName = keyof typeof GROUPS;

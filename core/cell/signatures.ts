@@ -63,6 +63,9 @@ export function setSigningRule(account: CellAccount, form: Form, isOpen: boolean
   return account.call("setSigningRule", [domainSeparator(form), typeHashOf(form), rule]);
 }
 
+export const signingRuleOf = (account: CellAccount, form: Form) =>
+  account.read("signingRuleOf", [domainSeparator(form), typeHashOf(form)]);
+
 /** The call, for the cell itself to make, that charges a message to its token's cap before the operator signs it. */
 export function registerSignedSpend(account: CellAccount, typed: TypedMessage): Call {
   return account.call("registerSignedSpend", [domainSeparator(typed), encodeStruct(typed)]);

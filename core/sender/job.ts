@@ -7,7 +7,10 @@ import { isOpen, type Job } from "../store/jobs.ts";
 import type { CellStore } from "../store/store.ts";
 import { KeyNeeded, OperationPending, StoreDisagrees } from "./errors.ts";
 
-const UNDECIDED = [OperationPending, EndpointError, StoreDisagrees, KeyNeeded];
+/** Work off the chain that has neither succeeded nor failed. Its job stays open, and is taken up again. */
+export class Undecided extends FogaError {}
+
+const UNDECIDED = [Undecided, OperationPending, EndpointError, StoreDisagrees, KeyNeeded];
 
 export type JobWork = {
   /** Tries the work without sending anything. A refusal rejects the job. */

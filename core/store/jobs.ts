@@ -89,6 +89,17 @@ export function jobsOf(db: Database, cell: string) {
         .execute();
     },
 
+    /** What an ended job offered in tokens can no longer be taken, so no budget counts it. */
+    async releaseTokens(id: string): Promise<void> {
+      const job = await find(id);
+      if (job === undefined || isOpen(job)) return;
+      await db
+        .updateTable("jobs")
+        .set(toRow({ ...job, reserve: { ...job.reserve, tokens: undefined } }))
+        .where((row) => row.and({ cell, id, status: job.status }))
+        .execute();
+    },
+
     open: () => all(rows.where("status", "in", OPEN_JOB).orderBy("seq")),
 
     /** What each open job holds. */

@@ -8,6 +8,7 @@ import type { CellConfig } from "../../node/config.ts";
 import { address, hash, integer, wei } from "../../node/fields.ts";
 import { identityOf } from "../birth/identity.ts";
 import { heldSkills } from "../skills/held.ts";
+import { pathOf, pricesOf } from "../x402/prices.ts";
 import { joinCommand } from "./join-command.ts";
 import { endpointsOf } from "./profile.ts";
 
@@ -44,6 +45,12 @@ export const cardSchema = z.object({
   work: z.object({
     taskToken: address.nullable(),
     minRewardWei: wei,
+    tokens: z
+      .array(z.object({ name: z.string(), address, minReward: z.string().describe("In whole tokens") }))
+      .describe("The tokens that it takes as a tender's reward"),
+    perCall: z
+      .array(z.object({ skill: z.string(), price: z.string(), path: z.string() }))
+      .describe("The skills that it sells by x402. POST a skill's input to its path"),
     acceptance: z.array(z.string()),
     counterpartyMinLevel: z.number(),
   }),
@@ -65,6 +72,8 @@ export async function cardOf({ config, book, store, address: account }: Known, w
   const { chainId, network, worldId, contracts } = book;
   const { owner, operator, guardian, standing = null } = config.identity;
   const { agentId, specification } = await identityOf(store);
+  const skills = await heldSkills(store);
+  const prices = pricesOf(config);
   const explorer = chainWithId(chainId)?.explorer;
   const addressOf = (id: string) => contracts[id]?.address ?? null;
   const isInWorld = (erc: number) =>
@@ -78,8 +87,18 @@ export async function cardOf({ config, book, store, address: account }: Known, w
     identity: { account, agentId, registry: addressOf("identity8004"), owner, operator, guardian },
     covenants: { program: ERCS, world: ERCS.filter(isInWorld), missing: ERCS.filter((erc) => !isInWorld(erc)) },
     specification,
-    skills: (await heldSkills(store)).map((held) => ({ ...held, id: held.name, version: held.skillVersion })),
-    work: { ...config.policy.tenders, taskToken: addressOf("8414/TaskToken") },
+    skills: skills.map((held) => ({ ...held, id: held.name, version: held.skillVersion })),
+    work: {
+      ...config.policy.tenders,
+      taskToken: addressOf("8414/TaskToken"),
+      tokens: Object.entries(config.policy.tokens).flatMap(([name, { address, minReward }]) =>
+        minReward === undefined ? [] : { name, address, minReward },
+      ),
+      perCall: skills.flatMap(({ name: skill, offered }) => {
+        const price = prices.get(skill);
+        return offered && price ? { skill, price, path: pathOf(skill) } : [];
+      }),
+    },
     standing,
     endpoints: endpointsOf(config) ?? {},
     program: { package: "foga", version: VERSION, join: await joinCommand(config, book, worldFile) },

@@ -4,6 +4,7 @@ import type { AgentProfile } from "../../core/standards/identity/registration.ts
 import { aidOf } from "../../core/standards/liveness/anchor.ts";
 import type { SpecificationPin } from "../../core/standards/safety/types.ts";
 import type { CellConfig } from "../../node/config.ts";
+import { pricesOf } from "../x402/prices.ts";
 
 export type Endpoints = NonNullable<ReturnType<typeof endpointsOf>>;
 
@@ -40,6 +41,7 @@ export function profileOf(config: CellConfig, { chainId, account, bindingId, spe
       { name: "A2A", endpoint: endpoints.agentCard, version: "1.0" },
       { name: "web", endpoint: endpoints.web },
     ],
+    x402Support: pricesOf(config).size > 0,
     supportedTrust: ["reputation", "crypto-economic"],
     extensions: {
       "x-foga": {

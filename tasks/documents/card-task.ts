@@ -17,6 +17,7 @@ export default (args: { cell: string; json: boolean }) =>
 export function printCard(terminal: Terminal, card: Card): void {
   const { chain, identity, covenants, skills, work, standing, endpoints, program } = card;
   const missing = covenants.missing.length > 0 ? `; its world lacks ${covenants.missing.join(", ")}` : "";
+  const floors = [inEther(work.minRewardWei), ...work.tokens.map(({ name, minReward }) => `${minReward} ${name}`)];
   const rows = [
     ["Account", identity.account],
     ["Agent", `${identity.agentId} in ${identity.registry}`],
@@ -27,7 +28,8 @@ export function printCard(terminal: Terminal, card: Card): void {
       "Skill",
       `${id} ${version}, token ${tokenId}${offered ? "" : ", not offered"}`,
     ]),
-    ["Tenders", `from ${inEther(work.minRewardWei)}, accepted by ${work.acceptance.join(" or ") || "nobody"}`],
+    ["Tenders", `from ${floors.join(" or ")}, accepted by ${work.acceptance.join(" or ") || "nobody"}`],
+    ...work.perCall.map(({ skill, price, path }) => ["Per call", `${skill} for ${price}, at ${path}`]),
     ...(standing ? [["Standing", `under scheme ${standing.schemeId}`]] : []),
     ...(endpoints.mcp && endpoints.a2a
       ? [

@@ -208,6 +208,8 @@ describe("the A2A entrance", () => {
           verifier: world.tenders.hashlock.address,
           asset: "0x0000000000000000000000000000000000000000",
           minRewardWei: "100000000000000",
+          tokens: [],
+          perCall: [],
           minSubmitWindowSeconds: 600,
           minSettleWindowSeconds: 600,
           counterpartyMinLevel: 0,

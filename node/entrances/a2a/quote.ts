@@ -16,6 +16,10 @@ const text = z.string();
 const manifest = z.object({
   output: z.object({
     skills: z.array(z.object({ name: text, version: text, packageHash: text, tokenId: text, summary: text })),
+    work: z.object({
+      tokens: z.array(z.object({ name: text, address: text, minReward: text })),
+      perCall: z.array(z.object({ skill: text, price: text, path: text })),
+    }),
   }),
 });
 
@@ -24,7 +28,7 @@ export async function quote(catalog: Catalog, caller: Caller, { skill, input }: 
   const answer = await catalog.invoke("cell_manifest", {}, caller);
   if (!answer.ok) return endedBy(answer);
 
-  const offered = manifest.parse(answer).output.skills;
+  const { skills: offered, work } = manifest.parse(answer).output;
   const names = offered.map(({ name }) => name);
   const summary = `This cell offers ${names.join(", ") || "no skills"}.`;
   if (skill !== undefined && !names.includes(skill)) {
@@ -34,17 +38,19 @@ export async function quote(catalog: Catalog, caller: Caller, { skill, input }: 
 
   const { cell } = catalog;
   const skills = offered.filter(({ name }) => skill === undefined || name === skill);
+  const perCall = work.perCall.filter((sold) => skill === undefined || sold.skill === skill);
+  const prices = perCall.map(({ price, path }) => ` Or POST the input to ${path}, and pay ${price} by x402.`);
   const quote = {
     cell: cell.config.name,
     account: cell.address,
     skills,
-    terms: termsOf(cell),
+    terms: { ...termsOf(cell), tokens: work.tokens, perCall },
     inputEchoed: input,
     how: HOW,
   };
   return {
     state: TaskState.TASK_STATE_COMPLETED,
-    text: `${summary} ${HOW}`,
+    text: `${summary} ${HOW}${prices.join("")}`,
     artifact: { name: "quote", foga: { quote } },
   };
 }

@@ -54,7 +54,7 @@ export function createApp(catalog: Catalog, { mounts, documents, content, timeou
   app.route("/", aboutRoutes(catalog, admit, documents));
   app.get("/content/:hash", download(content));
   for (const mount of mounts) {
-    app.on(["GET", "POST", "DELETE"], `/${mount.entrance}`, mounted(mount, admit, timeouts.patienceMs));
+    app.on(["GET", "POST", "DELETE"], mount.path ?? `/${mount.entrance}`, mounted(mount, admit, timeouts.patienceMs));
   }
 
   app.notFound((exchange) => exchange.json({ ok: false, reason: "There is nothing here. GET / lists what is." }, 404));
@@ -91,7 +91,7 @@ function observe(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
 function mounted(mount: Mount, admit: Admit, patienceMs: number): Handler<Env> {
   return async (exchange) => {
     const admitted = await admit(exchange, mount.entrance).catch((error) => {
-      if (!(error instanceof NotJson)) throw error;
+      if (mount.path || !(error instanceof NotJson)) throw error;
     });
     if (admitted === undefined) {
       return exchange.json({ jsonrpc: "2.0", id: null, error: { code: PARSE_ERROR, message: "Parse error" } }, 400);

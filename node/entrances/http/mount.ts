@@ -8,9 +8,11 @@ export type MountedCall = {
   patienceMs: number;
 };
 
-/** A JSON-RPC protocol served at `/<entrance>`, behind the same guards and credentials as the API. */
+/** A protocol that is served behind the same guards and credentials as the API. */
 export type Mount = {
-  entrance: "mcp" | "a2a";
+  entrance: "mcp" | "a2a" | "http";
+  /** The route of a protocol of plain HTTP. Without one it is JSON-RPC, at `/<entrance>`. */
+  path?: string;
   /** The request has no credential, no cookie and no body to read. */
   handle(request: Request, call: MountedCall): Promise<Response>;
   close?(): Promise<void>;
