@@ -13,6 +13,7 @@ import { HIRING_CASES } from "./hiring-cases.ts";
 import { MONEY_CASES } from "./money-cases.ts";
 import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
 import { SKILL_CASES } from "./skill-cases.ts";
+import { SWARM_CASES } from "./swarm-cases.ts";
 
 /** A served cell that no budget holds back. All cases share it. */
 export type Rig = {
@@ -36,7 +37,7 @@ export type Case = {
 };
 
 /** A feature adds its cases here. */
-const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES, ...MONEY_CASES];
+const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES, ...MONEY_CASES, ...SWARM_CASES];
 
 const GROWTH = 10;
 const TARGET = 12;
@@ -47,10 +48,12 @@ const ROOMY = { dailyValueWei: "1000 ETH", perOperationValueWei: "10 ETH", daily
 /** Each capability at its usual size and at ten times that, which may take twelve times as long. Medians count. */
 export async function measureCapabilities(progress: (message: string) => void): Promise<Row[]> {
   const dir = await mkdtemp(join(tmpdir(), "foga-bench-"));
-  const { cell, chain } = await bornCell(dir, {
+  const { cell, chain, keys } = await bornCell(dir, {
     tenders: 0,
     overrides: { runtime: { http: { rateLimitPerMinute: 100_000 } }, policy: { budget: ROOMY } },
   });
+  // Cases open their own tool groups.
+  cell.keys.owner = keys.owner;
   for (const funded of [cell.address, cell.config.identity.operator]) {
     await chain.request("hardhat_setBalance", funded, numberToHex(parseEther("1000")));
   }

@@ -35,7 +35,7 @@ and 1 when it could not be asked.
 
 A \`read\` changes nothing. An \`act\` is signed by the operator. An \`admin\` capability needs the owner's or the guardian's
 key, and is on the command line only. Visibility says who may call: anyone (\`public\`), a known caller, who sees only its
-own records (\`caller\`), or whoever runs the cell (\`operator\`). One in a [group](gates.md#tool-groups) is there only once the
+own records (\`caller\`), or whoever runs the cell (\`operator\`). One in a [group](cells.md#tool-groups) is there only once the
 owner has opened that group.`;
 
 const code = (text: string) => `\`${text}\``;
