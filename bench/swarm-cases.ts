@@ -1,6 +1,7 @@
 import { type Hex, numberToHex, parseEther, zeroHash } from "viem";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import type { Call } from "../core/chain/call.ts";
+import { sha256Text } from "../core/formats/json.ts";
 import { termId, WORKER } from "../core/standards/swarms/identifiers.ts";
 import type { Case, Rig } from "./capabilities.ts";
 
@@ -54,7 +55,11 @@ async function sitting(rig: Rig, cases: number) {
   const { adapter } = await rig.invoke("council_form", council);
   for (const worker of newKeys(cases)) {
     const tokenId = await posted(rig, { judgedBy: "council", judge: adapter });
-    await sendAs(rig, worker, rig.cell.world.tenders.token.call("submitFulfillment", [BigInt(tokenId), zeroHash, ""]));
+    await sendAs(
+      rig,
+      worker,
+      rig.cell.world.tenders.token.call("submitFulfillment", [BigInt(tokenId), sha256Text("done"), ""]),
+    );
     await rig.invoke("case_open", { tokenId, submissionId: "1" });
   }
   await rig.cell.follower.catchUp();
