@@ -14,6 +14,7 @@ import { MONEY_CASES } from "./money-cases.ts";
 import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
 import { SKILL_CASES } from "./skill-cases.ts";
 import { SWARM_CASES } from "./swarm-cases.ts";
+import { X402_CASES } from "./x402-cases.ts";
 
 /** A served cell that no budget holds back. All cases share it. */
 export type Rig = {
@@ -37,7 +38,7 @@ export type Case = {
 };
 
 /** A feature adds its cases here. */
-const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES, ...MONEY_CASES, ...SWARM_CASES];
+const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES, ...MONEY_CASES, ...SWARM_CASES, ...X402_CASES];
 
 const GROWTH = 10;
 const TARGET = 12;

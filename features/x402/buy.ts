@@ -1,29 +1,23 @@
-import { isUtf8 } from "node:buffer";
 import { randomBytes, randomUUID } from "node:crypto";
 import { bytesToHex } from "viem";
 import { z } from "zod";
 import { registerSignedSpend, signAsOperator } from "../../core/cell/signatures.ts";
 import { FogaError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flows/flow.ts";
-import { FetchFailed } from "../../core/net/errors.ts";
 import { Undecided } from "../../core/sender/job.ts";
 import { inUnits } from "../../core/tokens/amounts.ts";
 import { type Asset, money, paying, resolveMoney } from "../../node/assets.ts";
 import { type Context, write } from "../../node/capability.ts";
-import type { Cell } from "../../node/cell.ts";
 import { address, integer } from "../../node/fields.ts";
 import { Refusal } from "../../node/gate.ts";
-import { review } from "./books.ts";
-import { earliestBlock, type Purchase, paymentId, savePayment, timeNow } from "./payments.ts";
-import { ask, hostOf, quoteSchema, refusalIn, type ServiceRequest, serviceRequest } from "./quote.ts";
+import { earliestBlock, type Purchase, paymentId, timeNow } from "./payments.ts";
+import { present } from "./present.ts";
+import { hostOf, quoteSchema, type ServiceRequest, serviceRequest } from "./quote.ts";
 import { signingOf } from "./signing.ts";
 
 /** A payment is valid for as long as its seller asks, up to a limit, and for the time that its registration may take. */
 const MAX_TIMEOUT_SECONDS = 600;
 const REGISTRATION_SECONDS = 120;
-
-/** The statuses by which a server says to come again. */
-const PASSING = [429, 502, 503, 504];
 
 async function cheapestOffer(request: ServiceRequest, asset: Asset, { catalog, caller, cell }: Context) {
   const answer = await catalog.invoke("x402_quote", request, caller);
@@ -35,31 +29,6 @@ async function cheapestOffer(request: ServiceRequest, asset: Asset, { catalog, c
     .sort((a, b) => Number(a.amount - b.amount));
   if (cheapest) return cheapest;
   throw new FogaError(`${hostOf(request)} takes no ERC-3009 payment in ${asset.name} on chain ${cell.chain.id}.`);
-}
-
-/** The paid request's answer. */
-async function fetchPaid(cell: Cell, request: ServiceRequest, headers: Record<string, string>) {
-  const response = await ask(cell, request, headers);
-  const { ok, status } = response;
-  if (!ok) throw new FetchFailed(await refusalIn(request, response), { isPassing: PASSING.includes(status) });
-
-  const bytes = Buffer.from(await response.arrayBuffer());
-  const encoding = isUtf8(bytes) ? ("utf8" as const) : ("base64" as const);
-  return { status, contentType: response.headers.get("content-type"), encoding, body: bytes.toString(encoding) };
-}
-
-/** What a failed request does to its job: while the payment is valid, the same one is worth sending again. */
-async function endingOf(cell: Cell, purchase: Purchase, error: FogaError): Promise<FogaError> {
-  const { validBefore } = purchase.authorization;
-  const isValid = (await timeNow(cell.chain)) < validBefore;
-  if (error instanceof FetchFailed && error.isPassing && isValid) {
-    return new Undecided(error.message, { next: "Repeat the request: it sends the same payment, which counts once." });
-  }
-
-  const settlement = await review(cell, purchase);
-  if (settlement) return new FogaError(`${error.message} It was paid, in ${settlement.txHash}, but gave no answer.`);
-  const until = new Date(Number(validBefore) * 1000).toISOString();
-  return new FogaError(`${error.message} Nothing is paid${isValid ? `, though it can collect until ${until}` : ""}.`);
 }
 
 export const x402Buy = write({
@@ -116,23 +85,11 @@ export const x402Buy = write({
   async conclude({ request, bill, echo, typed, fromBlock, retryKey }, { cell, jobId: job }) {
     const { operator } = cell.keys;
     if (operator?.sign === undefined) throw new Undecided("This payment needs the operator's key.");
-    const { payloadOf, paymentHeaders } = await import("./wire.ts");
     const { message: authorization } = typed;
     const id = paymentId("purchase", authorization);
     const purchase: Purchase = { id, side: "purchase", job, asset: bill.asset, authorization, fromBlock };
-    await savePayment(cell.store, purchase);
-
     const signature = await signAsOperator({ sign: operator.sign }, cell.account, typed);
-    const headers = { ...paymentHeaders(payloadOf(echo, authorization, signature)), "idempotency-key": retryKey };
-    const answer = await fetchPaid(cell, request, headers).catch(async (error) => {
-      throw error instanceof FogaError ? await endingOf(cell, purchase, error) : error;
-    });
-
-    // Most sellers answer a payment only once, so no trouble with the chain may cost the answer now.
-    const settlement = await review(cell, purchase).catch((error) => {
-      if (!(error instanceof FogaError)) throw error;
-    });
-    return { ...bill, ...answer, paidIn: settlement?.txHash ?? null };
+    return { ...bill, ...(await present(cell, purchase, { request, echo, signature, retryKey })) };
   },
 
   preview: ({ bill }) => ({ ...bill, paidIn: null, status: 0, contentType: null, encoding: "utf8" as const, body: "" }),

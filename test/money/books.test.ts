@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
 import { maxUint256, parseEther, sha256, zeroAddress } from "viem";
 import { z } from "zod";
 import { sum } from "../../core/amounts.ts";
@@ -6,6 +7,8 @@ import { cellActor } from "../../core/cell/actor.ts";
 import { postTender } from "../../core/flows/post-tender.ts";
 import { fetchContent, keepContent, publishContent, readContent } from "../../features/content/content.ts";
 import { ledgerCsv } from "../../features/earnings/csv.ts";
+import { entriesIn } from "../../features/earnings/entries.ts";
+import { book, unbook } from "../../features/earnings/ledger.ts";
 import { serveEntrances } from "../../features/entrances.ts";
 import { FEATURES } from "../../features/index.ts";
 import { money, paying, resolveMoney } from "../../node/assets.ts";
@@ -177,6 +180,31 @@ describe("a cell's money", () => {
       await rig.chain.rpc("evm_revert", snapshot);
       await rig.chain.rpc("hardhat_mine", "0x2");
       assert.equal((await totalIn("ETH")).income, String(REWARD));
+    });
+
+    it("keeps totals that agree with the entries, whatever is booked again or taken out", async () => {
+      const { db } = rig.cell.store;
+      const subjects = ["a", "b", "c"];
+      const subject = fc.constantFrom(...subjects);
+      const at = fc.constantFrom(86_399_999, 86_400_000, 86_400_001);
+      const entry = fc.record({ subject, at, position: fc.nat(1), amount: fc.bigInt(0n, 2n ** 200n).map(String) });
+      const step = fc.oneof(entry, entry, fc.record({ subject }), fc.constant("report"));
+      const fixed = { account: rig.address, source: "test", kind: "income", asset: usdc.address, block: 1 };
+      const period = { from: "1970-01-02", to: "1970-01-02" };
+
+      async function compare() {
+        const incomes = (await report(period)).totals.map(({ income }) => BigInt(income));
+        const amounts = (await entriesIn(rig.cell, period).execute()).map(({ amount }) => BigInt(amount));
+        assert.deepEqual(incomes, amounts.length > 0 ? [sum(amounts)] : []);
+      }
+      const property = fc.asyncProperty(fc.array(step, { minLength: 8 }), async (steps) => {
+        for (const each of [...steps, "report"]) {
+          if (each === "report") await compare();
+          else await (each.amount ? book(db, { ...fixed, ...each }) : unbook(db, { source: "test", ...each }));
+        }
+      });
+      await fc.assert(property, { seed: 402, numRuns: 15 });
+      for (const subject of subjects) await unbook(db, { source: "test", subject });
     });
 
     it("sets a refund against its spend", async () => {

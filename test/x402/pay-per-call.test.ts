@@ -11,17 +11,20 @@ import { filesOf } from "../../core/packages/files.ts";
 import { writeFolder } from "../../core/packages/folder.ts";
 import { tokenBook } from "../../features/budget/books.ts";
 import { serveEntrances } from "../../features/entrances.ts";
+import { FEATURES } from "../../features/index.ts";
 import { countRuns } from "../../features/skills/runs.ts";
 import { admitSale } from "../../features/x402/admission.ts";
 import { paymentWatcher } from "../../features/x402/books.ts";
 import { paymentRows } from "../../features/x402/payments.ts";
 import { formOf, transferOf } from "../../features/x402/token.ts";
 import { readPayment } from "../../features/x402/wire.ts";
+import { createCatalog } from "../../node/catalog/catalog.ts";
 import { cellConfigSchema } from "../../node/config.ts";
 import { template } from "../../tasks/skill/templates.ts";
 import { assertRefusal, outputOf, ROOMY, until } from "../gates/market.ts";
 import { CALLERS, startCell } from "../support/cell.ts";
 import { assertReverts } from "../support/chain.ts";
+import { scratchFoga } from "../support/foga.ts";
 import { startFacilitator, startShop } from "./stock.ts";
 
 const PRICE = 50_000n;
@@ -386,6 +389,30 @@ describe("paying for each call, by x402", () => {
       assert.equal(outputOf(await buy(...request)).body, '{"word":"é"}');
       assert.deepEqual([shop.payments.length, new Set(shop.payments).size], [2, 1]);
       assert.equal(await held(merchant.address), 2n * PRICE);
+    });
+
+    it("presents a payment once when a running node takes up the same job", async () => {
+      const other = createCatalog(rig.cell, FEATURES);
+      const opening = Promise.withResolvers();
+      Object.assign(shop, { payments: [], opens: opening.promise });
+      const bought = buy("/weather", { jobId: "shared" });
+      await until(() => shop.payments.length > 0);
+      await other.resume();
+      await buy("/weather", { jobId: "shared" }, { patienceMs: 300 });
+      opening.resolve();
+
+      assert.equal(outputOf(await bought).body, '{"sky":"clear"}');
+      await other.idle();
+      assert.equal(shop.payments.length, 1);
+    });
+
+    it("buys from the command line", async () => {
+      await rig.serveRpc();
+      const args = ["cell", "x402_buy", "--cell", rig.configPath, "--url", `${shop.url}/echo`, "--body", '{"a":1}'];
+      const keys = { FOGA_OPERATOR_KEY: rig.privateKeys.operator };
+      const { code, stdout, stderr } = await scratchFoga().run([...args, "--max-price", "0.05 USDC", "--json"], keys);
+      assert.equal(code, 0, stdout + stderr);
+      assert.equal(JSON.parse(stdout).output.body, '{"a":1}');
     });
 
     it("buys from a cell, which settles the account's signature itself", async () => {

@@ -40,7 +40,7 @@ export async function startFacilitator(chain, { address }) {
   return Object.assign(state, await listen(app));
 }
 
-/** Sells each of `routes`, a handler by path, for an amount of a token. While `isDown`, paid requests meet a 503. */
+/** Sells each of `routes`, a handler by path. Paid requests wait for `opens`, and meet a 503 while `isDown`. */
 export async function startShop({ facilitator, network, payTo, asset, amount, routes }) {
   const price = { asset, amount, extra: { name: "Dollar", version: "2" } };
   const accepts = { scheme: "exact", network, payTo, price };
@@ -49,10 +49,12 @@ export async function startShop({ facilitator, network, payTo, asset, amount, ro
 
   const state = { isDown: false, payments: [] };
   const app = new Hono();
-  app.use((context, next) => {
+  app.use(async (context, next) => {
     const payment = context.req.header("payment-signature");
-    if (payment) state.payments.push(payment);
-    return payment && state.isDown ? context.text("down", 503) : next();
+    if (!payment) return next();
+    state.payments.push(payment);
+    await state.opens;
+    return state.isDown ? context.text("down", 503) : next();
   });
   app.use(paymentMiddleware(priced, server.register(network, new ServerScheme())));
   for (const [path, handler] of Object.entries(routes)) app.all(path, handler);
