@@ -47,7 +47,7 @@ function draftOf({ world }: Cell, { tokenId, judgmentWindow, shares, terms, dele
       AMEND: amender,
     },
     ...{ minMembers: size, maxMembers: size },
-    ...{ recruitmentWindow: MONTH, maxDuration: judgmentWindow + MONTH, settlementWindow: MONTH },
+    ...{ recruitmentWindow: MONTH, maxDuration: judgmentWindow + MONTH, settlementWindow: judgmentWindow + MONTH },
   });
 }
 

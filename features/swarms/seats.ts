@@ -14,7 +14,7 @@ import { hash } from "../../node/fields.ts";
 import type { Effects } from "../../node/gate.ts";
 import { recurring } from "../../node/recurring.ts";
 import { identityOf } from "../birth/identity.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, tenderOfCommitment, unsent } from "../tenders/common.ts";
 import { delegateFor, through } from "./delegate.ts";
 import { requireSwarm, swarmId, workOf } from "./queries.ts";
 import type { IndexedSwarm } from "./tables.ts";
@@ -112,7 +112,9 @@ export const swarmLeave = write({
 /** Once a swarm is dissolved, only its lead's owner can reach its account. */
 async function requireNothingHeld({ store }: Cell, swarm: IndexedSwarm): Promise<void> {
   const status = (await workOf(store, swarm))?.submission.status;
-  if (status === "Pending") throw new FogaError("The swarm's work awaits its judge, so its lead cannot end it now.");
+  const isOnItsWay = (await store.jobs.reserves()).some((job) => tenderOfCommitment(job.commitment) === swarm.tokenId);
+  if (status === "Pending" || isOnItsWay)
+    throw new FogaError("The swarm's work awaits its judge, so its lead cannot end it now.");
   if (status)
     throw new FogaError("The swarm's reward is not shared yet.", { next: "swarm_share does that, and ends it." });
 }

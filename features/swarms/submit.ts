@@ -16,6 +16,7 @@ import { cededBy } from "./gate.ts";
 import { requireSwarm, seatsOf, swarmId, workOf } from "./queries.ts";
 
 const MAX_ANSWER_LENGTH = 2 ** 20;
+const START_OVER = "End it with swarm_leave, and form another.";
 
 export const swarmSubmit = write({
   name: "swarm_submit",
@@ -45,7 +46,7 @@ export const swarmSubmit = write({
     const { tokenId, account, state, charter } = swarm;
     if (tokenId === null || account === null || charter.shares === null) {
       throw new FogaError(`Swarm ${id} was never fully formed.`, {
-        next: "End it with swarm_leave, and form another.",
+        next: START_OVER,
       });
     }
     if (state === "CONCLUDING" || state === "DISSOLVED") throw new FogaError(`Swarm ${id} has ended.`);
@@ -53,6 +54,8 @@ export const swarmSubmit = write({
 
     const absent = await seatsOf(cell.store, id).where("status", "in", ["INVITED", "EXITED"]).execute();
     if (state === "FORMING" && absent.length > 0) {
+      const gone = absent.find(({ status }) => status === "EXITED");
+      if (gone) throw new FogaError(`${gone.account} has left, so the swarm cannot begin.`, { next: START_OVER });
       const names = absent.map((seat) => seat.account).join(", ");
       throw new Refusal("input", forNow(`The swarm begins when all have joined, and it lacks ${names}.`));
     }

@@ -16,7 +16,7 @@ import { assertRefusal, ROOMY } from "../gates/market.ts";
 import { forkPoint } from "../runtime/support.ts";
 import { CALLERS } from "../support/cell.ts";
 import { send } from "../support/http.ts";
-import { ANSWER, APPEAL, ask, REWARD, startTeam, VOTE, WINDOW } from "./support.ts";
+import { ANSWER, APPEAL, ask, OWN_WRITES, REWARD, simulated, startTeam, VOTE, WINDOW } from "./support.ts";
 
 describe("cells in a team", () => {
   let t;
@@ -146,6 +146,8 @@ describe("cells in a team", () => {
       const early = await lead.invoke("swarm_submit", { swarmId, answer: ANSWER });
       assertRefusal(early, "input", new RegExp(`lacks ${ann.cell.address}`), { passing: true });
 
+      await ask(ann, "swarm_leave", { swarmId });
+      assertRefusal(await lead.invoke("swarm_submit", { swarmId, answer: ANSWER }), "input", /has left, so the swarm/);
       assert.equal((await ask(lead, "swarm_leave", { swarmId })).isDissolved, true);
       assert.equal((await inspect(swarmId)).state, "DISSOLVED");
     });
@@ -342,10 +344,26 @@ describe("cells in a team", () => {
       assert.equal(await t.chain.rpc("eth_blockNumber"), block);
     });
 
+    it("can be driven by hand, by a cell that has no stake", async () => {
+      const { swarmId, tokenId } = await t.submitted();
+      const { issueId } = await ask(judge, "case_open", { tokenId, submissionId: "1" });
+      const advance = async () => (await ask(judge, "issue_advance", { issueId })).step;
+      await t.rule(issueId, true);
+      const settled = await advance();
+      await t.skip(APPEAL + 1n);
+      assert.deepEqual([settled, await advance(), await advance()], ["settle", "finalize", "enact"]);
+      assert.equal(await statusOf(swarmId), "Accepted");
+      assertRefusal(await judge.invoke("issue_advance", { issueId }), "input", /is Final, and nothing is left/);
+    });
+
     it("is not formed of a judge named twice, or with a threshold that it cannot reach", async () => {
       const { address } = t.person;
       assertRefusal(await ann.invoke("council_form", { judges: [address, address] }), "input", /named twice/);
       assertRefusal(await ann.invoke("council_form", { judges: [address], k: 2 }), "input", /^2 of 1 judges/);
     });
+  });
+
+  it("has simulated each of these writes above, and none left a transaction or a job (FF-36)", () => {
+    assert.deepEqual([...simulated].sort(), OWN_WRITES.toSorted());
   });
 });

@@ -30,14 +30,18 @@ describe("three nodes", () => {
     const runtime = { pollSeconds: 0.2, http: { rateLimitPerMinute: 100_000 } };
     const config = { presence: { name }, runtime, policy: { tenders: { acceptance: [council.adapter] } } };
     const rig = await startCell({ on: buyer, config });
-    await ask(rig, "group_open", { group });
     const as = `Bearer ${await apiKeys(rig.cell.store).create({ id: "agent", visibility: "operator" })}`;
     await rig.close();
     editFile(rig.configPath, { rpc });
 
     return async () => {
+      const foga = scratchFoga();
+      const opening = ["cell", "group_open", "--cell", rig.configPath, "--group", group.join(",")];
+      const { code, stderr } = await foga.run(opening, { FOGA_OWNER_KEY: rig.privateKeys.owner });
+      assert.equal(code, 0, stderr);
+
       const args = ["node", "serve", "--cell", rig.configPath, "--listen", "127.0.0.1:0", "--json"];
-      const node = await scratchFoga().start(args, { FOGA_OPERATOR_KEY: rig.privateKeys.operator }).ready("\n");
+      const node = await foga.start(args, { FOGA_OPERATOR_KEY: rig.privateKeys.operator }).ready("\n");
       running.push(node);
       const { url, account } = JSON.parse(node.output.stdout);
       return {
