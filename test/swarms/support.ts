@@ -1,117 +1,156 @@
 import assert from "node:assert/strict";
-import { numberToHex, parseEther, zeroHash } from "viem";
-import { decisionsFeature } from "../../features/decisions/feature.ts";
-import { swarmsFeature } from "../../features/swarms/feature.ts";
-import { tickOnce } from "../../node/run.ts";
-import { outputOf, ROOMY } from "../gates/market.ts";
-import { journaled } from "../runtime/support.ts";
-import { startCell } from "../support/cell.ts";
+import { zeroAddress, zeroHash } from "viem";
+import { keccakText } from "../../core/formats/json.ts";
+import {
+  Activation,
+  Admission,
+  AuthorityKind,
+  Boundary,
+  Contributions,
+  DECISION_POINTS,
+  ObjectiveKind,
+} from "../../core/standards/swarms/enums.ts";
+import { termId } from "../../core/standards/swarms/identifiers.ts";
+import { readSeat, readSwarm } from "../../core/standards/swarms/swarm.ts";
+import { eventNames } from "../identity/support.ts";
+import { wholeWorld } from "../liveness/support.ts";
+import { assertReverts, rewindAfterEach } from "../support/chain.ts";
 
-export const REWARD = 1_000_000_000_000_001n;
-export const VOTE = 3600n;
-export const APPEAL = 600n;
-export const WINDOW = 86_400n;
-export const ANSWER = '{"report":"done together"}';
+export const [LEAD, HAND, INITIATOR] = ["coordinator", "worker", "initiator"].map((name) => termId(`sai.role.${name}`));
+export const [CHARTER, CHARTER_2, CHARTER_3, COMMITMENT, OBJECTIVE, OTHER] = [
+  "charter",
+  "charter 2",
+  "charter 3",
+  "commitment",
+  "objective",
+  "other",
+].map(keccakText);
+export const [RECRUITMENT, LIFE, IDLE, GRACE, SETTLEMENT, EXIT_WINDOW] = [1000n, 100_000n, 5000n, 300n, 2000n, 400n];
+export const Mood = { YES: 0, NO: 1, REVERT: 2, NOT_BOOLEAN: 3, TWO_WORDS: 4, BURN_GAS: 5 };
 
-export const OWN_WRITES = [swarmsFeature, decisionsFeature]
-  .flatMap(({ capabilities }) => capabilities)
-  .flatMap(({ name, action }) => (action === "read" ? [] : name));
+export const role = (roleId, fields) => ({
+  roleId,
+  min: 0,
+  max: 0,
+  eligibility: zeroAddress,
+  selfJoin: true,
+  ...fields,
+});
+export const held = (kind, fields) => ({ kind: AuthorityKind[kind], target: zeroAddress, roleId: zeroHash, ...fields });
 
-/** The writes that have been simulated, and left the chain and the jobs as they were. */
-export const simulated = new Set();
+export const phase = (admission = "RECRUIT", boundary = "OPEN", fields = {}) => ({
+  name: keccakText("name"),
+  payoff: termId("sai.payoff.shared"),
+  topology: termId("sai.topology.free"),
+  coordination: termId("sai.coordination.leader"),
+  boundary: Boundary[boundary],
+  admission: Admission[admission],
+  inputWindow: 0n,
+  descriptorHash: keccakText("phase"),
+  ...fields,
+});
 
-/** A call that must succeed. The first of each of our writes is simulated before it. */
-export async function ask(rig, name, input) {
-  if (OWN_WRITES.includes(name) && !simulated.has(name)) {
-    const { store } = rig.cell;
-    const traces = () =>
-      Promise.all([rig.chain.rpc("eth_blockNumber"), store.db.selectFrom("jobs").selectAll().execute()]);
-    const before = await traces();
-    assert.equal(outputOf(await rig.invoke(name, input, { mode: "simulate" })).txHash, "0x");
-    assert.deepEqual(await traces(), before);
-    simulated.add(name);
-  }
-  return outputOf(await rig.invoke(name, input));
+/** One open phase and two roles, with every power the initiator's except those in `holders`. */
+export const spec = ({ holders = {}, ...fields } = {}) => ({
+  roles: [role(LEAD), role(HAND)],
+  phases: [phase()],
+  authorities: DECISION_POINTS.map((point) => holders[point] ?? held("INITIATOR")),
+  activation: Activation.ROSTER_MET,
+  contributions: Contributions.MEMBERS,
+  minMembers: 1,
+  maxMembers: 0,
+  recruitmentWindow: RECRUITMENT,
+  maxDuration: LIFE,
+  inactivityTimeout: IDLE,
+  ineligibleGrace: GRACE,
+  settlementWindow: SETTLEMENT,
+  amendmentExitWindow: EXIT_WINDOW,
+  descriptorHash: keccakText("spec"),
+  ...fields,
+});
+
+export const objective = (fields) => ({
+  objectiveHash: OBJECTIVE,
+  kind: ObjectiveKind.TERMINAL,
+  acceptanceAuthority: zeroAddress,
+  obligation: { chainId: 0n, target: zeroAddress, id: 0n },
+  milestoneCount: 0,
+  ...fields,
+});
+
+export const ORIGIN = { kind: termId("sai.origin.joint"), ref: keccakText("ref") };
+
+/** Asserts that `actual` has these fields, whatever else it has. */
+export function assertHas(actual, expected) {
+  assert.deepEqual(Object.fromEntries(Object.keys(expected).map((name) => [name, actual[name]])), expected);
 }
 
-/** A buyer, a lead and two members. The council has `ann`, `judge` and a person, and needs two of them. */
-export async function startTeam() {
-  const buyer = await startCell({ config: { policy: { budget: ROOMY } } });
-  const { chain, world } = buyer;
-  const [minter, person, stranger] = chain.wallets;
-  const dollar = await chain.deployMock("DollarToken");
-  const tokens = { USD: { address: dollar.address, minReward: "1", dailyValue: "1000" } };
-  const policy = { budget: ROOMY, tokens, tenders: { acceptance: ["anyone"], maxRiskWei: "1 ETH" } };
-  await buyer.reopen({ config: { policy } });
+/** The world and its cast, filled in by `inHive`. `boss` forms the swarms. */
+export const hive = {};
 
-  const another = () => startCell({ on: buyer, config: { policy } });
-  const [lead, ann, judge] = [await another(), await another(), await another()];
-  const rigs = [buyer, lead, ann, judge];
-  for (const { keys } of rigs) {
-    await chain.rpc("hardhat_setBalance", keys.operator.address, numberToHex(parseEther("10")));
-  }
-  await minter.do(dollar.call("mint", [buyer.cell.address, 10n ** 9n]));
-  await ask(buyer, "token_open", { token: "USD" });
-  await ask(buyer, "group_open", { group: ["decisions"] });
-  await ask(lead, "group_open", { group: ["swarms", "swarm-leading", "decisions"] });
-  for (const rig of [ann, judge]) await ask(rig, "group_open", { group: ["swarms", "decisions"] });
+/** A suite on the shared world, which is put back after each test. */
+export function inHive(title, suite) {
+  describe(title, () => {
+    before(async () => {
+      if (hive.chain) return;
+      const started = await wholeWorld();
+      const [admin, boss, ann, bob, cat, dan, judge, stranger] = started.chain.wallets;
+      const moody = await started.chain.deployMock("MoodyEligibility");
+      const { registry } = started.world.swarms;
+      Object.assign(hive, started, { registry, moody, admin, boss, ann, bob, cat, dan, judge, stranger });
+    });
+    rewindAfterEach(() => hive.chain);
+    suite();
+  });
+}
 
-  const judges = [ann.cell.address, judge.cell.address, person.address];
-  const timing = { voteSeconds: Number(VOTE), appealSeconds: Number(APPEAL) };
-  const council = await ask(buyer, "council_form", { judges, ...timing });
-  let serial = 0;
+export const setMood = (mood) => hive.admin.do(hive.moody.call("setMood", [mood]));
+export const allow = (wallet, value = true) =>
+  hive.admin.do(hive.world.swarms.allowlist.call("setAllowed", [wallet.address, value]));
 
-  async function post(reward = String(REWARD)) {
-    const task = { skill: "report", packageHash: zeroHash, input: { serial: ++serial } };
-    const judging = { judgedBy: "council", judge: council.adapter, judgmentWindowSeconds: Number(WINDOW) };
-    return (await ask(buyer, "tender_post", { ...task, ...judging, reward })).tokenId;
-  }
+/** Wallets and contracts stand for their addresses. */
+const plain = (value) => (Array.isArray(value) ? value.map(plain) : (value?.address ?? value));
 
-  async function join(rig, swarmId) {
-    const { charterHash } = await ask(rig, "swarm_inspect", { swarmId });
-    return ask(rig, "swarm_join", { swarmId, charterHash });
-  }
-
-  /** The lead and ann, who has twice its weight. */
-  async function team(reward) {
-    const tokenId = await post(reward);
-    const formed = await ask(lead, "swarm_form", { tokenId, members: [{ account: ann.cell.address, weight: 2 }] });
-    await join(ann, formed.swarmId);
-    return { tokenId, swarmId: formed.swarmId, account: formed.account };
-  }
-
-  async function tick({ catalog }) {
-    const { watchers } = await tickOnce(catalog, [decisionsFeature, swarmsFeature]);
-    assert.deepEqual(
-      watchers.filter(({ ok }) => !ok),
-      [],
-    );
-  }
-
+/** One swarm: its id goes before the arguments of every call. */
+export function swarmAt(id, registry = hive.registry) {
+  const call = (name, ...args) => registry.call(name, [id, ...plain(args)]);
   return {
-    ...{ buyer, lead, ann, judge, person, stranger, minter, dollar, chain, world, council, post, join, team, tick },
-    skip: async (seconds) => chain.mineAt((await chain.now()) + seconds),
-    told: async (rig, event, key, id) => (await journaled(rig, event)).filter((detail) => detail[key] === id),
-
-    async submitted(reward) {
-      const swarm = await team(reward);
-      await ask(lead, "swarm_submit", { swarmId: swarm.swarmId, answer: ANSWER });
-      return swarm;
-    },
-
-    /** The case that the buyer's watcher opens. */
-    async opened(tokenId) {
-      await tick(buyer);
-      return (await ask(judge, "ballot_list", {})).ballots.find((ballot) => ballot.tokenId === tokenId).issueId;
-    },
-
-    async rule(issueId, approve, round = 1) {
-      await ask(judge, "ballot_cast", { issueId, approve });
-      await person.do(world.decisions.registry.call("castBallot", [issueId, round, 0, approve]));
-    },
-
-    async close() {
-      for (const rig of rigs) await rig.close();
-    },
+    id,
+    call,
+    read: (name, ...args) => registry.read(name, [id, ...plain(args)]),
+    get: () => readSwarm({ registry }, id),
+    seat: (wallet) => readSeat({ registry }, id, wallet.address),
+    refuses: (error, by, name, ...args) => assertReverts(by.do(call(name, ...args)), `SAI_${error}`),
+    do: async (by, name, ...args) => described(await by.do(call(name, ...args)), registry),
   };
+}
+
+function described(landed, registry) {
+  const event = (name) => registry.event(name, landed);
+  return { ...landed, event, names: eventNames(registry, landed), at: () => timeOf(landed) };
+}
+
+export const timeOf = async ({ blockNumber }) => (await hive.chain.reader.at(blockNumber).block()).timestamp;
+
+export async function form({ goal, parentId = zeroHash, by = hive.boss, registry = hive.registry, ...fields } = {}) {
+  const landed = await by.do(
+    registry.call("form", [spec(fields), CHARTER, COMMITMENT, "uri", parentId, ORIGIN, objective(goal)]),
+  );
+  return { ...swarmAt(registry.event("SwarmFormed", landed).swarmId, registry), formed: described(landed, registry) };
+}
+
+/** An active swarm, with Ann as its lead and Bob as a hand. */
+export async function active(fields) {
+  const swarm = await form(fields);
+  await swarm.do(hive.ann, "join", LEAD, CHARTER);
+  await swarm.do(hive.bob, "join", HAND, CHARTER);
+  return { ...swarm, activated: await swarm.do(hive.boss, "activate") };
+}
+
+/** Asserts that a call is refused at `last`, and takes it in the second after. */
+export async function takenJustAfter(last, swarm, error, by, name, ...args) {
+  await hive.chain.nextAt(last);
+  await swarm.refuses(error, by, name, ...args);
+  await hive.chain.nextAt(last + 1n);
+  return swarm.do(by, name, ...args);
 }

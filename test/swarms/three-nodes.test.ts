@@ -6,7 +6,7 @@ import { outputOf } from "../gates/market.ts";
 import { editFile, startCell } from "../support/cell.ts";
 import { scratchFoga } from "../support/foga.ts";
 import { send } from "../support/http.ts";
-import { ANSWER, APPEAL, ask, VOTE, WINDOW } from "./support.ts";
+import { ANSWER, APPEAL, ask, VOTE, WINDOW } from "./team.ts";
 
 const REWARD = parseEther("0.001");
 

@@ -16,7 +16,7 @@ import { assertRefusal, ROOMY } from "../gates/market.ts";
 import { forkPoint } from "../runtime/support.ts";
 import { CALLERS } from "../support/cell.ts";
 import { send } from "../support/http.ts";
-import { ANSWER, APPEAL, ask, OWN_WRITES, REWARD, simulated, startTeam, VOTE, WINDOW } from "./support.ts";
+import { ANSWER, APPEAL, ask, OWN_WRITES, REWARD, simulated, startTeam, VOTE, WINDOW } from "./team.ts";
 
 describe("cells in a team", () => {
   let t;
