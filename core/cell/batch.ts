@@ -6,6 +6,7 @@ import {
   erc20Abi,
   getAbiItem,
   isAddressEqual,
+  size,
   toFunctionSelector,
   zeroAddress,
 } from "viem";
@@ -21,6 +22,7 @@ export type BatchedCall = ContractFunctionArgs<typeof CellAccountAbi, "nonpayabl
 const ACCOUNT_GAS = 150_000n;
 const NO_SPEND = { token: zeroAddress, allowance: 0n };
 const APPROVE = getAbiItem({ abi: erc20Abi, name: "approve" });
+const APPROVE_BYTES = 4 + 2 * 32;
 const APPROVE_SELECTOR = toFunctionSelector(APPROVE);
 
 /** The one transaction in which a cell makes these calls: all of them, in order, or none. */
@@ -58,7 +60,8 @@ export function batchOf(calls: Calls): BatchedCall[] {
       });
     }
 
-    const approved = spendOf(call, entries[index + 1]?.[1]);
+    // A call that is owed a spend must stay in the batch, even if it is an approval itself.
+    const approved = spend === undefined ? spendOf(call, entries[index + 1]?.[1]) : undefined;
     if (approved === undefined) {
       const links = call.links.map(({ offset, result }) => {
         const fromCall = places.get(result.call);
@@ -75,7 +78,8 @@ export function batchOf(calls: Calls): BatchedCall[] {
 
 function spendOf({ to: token, data, value, links }: Call, next: Call | undefined): BatchedCall["spend"] | undefined {
   if (token === undefined || next?.to === undefined) return undefined;
-  if (!data.startsWith(APPROVE_SELECTOR) || value > 0n || links.length > 0) return undefined;
+  if (!data.startsWith(APPROVE_SELECTOR) || size(data) !== APPROVE_BYTES || value > 0n || links.length > 0)
+    return undefined;
 
   const [spender, allowance] = decodeFunctionData({ abi: [APPROVE], data }).args;
   return allowance > 0n && isAddressEqual(spender, next.to) ? { token, allowance } : undefined;

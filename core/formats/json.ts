@@ -6,7 +6,14 @@ export type Json = string | number | boolean | null | readonly Json[] | { readon
 
 /** The RFC 8785 canonical text of a document. */
 export function jcs(document: Json): string {
-  const text = canonicalize(document);
+  let text: string | undefined;
+  try {
+    text = canonicalize(document);
+  } catch (cause) {
+    throw new FogaError("The document has no canonical form: it has an endless number or a broken character.", {
+      cause,
+    });
+  }
   if (text === undefined) throw new FogaError("Only a JSON value has a canonical form.");
   return text;
 }

@@ -23,7 +23,7 @@ const MAX_SIGNATURE_LENGTH = 2000;
 const MAX_VALUES_LENGTH = 128 * 1024;
 
 /** Values that take no bytes could be decoded without end. */
-const ZERO_WIDTH = /\[0+\]|\(\s*\)\[/;
+const ZERO_WIDTH = /\[0+\]|\(\s*\)\[|[(,]\s*(tuple)?\(\s*\)/;
 
 /** Whatever goes wrong in coding by a skill's signature is the skill's mistake. */
 function bySignature<T>(signature: string, values: object, code: () => T): T {

@@ -128,7 +128,8 @@ describe("ERC-8444 domain claims", () => {
 
   describe("a record's binding", () => {
     const URN = `urn:air:${DOMAIN}:skills:probe`;
-    const bindingOf = (manifest, urn = URN) => domainBindingOf(discovery, { urn, controller: alice.address }, manifest);
+    const bindingOf = (manifest, urn = URN) =>
+      domainBindingOf(discovery, { urn, controller: alice.address }, async () => manifest);
     const did = (chainId = chain.reader.chainId) => controllerDid(chainId, alice.address);
 
     it("follows the table, first match first (8444-R49)", async () => {

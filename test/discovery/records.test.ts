@@ -16,7 +16,7 @@ import {
   readRecord,
   registerRecord,
 } from "../../core/standards/discovery/records.ts";
-import { isListed, servedEntry } from "../../core/standards/discovery/served-entry.ts";
+import { ARD_CONTEXT, isListed, servedEntry } from "../../core/standards/discovery/served-entry.ts";
 import { rewindAfterEach } from "../support/chain.ts";
 import { discoveryWorld, PACKAGE_HASH, REWARD, TASK_HASH } from "./support.ts";
 
@@ -111,6 +111,7 @@ describe("reading ERC-8444 records", () => {
     const entry = servedEntry(discovery, record, { gateway: "g.example", binding: "claimed", canonical: false });
     assert.deepEqual(entry, {
       ...probe,
+      "@context": ARD_CONTEXT,
       identifier: `urn:air:g.example:onchain:eip155-${chainId}-erc721-${token}-${record.id}`,
       trustManifest: { identity: "g.example" },
       "value:anchor": `eip155:${chainId}/erc721:${token}/${record.id}`,

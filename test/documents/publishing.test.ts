@@ -179,7 +179,11 @@ describe("publishing a cell's documents", () => {
     const server = await serveEntrances(rig.catalog, { listen });
     const sources = { fetch: async (uri) => (await fetch(uri)).json() };
     const { facets } = await resolveAnchor(rig.world, rig.cell.address, sources).finally(() => server.close());
-    assert.deepEqual(typesOf(facets.current), ["aid:core/identity/v1", "aid:skills/erc8338/v1", "aid:endpoints/v1"]);
+    assert.deepEqual(typesOf(facets.current), [
+      "aid:core/identity/v1",
+      "aid:skills/erc8338/v1",
+      "aid:x/foga/endpoints/v1",
+    ]);
     assert.deepEqual(facets.invalid, []);
 
     await rig.chain.mineAt((await rig.chain.now()) + 3600n);

@@ -115,6 +115,13 @@ describe("ERC-8434 resolver's judgement", () => {
         [true, true, false],
       );
     });
+
+    it("owns no entry that only the buyer of its agent points to (8434-R48, 8434-R80)", async () => {
+      const registration = content({ services: [{ name: "web", endpoint: "https://buyer.example" }] });
+      const intervals = [{ registry, agentId: 7n, from: 10, until: 20 }];
+      const resolution = await resolve([], {}, { state: "STALE", registration, intervals });
+      assert.equal(acknowledges(resolution, "https://buyer.example"), false);
+    });
   });
 
   describe("of validity", () => {

@@ -3,12 +3,14 @@ import * as fc from "fast-check";
 import { hashTypedData, maxUint64, maxUint256, pad, toFunctionSelector, zeroAddress, zeroHash } from "viem";
 import { Revert } from "../../core/chain/revert.ts";
 import { keccakText } from "../../core/formats/json.ts";
-import { Access, bindTypedData, readAnchor, stateOf } from "../../core/standards/liveness/anchor.ts";
+import { bindTypedData, readAnchor, stateOf } from "../../core/standards/liveness/anchor.ts";
 import { delegate, eventNames, malleated } from "../identity/support.ts";
 import { assertReverts, rewindAfterEach } from "../support/chain.ts";
 import { livenessWorld } from "./support.ts";
 
 const DAY = 86_400n;
+
+const Access = { PUBLIC: 0, ZK: 2 };
 
 describe("ERC-8434 registry", () => {
   const [skills, tasks, reviews, digest] = ["skills", "tasks", "reviews", "content"].map(keccakText);

@@ -7,7 +7,6 @@ import { attest, registerScheme, revoke } from "../../core/flows/standing.ts";
 import { inlineUri } from "../../core/formats/data-uri.ts";
 import { keccakText } from "../../core/formats/json.ts";
 import { registrationFile } from "../../core/standards/identity/registration.ts";
-import { Access } from "../../core/standards/liveness/anchor.ts";
 import { aidDocument, setDocumentCall } from "../../core/standards/liveness/document.ts";
 import { IDENTITY_FACET, identityFacet, standingFacet } from "../../core/standards/liveness/facets.ts";
 import { blockClock } from "../../core/standards/liveness/resolver/clocks.ts";
@@ -104,7 +103,7 @@ describe("ERC-8434 resolver on a chain", () => {
 
     it("are checked against a facet on record (8434-R54)", async () => {
       await introduce();
-      await ann.do(liveness.call("setFacet", [keccakText(IDENTITY_FACET), digest, 0n, 1n, Access.PUBLIC, ""]));
+      await ann.do(liveness.call("setFacet", [keccakText(IDENTITY_FACET), digest, 0n, 1n, 0, ""]));
       assert.equal((await resolve(ann)).facets.invalid[0].reason, "the registry records another digest for its type");
     });
 
@@ -168,6 +167,12 @@ describe("ERC-8434 resolver on a chain", () => {
       assert.equal(await statusOf((await attested({ kind: "credit", expiresAt: 0n })).facet), "unverified");
       assert.equal(await statusOf((await attested({ kind: "credit" })).facet), "verified");
       assert.equal(await statusOf((await attested({ expiresAt: 0n })).facet), "verified");
+    });
+
+    it("stays of the credit kind when its scheme is pointed at another descriptor (8419-R107, 8434-R56)", async () => {
+      const { facet } = await attested({ kind: "credit", expiresAt: 0n });
+      await issuer.do(world.standing.schemes.call("setSchemeURI", [facet.resolver.schemeId, "data:,{}"]));
+      assert.equal(await statusOf(facet), "unverified");
     });
   });
 

@@ -6,7 +6,7 @@ import {
   AssertionKind,
   AssertionStatus,
   assertionTypedData,
-  evidenceStatusOf,
+  evidenceOf,
   isCurrent,
   OBSERVATION_PROFILE,
   observationInput,
@@ -212,7 +212,7 @@ describe("ERC-8454 assertion registry", () => {
     });
 
     it("gives the status of a valuation's evidence, the gravest first (8454-R87, 8454-R89)", async () => {
-      const statusOf = (...observations) => evidenceStatusOf(units, { observations, asOf: 15n });
+      const statusOf = async (...observations) => (await evidenceOf(units, { observations, asOf: 15n })).status;
       const expiredSince = await asserted(bob, { validUntil: 16n });
       const expiredBefore = await asserted(bob, { validUntil: 14n });
       const noObservation = await asserted(bob, CHARACTERIZATION);

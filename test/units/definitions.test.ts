@@ -69,6 +69,39 @@ describe("ERC-8454 unit definitions", () => {
     assert.throws(() => cellOf(alice, " "), { message: "A unit needs a name." });
   });
 
+  it("are not registered with a relation that breaks a rule (8454-R43, 8454-R46, 8454-R47, 8454-R49)", () => {
+    const cell = cellOf(alice);
+    const [agent, money] = cell.elements.map(elementId);
+    const owns = { type: "owns", from: "unit", to: agent };
+    const same = { type: "same-claim", from: agent, to: money, basis: ["a deed"] };
+    const faulty = [
+      [{ ...owns, to: HASH }, /an end that is not its own element/],
+      [{ ...same, from: "unit" }, /an end that is not its own element/],
+      [{ ...same, basis: [] }, /has no basis/],
+      [{ type: "owns", elements: [agent, money] }, /a list of elements that it may not have/],
+      [{ ...owns, type: "contains", from: money }, /does not start at the unit/],
+      ...["1.01", "3/2", "1/0", 0.5].map((share) => [{ ...owns, share }, /a share that is not from 0 to 1/]),
+    ];
+    for (const [relation, fault] of faulty)
+      assert.throws(() => registerUnit(units, { ...cell, relations: [relation] }), fault);
+    assert.throws(() => registerUnit(units, { ...cell, elements: [...cell.elements, cell.elements[0]] }), /twice/);
+    assert.equal(registerUnit(units, { ...cell, relations: [same, { ...owns, share: "2/3" }] }).value, 0n);
+  });
+
+  it("name their elements by CAIP ids and unit references (8454-R44)", () => {
+    for (const { ref } of everyKind().flatMap(({ elements }) => elements))
+      assert.match(ref, /^(auf:)?eip155:\d+(:|\/erc721:)0x[0-9a-f]{40}(\/\d+|:\d+@\d+)?$/);
+  });
+
+  it("leave a tree incomplete where the chain has them contain something else (8454-R47)", async () => {
+    const definition = swarmOf(members);
+    const tree = await readUnitTree(
+      units,
+      await registeredRaw(keccakJcs(definition), inlineUri(definition), [members[0]]),
+    );
+    assert.deepEqual([tree.complete, tree.units[0].faults], [false, ["the chain has it contain other units"]]);
+  });
+
   it("put on chain the controller and the pinned units that they state (8454-R47)", async () => {
     const definition = swarmOf(members);
     const swarm = await registered(units, bob, definition);
@@ -129,10 +162,11 @@ describe("ERC-8454 unit definitions", () => {
   });
 
   it("are read once each however a tree fans out, and only as far as the limits (8454-R74)", async () => {
-    const definition = cellOf(alice);
     let root = members[0];
-    for (let depth = 0; depth < 6; depth++)
+    for (let depth = 0; depth < 6; depth++) {
+      const definition = swarmOf([{ ...root, account: alice.address }]);
       root = await registeredRaw(keccakJcs(definition), inlineUri(definition), [root, root, root]);
+    }
     const extentOf = async (limits) => {
       const tree = await readUnitTree(units, root, limits);
       return [tree.units.length, tree.complete];

@@ -131,26 +131,26 @@ describe("ERC-8454 unit registry", () => {
   });
 
   it("stamps anyone's acknowledgment of anything, under its own kind and account (8454-R11, 8454-R14)", async () => {
-    const subject = [1n, 1, ELEMENT, AckKind.Participation];
+    const subject = [1n, 1, ELEMENT, AckKind.participation];
     await bob.do(registry.call("acknowledge", subject));
     const landed = await bob.do(registry.call("acknowledge", subject));
 
     assert.equal(registry.event("Acknowledged", landed).account, bob.address);
     assert.equal(await registry.read("acknowledgedAt", [...subject, bob.address]), await chain.now());
     assert.equal(await registry.read("acknowledgedAt", [...subject, alice.address]), 0n);
-    assert.equal(await registry.read("acknowledgedAt", [1n, 1, ELEMENT, AckKind.ResourceUse, bob.address]), 0n);
+    assert.equal(await registry.read("acknowledgedAt", [1n, 1, ELEMENT, AckKind["resource-use"], bob.address]), 0n);
   });
 
   it("refuses an acknowledgment of a missing unit or version, or of no kind (8454-R12)", async () => {
     const acknowledge = (unitId, version, kind) =>
       bob.do(registry.call("acknowledge", [unitId, version, ELEMENT, kind]));
-    await assertReverts(acknowledge(2n, 1, AckKind.Participation), "AUF_UnitNotFound", [2n]);
-    await assertReverts(acknowledge(1n, 2, AckKind.Participation), "AUF_VersionNotFound", [1n, 2]);
-    await assertReverts(acknowledge(1n, 1, AckKind.None), "AUF_InvalidAckKind");
+    await assertReverts(acknowledge(2n, 1, AckKind.participation), "AUF_UnitNotFound", [2n]);
+    await assertReverts(acknowledge(1n, 2, AckKind.participation), "AUF_VersionNotFound", [1n, 2]);
+    await assertReverts(acknowledge(1n, 1, AckKind.none), "AUF_InvalidAckKind");
   });
 
   it("withdraws the sender's own acknowledgment, once (8454-R13)", async () => {
-    const subject = [1n, 1, ELEMENT, AckKind.FundOperation];
+    const subject = [1n, 1, ELEMENT, AckKind["fund-operation"]];
     const withdraw = registry.call("withdrawAcknowledgment", subject);
     await bob.do(registry.call("acknowledge", subject));
     await assertReverts(alice.do(withdraw), "AUF_NoAcknowledgment");

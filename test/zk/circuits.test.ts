@@ -48,10 +48,13 @@ const BAD_SIGNATURE = "ForceEqualIfEnabled";
 const NOT_A_MEMBER = "SignedByMember";
 const OUT_OF_RANGE = "Num2Bits";
 
+/** Of Baby Jubjub's base point. */
+const SUBGROUP_ORDER = 2736030358979909402780800718157159386076813972158567259200215660948447373041n;
+
 /** The value, or the first of a list of them, plus one. */
 const nudged = (value) => (Array.isArray(value) ? value.with(0, value[0] + 1n) : BigInt(value) + 1n);
 
-function describeSharedRules(getCircuit, signals, { root, signed }) {
+function describeSharedRules(getCircuit, signals, { root, signed, words, numbers }) {
   for (const name of signed) {
     it(`fails when \`${name}\` is not what was signed (8419-R63, ZK-2)`, () =>
       assertUnsatisfied(getCircuit(), { ...signals, [name]: nudged(signals[name]) }, BAD_SIGNATURE));
@@ -70,9 +73,31 @@ function describeSharedRules(getCircuit, signals, { root, signed }) {
     }
   });
 
-  it("fails on a half or an epoch that is too large (8419-R72)", async () => {
-    await assertUnsatisfied(getCircuit(), { ...signals, admissionDomain: [0n, 2n ** 128n] }, OUT_OF_RANGE);
-    await assertUnsatisfied(getCircuit(), { ...signals, epoch: 2n ** 64n }, OUT_OF_RANGE);
+  // Without its own range check, each of these would pass, or would fail only at the signature.
+  for (const name of ["subjectKey", "schemeId", "admissionDomain", ...words]) {
+    it(`fails when either half of \`${name}\` is too large (8419-R72)`, async () => {
+      for (const half of [0, 1])
+        await assertUnsatisfied(
+          getCircuit(),
+          { ...signals, [name]: signals[name].with(half, 2n ** 128n) },
+          OUT_OF_RANGE,
+        );
+    });
+  }
+
+  for (const [name, bits] of Object.entries({ epoch: 64n, ...numbers })) {
+    it(`fails when \`${name}\` does not fit in ${bits} bits (ZK-2)`, () => {
+      const tooLarge = Array.isArray(signals[name]) ? signals[name].with(-1, 2n ** bits) : 2n ** bits;
+      return assertUnsatisfied(getCircuit(), { ...signals, [name]: tooLarge }, OUT_OF_RANGE);
+    });
+  }
+
+  it("fails on a position beyond the tree, whose low bits are the signer's (ZK-2)", () =>
+    assertUnsatisfied(getCircuit(), { ...signals, position: BigInt(signals.position) + 2n ** 16n }, OUT_OF_RANGE));
+
+  it("knows a signature under one scalar only (ZK-2)", () => {
+    const signature = signals.signature.with(2, signals.signature[2] + SUBGROUP_ORDER);
+    return assertUnsatisfied(getCircuit(), { ...signals, signature }, "EdDSAPoseidonVerifier");
   });
 }
 
@@ -122,6 +147,8 @@ describe("the credential circuit", () => {
   describeSharedRules(() => circuit, good, {
     root: "issuerSetRoot",
     signed: ["subjectKey", "schemeId", "level", "claimDigest", "expiresAt", "secret"],
+    words: ["claimDigest"],
+    numbers: { level: 8n, expiresAt: 64n },
   });
 });
 
@@ -190,6 +217,13 @@ describe("the predicate circuit", () => {
     await fc.assert(property, { seed: 8419, numRuns: 6 });
   });
 
+  it("gives no answer for k = 0 without a source's signature, and no second nullifier for a second secret (ZK-2)", async () => {
+    const empty = { ...signalsOf([]), k: 0 };
+    assert.equal(await resultOf(empty), 1n);
+    await assertUnsatisfied(circuit, { ...empty, subjectKey: nudged(empty.subjectKey) }, BAD_SIGNATURE);
+    await assertUnsatisfied(circuit, { ...empty, secret: nudged(empty.secret) }, BAD_SIGNATURE);
+  });
+
   it("does not let one field of a record overflow into the next (ZK-2)", async () => {
     // This packs to the same number as the rejected record that was signed.
     const rejected = signalsOf([record(7n, { status: 2 })]);
@@ -200,6 +234,8 @@ describe("the predicate circuit", () => {
   describeSharedRules(() => circuit, good, {
     root: "sourceSetRoot",
     signed: ["subjectKey", "schemeId", "secret", "taskRefs", "statuses", "times"],
+    words: ["challenge"],
+    numbers: { t0: 64n, t1: 64n, k: 16n, taskRefs: 128n, statuses: 8n, times: 64n },
   });
 });
 

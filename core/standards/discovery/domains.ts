@@ -41,11 +41,11 @@ export function domainClaimTypedData(chainId: number, registry: Address, claim: 
 /** The publisher's domain in an identifier, or null where it is not of the form `urn:air:<domain>:...`. */
 export const publisherOf = (urn: string): string | null => /^urn:air:([^:]+):/.exec(urn)?.[1]?.toLowerCase() ?? null;
 
-/** `manifest` is the JSON that the publisher's domain serves, or undefined where it serves none. */
+/** `manifestOf` gives the JSON that a domain serves, if any. It is asked only about a claimed, and so valid, name. */
 export async function domainBindingOf(
   { registry }: DiscoveryContracts,
   { urn, controller }: Pick<DiscoveryRecord, "urn" | "controller">,
-  manifest: unknown,
+  manifestOf: (domain: string) => Promise<unknown>,
 ): Promise<DomainBinding> {
   const domain = publisherOf(urn);
   if (domain === null) return { binding: "none", canonical: false };
@@ -53,7 +53,7 @@ export async function domainBindingOf(
   const domainHash = keccakText(domain);
   if (!(await registry.read("hasClaim", [domainHash, controller]))) return { binding: "third-party", canonical: false };
 
-  const { entries, "value:controllers": controllers } = manifestSchema.parse(manifest);
+  const { entries, "value:controllers": controllers } = manifestSchema.parse(await manifestOf(domain));
   const did = controllerDid(registry.reader.chainId, controller);
   const acknowledged = [...controllers, ...entries.map((entry) => entry["value:controller"])];
   if (acknowledged.some((named) => typeof named === "string" && named.trim().toLowerCase() === did)) {

@@ -81,7 +81,11 @@ export async function findTasks(
     .filter(({ level, adopted, backed }) => level > 0 && adopted && backed);
 }
 
-async function recordIn(registry: DiscoveryContracts["registry"], recordId: Hex): Promise<DiscoveryRecord | null> {
+/** The same, from a registry that is already pinned to a block. */
+export async function recordIn(
+  registry: DiscoveryContracts["registry"],
+  recordId: Hex,
+): Promise<DiscoveryRecord | null> {
   const { updatedAt: _, ...stored } = await registry.read("recordOf", [recordId]);
   if (stored.status === RecordStatus.None) return null;
 

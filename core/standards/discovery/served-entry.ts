@@ -6,6 +6,11 @@ import { contentOf, digestRef } from "./descriptors.ts";
 import { type DomainBinding, publisherOf } from "./domains.ts";
 import type { DiscoveryRecord } from "./records.ts";
 
+export const ARD_CONTEXT = [
+  "https://agenticresourcediscovery.org/context/v1",
+  { value: "https://eips.ethereum.org/assets/eip-8444/ns#" },
+];
+
 /** Whether a search or a listing may show the record. One that is left out can still be looked up by its id. */
 export const isListed = ({ descriptor, adopted, status }: DiscoveryRecord) =>
   descriptor !== null && adopted && status !== "Retired";
@@ -15,7 +20,7 @@ export function servedEntry(
   { registry }: DiscoveryContracts,
   record: DiscoveryRecord,
   { gateway, binding, canonical }: DomainBinding & { gateway: string },
-): Json {
+): Record<string, Json | undefined> | null {
   const { descriptor, urn } = record;
   if (descriptor === null) return null;
 
@@ -25,6 +30,7 @@ export function servedEntry(
   const isUnconfirmed = publisher !== null && !canonical;
 
   return {
+    "@context": ARD_CONTEXT,
     ...contentOf(descriptor),
     identifier: canonical ? urn : aliasOf(gateway, anchor),
     trustManifest: { identity: canonical ? publisher : gateway },

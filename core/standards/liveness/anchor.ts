@@ -5,9 +5,6 @@ import type { LivenessRegistry } from "./contracts.ts";
 export const AnchorState = enumeration("DORMANT", "ACTIVE", "STALE", "RETIRED");
 export type AnchorStateName = NameIn<typeof AnchorState>;
 
-/** How a facet's content is disclosed. */
-export const Access = enumeration("PUBLIC", "GATED", "ZK");
-
 /** An anchor's name. Unlike the other standards' account references, it keeps the address's checksum. */
 export const aidOf = (chainId: number, anchor: Address) => `eip155:${chainId}:${getAddress(anchor)}`;
 

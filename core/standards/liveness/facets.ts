@@ -9,7 +9,7 @@ import type { Facet } from "./schema.ts";
 export const IDENTITY_FACET = "aid:core/identity/v1";
 export const STANDING_FACET = "aid:core/kya/v1";
 export const SKILLS_FACET = "aid:skills/erc8338/v1";
-export const ENDPOINTS_FACET = "aid:endpoints/v1";
+export const ENDPOINTS_FACET = "aid:x/foga/endpoints/v1";
 
 /** Every facet expires. What an anchor says of itself holds for a year, in seconds. */
 const YEAR = 31_536_000;
@@ -50,7 +50,7 @@ export function standingContent({
   return { assertionId, level, expiresAt: Number(expiresAt) };
 }
 
-/** Points readers at an issuer's assertion. It expires with the assertion, or in a year if that never does. */
+/** Points readers at an issuer's assertion. It expires with the assertion, or in a year if that is as good as never. */
 export function standingFacet(input: { chainId: number; standing: Standing; observedAt: bigint }): Facet {
   const { chainId, standing, observedAt } = input;
   const { registry, schemeId, issuer, expiresAt } = standing;
@@ -59,7 +59,7 @@ export function standingFacet(input: { chainId: number; standing: Standing; obse
     provenance: "ATTESTED",
     issuer: aidOf(chainId, issuer),
     observedAt: Number(observedAt),
-    validUntil: expiresAt === 0n ? Number(observedAt) + YEAR : Number(expiresAt),
+    validUntil: expiresAt === 0n || expiresAt > Number.MAX_SAFE_INTEGER ? Number(observedAt) + YEAR : Number(expiresAt),
     digest: keccakJcs(standingContent(standing)),
     access: { mode: "PUBLIC" },
     resolver: { kind: "erc8419-assertion", chainId, registry, schemeId, issuers: [issuer] },

@@ -1,10 +1,12 @@
 import { z } from "zod";
+import type { Json } from "../../formats/json.ts";
 import { Enforcement, namesOf, Right } from "./types.ts";
 
 const text = z.string();
 const texts = z.array(text);
 const hash = z.templateLiteral(["0x", z.string().regex(/^[0-9a-fA-F]{64}$/)]);
-const members = z.record(text, z.json());
+/** Their values are not walked: a stranger's may nest deeper than the stack. */
+const members = z.record(text, z.custom<Json>());
 
 const profile = text.regex(/^(asf:profile:[^/@\s]+\/[^/@\s]+|x:[^:@\s]+:[^@\s]+)@\S+$/, "not a profile identifier");
 const coverage = z.enum(["full", "partial"]);

@@ -1,4 +1,13 @@
-import { type Address, erc721Abi, type Hex, isAddressEqual, parseAbi, recoverAddress, toFunctionSelector } from "viem";
+import {
+  type Address,
+  erc721Abi,
+  getAddress,
+  type Hex,
+  isAddressEqual,
+  parseAbi,
+  recoverAddress,
+  toFunctionSelector,
+} from "viem";
 import { Contract } from "../../chain/contract.ts";
 import type { Reader } from "../../chain/reader.ts";
 import { unlessReverted } from "../../chain/revert.ts";
@@ -17,8 +26,8 @@ export async function controls(reader: Reader, address: Address, subject: Subjec
   if (owner === null) return false;
   return (
     isAddressEqual(owner, address) ||
-    (await token.read("isApprovedForAll", [owner, address])) ||
-    isAddressEqual(await token.read("getApproved", [location.tokenId]), address)
+    (await unlessReverted(token.read("isApprovedForAll", [owner, address]))) ||
+    (await unlessReverted(token.read("getApproved", [location.tokenId]))) === getAddress(address)
   );
 }
 

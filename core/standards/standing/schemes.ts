@@ -21,7 +21,7 @@ const Descriptor = z.looseObject({
  * A scheme as the chain has it. `descriptor` is there only if it is inline, hashes to what was registered and agrees
  * with the chain; otherwise `problem` says why not.
  */
-export async function readScheme({ schemes }: StandingContracts, schemeId: Hex) {
+export async function readScheme({ schemes }: Pick<StandingContracts, "schemes">, schemeId: Hex) {
   const record = await schemes.read("getScheme", [schemeId]);
   const scheme = {
     ...record,

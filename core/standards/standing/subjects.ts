@@ -6,6 +6,7 @@ import {
   keccak256,
   parseAbiParameters,
   size,
+  slice,
   stringToHex,
 } from "viem";
 import { keccakText } from "../../formats/json.ts";
@@ -40,6 +41,9 @@ export function locationOf({
   subjectType,
   subjectData,
 }: Subject): { chainId: bigint; address: Address; tokenId?: bigint } | undefined {
+  // The registry reads no address out of a word with other bytes in it, while a decoder would pass over them.
+  if (size(subjectData) < 64 || BigInt(slice(subjectData, 32, 44)) !== 0n) return undefined;
+
   if (subjectType === keccakText("account") && size(subjectData) === 64) {
     const [chainId, address] = decodeAbiParameters(ACCOUNT, subjectData);
     return { chainId, address };

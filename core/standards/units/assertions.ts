@@ -1,7 +1,7 @@
 import { type Address, encodeAbiParameters, getAbiItem, type Hex, keccak256, zeroHash } from "viem";
 import { unlessReverted } from "../../chain/revert.ts";
 import { inlineUri } from "../../formats/data-uri.ts";
-import { enumeration } from "../../formats/enumeration.ts";
+import { enumeration, type NameIn } from "../../formats/enumeration.ts";
 import { type Json, keccakJcs, keccakText } from "../../formats/json.ts";
 import { AUFAssertionRegistryAbi as abi } from "../../generated/abis/AUFAssertionRegistry.ts";
 import type { UnitsContracts } from "./contracts.ts";
@@ -29,24 +29,32 @@ export type AssertionInput = UnitVersion & {
 
 type Validity = Pick<AssertionInput, "validFrom" | "validUntil">;
 
+/** Its status is `None` where the id is of no observation. */
+type Citation = { id: Hex; status: NameIn<typeof AssertionStatus>; supersededBy?: Hex; wasValid?: boolean };
+
 export type EvidenceStatus = "not-cited" | "withdrawn" | "superseded" | "unresolved" | "expired" | "supported";
 
-/** An observation as `assertStatement` takes it, with the document inline and the core derived from it. */
-export function observationInput({ unitId, version }: UnitVersion, window: Window, document: Json): AssertionInput {
-  const contentHash = keccakJcs(document);
-  const core = { snapshotHash: contentHash, windowStart: window.start, windowEnd: window.end };
+/** An assertion as `assertStatement` takes it, with the document inline, no core and no expiry. */
+export function assertionInput(kind: number, unit: UnitVersion, profileId: Hex, document: Json): AssertionInput {
   return {
-    kind: AssertionKind.Observation,
-    unitId,
-    version,
-    profileId: OBSERVATION_PROFILE,
-    contentHash,
+    kind,
+    unitId: unit.unitId,
+    version: unit.version,
+    profileId,
+    contentHash: keccakJcs(document),
     contentURI: inlineUri(document),
     validFrom: 0n,
     validUntil: 0n,
     supersedes: zeroHash,
-    payload: encodeAbiParameters(getAbiItem({ abi, name: "observationCoreOf" }).outputs, [core]),
+    payload: "0x",
   };
+}
+
+/** An observation, with the core that is derived from its document. */
+export function observationInput(unit: UnitVersion, window: Window, document: Json): AssertionInput {
+  const input = assertionInput(AssertionKind.Observation, unit, OBSERVATION_PROFILE, document);
+  const core = { snapshotHash: input.contentHash, windowStart: window.start, windowEnd: window.end };
+  return { ...input, payload: encodeAbiParameters(getAbiItem({ abi, name: "observationCoreOf" }).outputs, [core]) };
 }
 
 /** What an asserter signs for `assertStatementBySig`. A direct assertion uses up the same nonce, and voids it. */
@@ -83,18 +91,28 @@ export const isCurrent = (assertion: Validity & { status: number }, time: bigint
   assertion.status === AssertionStatus.Active && isValidAt(assertion, time);
 
 /** How the observations that a valuation cites stand today. Their validity is judged at the valuation's own time. */
-export async function evidenceStatusOf(
+export async function evidenceOf(
   { assertions }: UnitsContracts,
   { observations, asOf }: { observations: readonly Hex[]; asOf: bigint },
-): Promise<EvidenceStatus> {
-  const read = await Promise.all(observations.map((id) => unlessReverted(assertions.read("assertionOf", [id]))));
-  const cited = read.filter((each) => each !== null).filter(({ kind }) => kind === AssertionKind.Observation);
+) {
+  const citations = await Promise.all(
+    observations.map(async (id): Promise<Citation> => {
+      const cited = await unlessReverted(assertions.read("assertionOf", [id]));
+      if (cited?.kind !== AssertionKind.Observation) return { id, status: "None" };
+      const { status, supersededBy } = cited;
+      return { id, status: AssertionStatus.nameOf(status), supersededBy, wasValid: isValidAt(cited, asOf) };
+    }),
+  );
+  return { status: statusOf(citations), citations };
+}
 
-  if (cited.length === 0) return "not-cited";
-  if (cited.some(({ status }) => status === AssertionStatus.Revoked)) return "withdrawn";
-  if (cited.some(({ status }) => status === AssertionStatus.Superseded)) return "superseded";
-  if (cited.length < observations.length) return "unresolved";
-  return cited.every((each) => isValidAt(each, asOf)) ? "supported" : "expired";
+function statusOf(citations: readonly Citation[]): EvidenceStatus {
+  const statuses = citations.map(({ status }) => status);
+  if (statuses.every((status) => status === "None")) return "not-cited";
+  if (statuses.includes("Revoked")) return "withdrawn";
+  if (statuses.includes("Superseded")) return "superseded";
+  if (statuses.includes("None")) return "unresolved";
+  return citations.every(({ wasValid }) => wasValid) ? "supported" : "expired";
 }
 
 const isValidAt = ({ validFrom, validUntil }: Validity, time: bigint) =>

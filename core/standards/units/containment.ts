@@ -1,11 +1,13 @@
 import type { UnitsContracts } from "./contracts.ts";
-import type { UnitVersion } from "./identifiers.ts";
+import { relatedElements } from "./definitions.ts";
+import { faultsAmong, faultsIn } from "./faults.ts";
+import { pinnedBy, type UnitVersion } from "./identifiers.ts";
 import { readUnit, type Unit } from "./units.ts";
 
 export type UnitTree = {
   /** The root, then each version that it contains at any depth, once. */
-  units: Unit[];
-  /** False where a limit cut the tree short, or a definition could not be verified. */
+  units: (Unit & { faults: string[] })[];
+  /** False where a limit cut the tree short, or a definition could not be verified or has faults. */
   complete: boolean;
 };
 
@@ -17,7 +19,7 @@ export async function readUnitTree(
   root: UnitVersion,
   { maxDepth = 16, maxLinks = 1024 } = {},
 ): Promise<UnitTree> {
-  const units: Unit[] = [];
+  const units: UnitTree["units"] = [];
   const found = new Map([[keyOf(root), { ...root, depth: 0 }]]);
   let links = 0;
 
@@ -26,11 +28,21 @@ export async function readUnitTree(
     if (depth > maxDepth || links > maxLinks) return { units, complete: false };
 
     const unit = await readUnit(contracts, pinned);
-    units.push(unit);
+    units.push({ ...unit, faults: faultsOf(contracts, unit) });
     links += unit.contains.length;
     for (const child of unit.contains) {
       if (!found.has(keyOf(child))) found.set(keyOf(child), { ...child, depth: depth + 1 });
     }
   }
-  return { units, complete: units.every(({ definition }) => definition !== null) };
+  return { units, complete: units.every(({ definition, faults }) => definition !== null && faults.length === 0) };
+}
+
+function faultsOf({ registry }: UnitsContracts, { definition, contains }: Unit): string[] {
+  if (definition === null) return [];
+
+  const stated = relatedElements(definition, "contains")
+    .map(({ ref }) => pinnedBy(ref, registry.reader.chainId, registry.address))
+    .map((pinned) => pinned && keyOf(pinned));
+  const disputed = new Set(stated).symmetricDifference(new Set(contains.map(keyOf)));
+  return [...faultsIn(definition), ...faultsAmong({ "the chain has it contain other units": disputed.size > 0 })];
 }

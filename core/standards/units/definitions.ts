@@ -1,4 +1,5 @@
 import type { Address } from "viem";
+import * as z from "zod";
 import { FogaError } from "../../errors.ts";
 import type { Json } from "../../formats/json.ts";
 import { accountRef, nativeAssetRef } from "../../formats/references.ts";
@@ -80,6 +81,14 @@ export function relatedElements({ elements, relations }: UnitDefinition, type: s
   const byId = new Map<string | undefined, Element>(elements.map((element) => [elementId(element), element]));
   return relations.filter((each) => each.type === type && each.from === "unit").flatMap(({ to }) => byId.get(to) ?? []);
 }
+
+/** Whether the relation says that positions are one claim, or that they are not. */
+export const isDeclaration = ({ type }: Relation) => type === "same-claim" || type === "distinct-claim";
+
+const underlying = z.object({ ref: z.string(), port: z.string().optional() });
+
+/** What a position is a claim on, if it says. */
+export const underlyingOf = (position: Element) => underlying.safeParse(position.underlying).data;
 
 /** The accounts whose money is the unit's own: those that it holds or settles in. A contained unit's are not. */
 export function accountsOf(definition: UnitDefinition): string[] {

@@ -13,7 +13,7 @@ export const unitRef = (chainId: number, registry: Address, { unitId, version }:
 
 /** The version that `ref` pins in this registry, or null if it names anything else. */
 export function pinnedBy(ref: string, chainId: number, registry: Address): UnitVersion | null {
-  const [, home, unitId, version] = /^auf:(.+):(\d{1,20})@(\d{1,9})$/.exec(ref) ?? [];
+  const [, home, unitId, version] = /^auf:(.+):([1-9]\d{0,19})@([1-9]\d{0,8})$/.exec(ref) ?? [];
   if (home !== accountRef(chainId, registry) || unitId === undefined) return null;
   return { unitId: BigInt(unitId), version: Number(version) };
 }

@@ -9,9 +9,17 @@ import { accountRef } from "../../formats/references.ts";
 import type { UnitsContracts } from "./contracts.ts";
 import { relatedElements, type UnitDefinition } from "./definitions.ts";
 import { aufDocument, committedDocument } from "./documents.ts";
+import { faultsIn } from "./faults.ts";
 import { pinnedBy, type UnitVersion } from "./identifiers.ts";
 
-export const AckKind = enumeration("None", "Participation", "ResourceUse", "FundOperation", "DescriptionEndorsement");
+/** By the names that documents use. */
+export const AckKind = enumeration(
+  "none",
+  "participation",
+  "resource-use",
+  "fund-operation",
+  "description-endorsement",
+);
 
 export type Unit = UnitVersion & {
   /** Who may publish the next version. Anyone can name anyone, so it shows neither authorship nor any right. */
@@ -75,6 +83,9 @@ export async function readUnit({ registry }: UnitsContracts, { unitId, version }
 }
 
 function versionOf({ registry }: UnitsContracts, definition: UnitDefinition) {
+  const faults = faultsIn(definition);
+  if (faults.length > 0) throw new FogaError(`The definition does not follow ERC-8454: ${faults.join("; ")}.`);
+
   const contains = relatedElements(definition, "contains").map(({ ref }) => {
     const pinned = pinnedBy(ref, registry.reader.chainId, registry.address);
     if (pinned !== null) return pinned;

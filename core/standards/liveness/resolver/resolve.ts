@@ -84,8 +84,10 @@ const servicesSchema = z.object({
 });
 
 /** Whether the anchor itself points to a discovery entry, named by its URL or identifier. Anyone can write one about it. */
-export function acknowledges({ document, registration }: Resolution, entry: string): boolean {
-  const services = servicesSchema.safeParse(registration).data?.services ?? [];
+export function acknowledges({ document, registration, authorityIntervals }: Resolution, entry: string): boolean {
+  // Once the agent is sold, its registration file is the buyer's word.
+  const holdsAgent = authorityIntervals.some(({ until }) => until === null);
+  const services = (holdsAgent && servicesSchema.safeParse(registration).data?.services) || [];
   return [...(document?.alsoKnownAs ?? []), ...services.flatMap(({ endpoint, value }) => [endpoint, value])].includes(
     entry,
   );

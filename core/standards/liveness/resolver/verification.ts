@@ -1,15 +1,14 @@
 import { type Address, type Hex, zeroHash } from "viem";
-import * as z from "zod";
 import { unlessReverted } from "../../../chain/revert.ts";
 import { keccakJcs } from "../../../formats/json.ts";
 import type { StandingContracts } from "../../standing/contracts.ts";
-import { SchemeMode } from "../../standing/enums.ts";
+import { readScheme } from "../../standing/schemes.ts";
 import { accountSubject } from "../../standing/subjects.ts";
 import { aidOf } from "../anchor.ts";
 import { standingContent } from "../facets.ts";
 import type { Facet } from "../schema.ts";
 import { isSame } from "./same.ts";
-import { contentAt, type Sources } from "./sources.ts";
+import type { Sources } from "./sources.ts";
 
 /** A live ERC-8419 assertion about the anchor, by an issuer that the reader trusts. */
 export type FoundAssertion = {
@@ -26,8 +25,6 @@ export type Verification = {
   reason?: string;
   assertion?: FoundAssertion;
 };
-
-const notCredit = z.object({ kind: z.unknown().optional() }).refine(({ kind }) => kind !== "credit");
 
 /** Looks in the world's own registry, whichever the facet names: any other could answer as its subject likes. */
 export async function findAssertion(
@@ -47,14 +44,14 @@ export async function findAssertion(
   if (resolved === null || resolved[2] === zeroHash) return null;
 
   const [level, expiresAt, assertionId] = resolved;
-  const [{ claimDigest }, { mode, schemeURI }] = await Promise.all([
+  const [{ claimDigest }, { mode, descriptor }] = await Promise.all([
     registry.read("getAssertion", [assertionId]),
-    schemes.read("getScheme", [schemeId]),
+    readScheme({ schemes }, schemeId),
   ]);
   // Credit must expire, so an endless assertion counts only under a scheme that can be seen to be of another kind.
-  if (expiresAt === 0n && !notCredit.safeParse((await contentAt(schemeURI, sources))?.value).success) return null;
+  if (expiresAt === 0n && (descriptor === null || descriptor.kind === "credit")) return null;
 
-  return { assertionId, level, expiresAt, claimDigest, isProved: mode === SchemeMode.proved };
+  return { assertionId, level, expiresAt, claimDigest, isProved: mode === "proved" };
 }
 
 export async function verify(
