@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { access, chmod, constants, mkdir, realpath, rename, stat, writeFile } from "node:fs/promises";
-import { dirname } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { FogaError } from "./errors.ts";
 import { stringify } from "./formats/json.ts";
+
+/** Whether an absolute path is a folder or lies in it, going by the names alone. */
+export const isWithin = (folder: string, path: string) => join(path, sep).startsWith(join(folder, sep));
 
 /** Makes a file's folder, and finds out now rather than after long work that the file cannot be written. */
 export async function assertWritable(path: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { homedir } from "node:os";
-import { extname, join } from "node:path";
+import { extname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 /**
@@ -11,6 +11,9 @@ import { fileURLToPath } from "node:url";
  */
 export const modulePath = (name: string) =>
   fileURLToPath(new URL(`../${name}${extname(import.meta.url)}`, import.meta.url));
+
+/** The folder of the user's wallets and cells. */
+export const fogaHome = () => resolve(process.env.FOGA_HOME || join(homedir(), ".foga"));
 
 /** For what can be made again. */
 export function cacheDir(): string {

@@ -7,10 +7,10 @@ import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { replaceFile } from "../../core/files.ts";
 import { readJsonFile } from "../../core/formats/json-file.ts";
+import { fogaHome } from "../../core/places.ts";
 import type { Role } from "../cell.ts";
 import { plainName } from "../config.ts";
 import { address } from "../fields.ts";
-import { fogaHome } from "./home.ts";
 import { isEncrypted, type Passphrase, parseKey, readKeyFile, readKeyText } from "./key-file.ts";
 import { type ByRole, byRole, COLD_ROLES, ROLES } from "./roles.ts";
 

@@ -5,7 +5,7 @@ import { type Address, concat, type Hex, keccak256, stringToHex } from "viem";
 import { english, type PrivateKeyAccount, privateKeyToAccount } from "viem/accounts";
 import { DEVELOPMENT_PHRASE, keysOf, refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { FogaError } from "../../core/errors.ts";
-import { fogaHome } from "../../node/keys/home.ts";
+import { fogaHome } from "../../core/places.ts";
 import { parseKey } from "../../node/keys/key-file.ts";
 import { PROGRAM } from "../invocation.ts";
 

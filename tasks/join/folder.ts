@@ -6,8 +6,8 @@ import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { saveJson } from "../../core/files.ts";
 import { readJsonFile } from "../../core/formats/json-file.ts";
+import { fogaHome } from "../../core/places.ts";
 import { type Book, readBook } from "../../core/world/book.ts";
-import { fogaHome } from "../../node/keys/home.ts";
 
 const recordSchema = z.strictObject({
   schema: z.literal("foga.join/1"),

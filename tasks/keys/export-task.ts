@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
 import { privateKeyToAddress } from "viem/accounts";
-import { fogaHome } from "../../node/keys/home.ts";
+import { fogaHome } from "../../core/places.ts";
 import { choice } from "../genesis/options.ts";
 import { privateKeysOf, ROLES } from "../genesis/roles.ts";
 import { command } from "../terminal.ts";

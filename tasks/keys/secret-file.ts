@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { FogaError } from "../../core/errors.ts";
-import { fogaHome } from "../../node/keys/home.ts";
+import { fogaHome } from "../../core/places.ts";
 
 /** Writes a file that only this user can read: never over another, and never where git could pick it up. */
 export async function saveSecret(path: string, secret: string): Promise<void> {

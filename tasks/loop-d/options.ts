@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { PROVIDERS } from "../../agent/models/model.ts";
 import { FogaError } from "../../core/errors.ts";
 import { assertWritable } from "../../core/files.ts";
-import { fogaHome } from "../../node/keys/home.ts";
+import { fogaHome } from "../../core/places.ts";
 import { choice } from "../capabilities/caller.ts";
 
 export type LoopArguments = Partial<Record<"modelName" | "seed" | "dir" | "out", string>> &

@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { isAbsolute, join, relative, resolve, sep } from "node:path";
 import { FogaError } from "../../core/errors.ts";
+import { fogaHome } from "../../core/places.ts";
 import { SHIPPED_SKILLS_DIR } from "../../core/sandbox/shipped.ts";
-import { fogaHome } from "../../node/keys/home.ts";
 
 export type Folder = ReturnType<typeof folderAt>;
 

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { FogaError } from "../../core/errors.ts";
 import { saveJson } from "../../core/files.ts";
 import { createFetcher } from "../../core/net/fetcher.ts";
+import { fogaHome } from "../../core/places.ts";
 import { type Book, bookSchema } from "../../core/world/book.ts";
 import { isLoopback } from "../../node/entrances/http/sites.ts";
 import { describeIssues } from "../../node/fields.ts";
-import { fogaHome } from "../../node/keys/home.ts";
 
 const MAX_BYTES = 2 ** 20;
 const MAX_REDIRECTS = 5;

@@ -1,11 +1,11 @@
 import { join, resolve } from "node:path";
 import type { Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
+import { fogaHome } from "../../core/places.ts";
 import { areBuilt, type OnProgress } from "../../core/zk/build-keys.ts";
 import { CIRCUITS, type Circuit, type ProvingKeys } from "../../core/zk/circuits.ts";
 import { developmentKeys } from "../../core/zk/development-keys.ts";
 import { developmentVerificationKey, refuseDevelopmentKey, verificationKeyOf } from "../../core/zk/verification-key.ts";
-import { fogaHome } from "../../node/keys/home.ts";
 import { PROGRAM } from "../invocation.ts";
 
 /** Where `zk setup` keeps the user's keys. They cannot be made again, so this is no cache. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
-import { fogaHome } from "../../node/keys/home.ts";
+import { fogaHome } from "../../core/places.ts";
 import { loadKey, refuseOtherKeys, refusePlainColdKeys } from "../../node/keys/sources.ts";
 import { createWallet, encryptWallet, keyPath, readWallet, walletDir, walletKey } from "../../node/keys/wallet.ts";
 import { scratchDir } from "../support/files.ts";
