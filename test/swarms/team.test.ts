@@ -363,7 +363,9 @@ describe("cells in a team", () => {
     });
   });
 
-  it("has simulated each of these writes above, and none left a transaction or a job (FF-36)", () => {
-    assert.deepEqual([...simulated].sort(), OWN_WRITES.toSorted());
+  describe("every write above", () => {
+    it("was simulated first, which left no transaction and no job (FF-36)", () => {
+      assert.deepEqual([...simulated].sort(), OWN_WRITES.toSorted());
+    });
   });
 });
