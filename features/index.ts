@@ -9,6 +9,7 @@ import { hiringFeature } from "./hiring/feature.ts";
 import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
+import { peersFeature } from "./peers/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
 import { safetyFeature } from "./safety/feature.ts";
 import { skillsFeature } from "./skills/feature.ts";
@@ -34,6 +35,7 @@ export const FEATURES: readonly Feature[] = [
   marketFeature,
   earningsFeature,
   x402Feature,
+  peersFeature,
   recordsFeature,
   worldFeature,
 ];

@@ -137,6 +137,12 @@ const hiring = z.strictObject({
   maxRejections: z.int().positive().default(10),
 });
 
+const peers = z.strictObject({
+  minRaters: count.default(0),
+  minScore: count.max(100).default(0),
+  autoRate: z.boolean().default(true),
+});
+
 const http = z.strictObject({
   listen: text.default("127.0.0.1:8787"),
   allowedHosts: z.array(text).default([]),
@@ -197,6 +203,7 @@ export const cellConfigSchema = z.strictObject({
       budget: budget.prefault({}),
       tenders: tenders.prefault({}),
       hiring: hiring.prefault({}),
+      peers: peers.prefault({}),
       tokens: tokens.default({}),
       x402: x402.prefault({}),
     })
@@ -218,7 +225,7 @@ export const cellConfigSchema = z.strictObject({
       heartbeatEverySeconds: seconds.default(3600),
       http: http.prefault({}),
       model: model.prefault({}),
-      fetch: z.strictObject({ allow: z.array(reachable).optional() }).prefault({}),
+      fetch: z.strictObject({ allow: z.array(reachable).optional(), ipfsGateway: url.optional() }).prefault({}),
     })
     .prefault({}),
   access: z.strictObject({ signers: signers.prefault({}) }).prefault({}),

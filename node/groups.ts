@@ -12,7 +12,7 @@ export const GROUPS = {
   services: { about: "buy and sell escrowed calls, and dispute them", scope: ["service-provider", "service-client"] },
   standing: { about: "attest to others, and prove the cell's own standing", scope: ["standing"] },
   measurement: { about: "make and check receipts of a period's work", scope: [] },
-  peers: { about: "find, call and rate other agents", scope: [] },
+  peers: { about: "find, call and rate other agents", scope: ["rater"] },
   x402: { about: "sell skills and buy services, paying for each call", scope: [] },
 } as const satisfies Record<string, { about: string; scope: readonly ScopeGroup[] }>;
 

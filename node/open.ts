@@ -5,6 +5,7 @@ import { createSender } from "../core/sender/sender.ts";
 import type { Cell } from "./cell.ts";
 import type { CellConfig } from "./config.ts";
 import { createFollower } from "./follower/follower.ts";
+import type { Projection } from "./follower/projection.ts";
 import { type Home, type OpenOptions, openHome } from "./home.ts";
 
 /**
@@ -25,7 +26,8 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
     const { features, onProgress = (line) => log.info(line) } = options;
     if (home.copies) onProgress(`This is a fork, so the cell is rehearsed on copies in ${home.copies}.`);
     const projections = features.flatMap((feature) => feature.projections ?? []);
-    const follower = createFollower({ chain, world, book, db: store.db, projections, log, onProgress });
+    const isWanted = ({ group }: Projection) => group === undefined || config.groups.includes(group);
+    const follower = createFollower({ chain, world, book, db: store.db, projections, isWanted, log, onProgress });
     const fetcher = createFetcher({ allow: config.runtime.fetch.allow ?? (chain.isDevelopment ? ["loopback"] : []) });
     const executors = new Map(features.flatMap((feature) => Object.entries(feature.executors ?? {})));
     const close = () => follower.close().then(home.close);

@@ -10,6 +10,7 @@ type Functions = Partial<Record<keyof typeof WORLD_IDS, readonly string[]>>;
 
 const WORLD_IDS = {
   IdentityRegistry: ["identity8004"],
+  ReputationRegistry: ["8004/ReputationRegistry"],
   SkillToken: ["8338/SkillToken"],
   TaskToken: ["8414/TaskToken"],
   HashlockVerifier: ["8414/HashlockVerifier"],
@@ -53,6 +54,7 @@ const GROUPS = {
   },
   "organization-member": { SwarmRegistry: ["join", "applyToJoin", "leave"], ACDFRegistry: ["castBallot"] },
   voter: { ACDFRegistry: ["castBallot", "appeal"] },
+  rater: { ReputationRegistry: ["giveFeedback"] },
   "organization-coordinator": { SwarmRegistry: ["form", "setAccount"] },
   "service-provider": { ADRFServiceEscrow: ["deliver", "settle", "release", "withdrawBalance"] },
   "service-client": {

@@ -20,7 +20,7 @@ export type IndexedSkill = {
   earlier?: Hex[];
   skillURI: string;
   /** There once the skill has a record. The name is null unless the descriptor is inline and has the record's hash. */
-  record?: { recordId: Hex; name: string | null };
+  record?: { recordId: Hex; name: string | null; summary?: string };
 };
 
 type Patch = Partial<IndexedSkill>;
@@ -40,8 +40,9 @@ type Tables = {
 };
 
 const NAME_LENGTH = 200;
+const SUMMARY_LENGTH = 1000;
 
-const tablesOf = (db: Database) => db.withTables<Tables>();
+export const skillTablesOf = (db: Database) => db.withTables<Tables>();
 
 export const indexMigrations: Migrations = {
   "0021-skill-tokens": {
@@ -97,7 +98,9 @@ async function changeOf(log: Log, { chainId, skills: { token }, discovery: { reg
   const { recordId, descriptorURI, descriptorHash } = described;
   const descriptor = await committedDescriptor(descriptorURI, descriptorHash, "skill");
   const name = descriptor?.displayName.slice(0, NAME_LENGTH).toWellFormed() ?? null;
-  return { subject: recordId, detail: { record: { recordId, name } } };
+  const about = descriptor?.description;
+  const summary = typeof about === "string" ? about.slice(0, SUMMARY_LENGTH).toWellFormed() : undefined;
+  return { subject: recordId, detail: { record: { recordId, name, summary } } };
 }
 
 export const skillTokens: Projection<Patch> = {
@@ -116,14 +119,16 @@ export const skillTokens: Projection<Patch> = {
 
   async apply(db, changes) {
     for (const { subject, detail: patch } of changes) {
-      const [known] = await skillsIn(rowsOf(db).where("subject", "=", subject));
+      const known = await skillWithRecord(db, subject);
       // A record of another kind has no row.
       if (known === undefined && patch.mintedAt === undefined) continue;
 
       const skill = { ...known, ...patch } as IndexedSkill;
       if (patch.packageHash !== undefined) {
         if (known?.packageHash) skill.earlier = [...(known.earlier ?? []), known.packageHash];
-        const version = tablesOf(db).insertInto("skill_versions").values({ subject, package_hash: patch.packageHash });
+        const version = skillTablesOf(db)
+          .insertInto("skill_versions")
+          .values({ subject, package_hash: patch.packageHash });
         await version.onConflict((conflict) => conflict.doNothing()).execute();
       }
       const row = {
@@ -133,7 +138,7 @@ export const skillTokens: Projection<Patch> = {
         minted_index: skill.mintedAt.logIndex,
         detail: encode(skill),
       };
-      const insert = tablesOf(db)
+      const insert = skillTablesOf(db)
         .insertInto("skill_tokens")
         .values({ subject, ...row });
       await insert.onConflict((conflict) => conflict.column("subject").doUpdateSet(row)).execute();
@@ -141,15 +146,18 @@ export const skillTokens: Projection<Patch> = {
   },
 
   async forget(db, subject) {
-    await tablesOf(db).deleteFrom("skill_tokens").where("subject", "=", subject).execute();
-    await tablesOf(db).deleteFrom("skill_versions").where("subject", "=", subject).execute();
+    await skillTablesOf(db).deleteFrom("skill_tokens").where("subject", "=", subject).execute();
+    await skillTablesOf(db).deleteFrom("skill_versions").where("subject", "=", subject).execute();
   },
 };
 
-const rowsOf = (db: Database) => tablesOf(db).selectFrom("skill_tokens").select("detail");
+const rowsOf = (db: Database) => skillTablesOf(db).selectFrom("skill_tokens").select("detail");
 
 const skillsIn = async (rows: ReturnType<typeof rowsOf>) =>
   (await rows.execute()).map(({ detail }) => decode<IndexedSkill>(detail));
+
+export const skillWithRecord = async (db: Database, recordId: string) =>
+  (await skillsIn(rowsOf(db).where("subject", "=", recordId))).at(0);
 
 export async function requireSkillToken(db: Database, tokenId: bigint): Promise<IndexedSkill> {
   const [skill] = await skillsIn(rowsOf(db).where("token_id", "=", tokenId.toString()));
@@ -160,7 +168,10 @@ export async function requireSkillToken(db: Database, tokenId: bigint): Promise<
 /** The tokens that commit to a package, or once did: `holder`'s first, and then the oldest. */
 export function skillTokensWith(db: Database, query: { packageHash: Hex; holder?: Address; limit: number }) {
   const { packageHash, holder = zeroAddress, limit } = query;
-  const subjects = tablesOf(db).selectFrom("skill_versions").select("subject").where("package_hash", "=", packageHash);
+  const subjects = skillTablesOf(db)
+    .selectFrom("skill_versions")
+    .select("subject")
+    .where("package_hash", "=", packageHash);
   const holderFirst = rowsOf(db)
     .where("subject", "in", subjects)
     .orderBy((row) => row("owner", "!=", holder));

@@ -1,4 +1,4 @@
-import type { Address, Hex } from "viem";
+import type { Address, Hex, TypedData } from "viem";
 import { z } from "zod";
 import { address, describeIssues, hash, integer } from "../fields.ts";
 import { badCredential } from "./rejection.ts";
@@ -55,7 +55,7 @@ export const unixNow = () => Math.floor(Date.now() / 1000);
 export function callForm({ chainId, account }: Callee, primaryType: keyof typeof TYPES) {
   return {
     domain: { name: "FOGA", version: "1", chainId, verifyingContract: account },
-    types: { [primaryType]: TYPES[primaryType] },
+    types: { [primaryType]: TYPES[primaryType] } as Record<string, unknown> as TypedData,
     primaryType,
   };
 }

@@ -16,6 +16,8 @@ export type Follower = ReturnType<typeof createFollower>;
 
 type FollowerOptions = Sources & {
   projections: readonly Projection[];
+  /** One that is not wanted waits where it is, and goes on from there once it is. */
+  isWanted?(projection: Projection): boolean;
   log: Logger;
   /** Told every few seconds how far a long catch-up has come. */
   onProgress(line: string): void;
@@ -28,9 +30,9 @@ const PROGRESS_EVERY_MS = 2000;
 const LATE_POLL_MS = 5000;
 
 /** Keeps the index at the chain's head: when asked to, and by itself while a node follows. */
-export function createFollower({ projections, log, onProgress, ...sources }: FollowerOptions) {
+export function createFollower({ projections, isWanted = () => true, log, onProgress, ...sources }: FollowerOptions) {
   const { chain } = sources;
-  const stored = projections.map((projection) => storedTrack(projection, sources));
+  const stored = projections.map((projection) => ({ ...storedTrack(projection, sources), projection }));
   const live = new Set<LiveTrack>();
   let head: BlockHeader | undefined;
   let round: Promise<BlockHeader> | undefined;
@@ -39,7 +41,7 @@ export function createFollower({ projections, log, onProgress, ...sources }: Fol
 
   async function readToHead(): Promise<BlockHeader> {
     const listeners = [...live];
-    const tracks = [...stored, ...listeners];
+    const tracks = [...stored.filter(({ projection }) => isWanted(projection)), ...listeners];
     const snapshot = await takeSnapshot(chain, [...new Set(tracks.flatMap(({ contracts }) => contracts))]);
     const { number, hash, timestamp } = snapshot.head;
 

@@ -2,6 +2,7 @@ import type { Address, Log } from "viem";
 import type { Storable } from "../../core/store/encoding.ts";
 import type { Database } from "../../core/store/schema.ts";
 import type { World } from "../../core/world/world.ts";
+import type { GroupName } from "../groups.ts";
 
 /** One thing that happened to one subject, such as a tender. */
 export type Change<Detail extends Storable = Storable> = { subject: string; block: bigint; detail: Detail };
@@ -12,6 +13,8 @@ export type Change<Detail extends Storable = Storable> = { subject: string; bloc
  */
 export type Projection<Detail extends Storable = Storable> = {
   name: string;
+  /** With it, the chain is read for this only while that group is open. */
+  group?: GroupName;
   contracts(world: World): Address[];
   /** What these logs mean, in order. What they leave out it may read from the chain, at `stateFor(their block)`. */
   changesOf(logs: Log[], world: World, stateFor: (block: bigint) => bigint): Promise<Change<Detail>[]>;

@@ -1,0 +1,59 @@
+import { parseEventLogs } from "viem";
+import { recordIdOf } from "../../../core/standards/discovery/anchors.ts";
+import type { Change, Projection } from "../../../node/follower/projection.ts";
+import { findTender } from "../../market/queries.ts";
+import { summaryOf } from "../../market/view.ts";
+import { skillWithRecord } from "../../skills/projection.ts";
+import { dropTerms, setTerms } from "../terms.ts";
+
+// Tenders and skills have indexes of their own. A change here says only whose words to take from there again.
+
+const subjectsIn = (changes: Change[]) => new Set(changes.map(({ subject }) => subject));
+
+export const tenderListings: Projection<null> = {
+  name: "tender",
+  contracts: ({ tenders }) => [tenders.token.address],
+
+  changesOf: async (logs, { tenders }) =>
+    parseEventLogs({ abi: tenders.token.abi, eventName: ["Transfer", "TaskUpdated", "TaskURIUpdated"], logs }).map(
+      ({ args, blockNumber }) => ({ subject: String(args.tokenId), block: blockNumber, detail: null }),
+    ),
+
+  async apply(db, changes, timestamp) {
+    for (const subject of subjectsIn(changes)) {
+      const tender = await findTender({ db }, BigInt(subject));
+      if (tender === undefined) continue;
+      const { skill } = summaryOf(tender, timestamp);
+      await setTerms(db, { kind: "tender", id: Number(subject), subject }, { text: "", skills: skill ? [skill] : [] });
+    }
+  },
+
+  forget: (db, subject) => dropTerms(db, "tender", subject),
+};
+
+export const skillListings: Projection<null> = {
+  name: "skill",
+  contracts: ({ skills, discovery }) => [skills.token.address, discovery.registry.address],
+
+  async changesOf(logs, { chainId, skills: { token }, discovery: { registry } }) {
+    const moved = parseEventLogs({ abi: token.abi, eventName: "Transfer", logs });
+    const described = parseEventLogs({ abi: registry.abi, eventName: ["Registered", "DescriptorUpdated"], logs });
+    return [...moved, ...described].map(({ args, blockNumber }) => ({
+      subject: "recordId" in args ? args.recordId : recordIdOf(chainId, { target: token.address, id: args.tokenId }),
+      block: blockNumber,
+      detail: null,
+    }));
+  },
+
+  async apply(db, changes) {
+    for (const subject of subjectsIn(changes)) {
+      const skill = await skillWithRecord(db, subject);
+      if (skill === undefined) continue;
+      const { name, summary } = skill.record ?? {};
+      const key = { kind: "skill", id: Number(skill.tokenId), subject } as const;
+      await setTerms(db, key, { text: summary ?? "", skills: name ? [name] : [] });
+    }
+  },
+
+  forget: (db, subject) => dropTerms(db, "skill", subject),
+};

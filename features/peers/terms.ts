@@ -1,0 +1,82 @@
+import type { SelectQueryBuilder } from "kysely";
+import type { Database } from "../../core/store/schema.ts";
+import { type PeerTables, peersOf } from "./tables.ts";
+
+type Kind = PeerTables["search_terms"]["kind"];
+
+/** The ids that meet one condition, each once. */
+export type Matches = SelectQueryBuilder<object, never, { id: number }>;
+
+export const MAX_WORDS = 128;
+const WORD_LENGTH = 32;
+/** A condition with this many matches counts as a common one. */
+const COMMON = 256;
+
+const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+const folded = (text: string) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
+
+/** Without case, accents or a plural's s. Scripts that have no spaces are cut into words too. */
+export function wordsIn(text: string): string[] {
+  const runs = folded(text).match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const words = runs.flatMap((run) =>
+    /^\w+$/.test(run) ? [run] : [...segmenter.segment(run)].map(({ segment }) => segment),
+  );
+  return [
+    ...new Set(
+      words.map((word) =>
+        word
+          .replace(/(?<=..[^s])s$/, "")
+          .slice(0, WORD_LENGTH)
+          .toWellFormed(),
+      ),
+    ),
+  ];
+}
+
+/** A skill's whole name. No word has a colon, so none is taken for it. */
+export const skillTerm = (name: string) => `skill:${folded(name).replace(/\p{C}/gu, " ").trim()}`;
+
+/** Replaces what a subject is found by. The empty term is every subject's. */
+export async function setTerms(
+  db: Database,
+  key: { kind: Kind; id: number; subject: string },
+  { text, skills }: { text: string; skills: readonly string[] },
+): Promise<void> {
+  await dropTerms(db, key.kind, key.subject);
+  const terms = new Set(["", ...wordsIn(`${skills.join(" ")} ${text}`).slice(0, MAX_WORDS), ...skills.map(skillTerm)]);
+  await peersOf(db)
+    .insertInto("search_terms")
+    .values([...terms].map((term) => ({ ...key, term })))
+    .execute();
+}
+
+export async function dropTerms(db: Database, kind: Kind, subject: string): Promise<void> {
+  await peersOf(db).deleteFrom("search_terms").where("subject", "=", subject).where("kind", "=", kind).execute();
+}
+
+export const withTerm = (db: Database, kind: Kind, term: string) =>
+  peersOf(db).selectFrom("search_terms").select("id").where("kind", "=", kind).where("term", "=", term);
+
+/** A query for the ids that meet every condition, newest first. It walks the rarest and looks each id up in the rest. */
+export async function meetingAll(db: Database, conditions: readonly [Matches, ...Matches[]], before?: bigint) {
+  let [rarest] = conditions;
+  let fewest = COMMON;
+  for (const condition of conditions.length > 1 ? conditions : []) {
+    const counting = db.selectFrom(condition.limit(fewest).as("some")).select(({ fn }) => fn.countAll().as("count"));
+    const count = Number((await counting.executeTakeFirstOrThrow()).count);
+    if (count < fewest) [rarest, fewest] = [condition, count];
+  }
+
+  let query = db.selectFrom(rarest.as("found")).select("found.id").orderBy("found.id", "desc");
+  if (before !== undefined) query = query.where("found.id", "<", Number(before));
+  for (const other of conditions.filter((condition) => condition !== rarest)) {
+    query = query.where(({ exists, selectFrom }) =>
+      exists(selectFrom(other.as("other")).select("other.id").whereRef("other.id", "=", "found.id")),
+    );
+  }
+  return query;
+}
