@@ -60,7 +60,7 @@ describe("three nodes", () => {
 
     const rpc = await buyer.serveRpc();
     const starts = [
-      await startNode("Lead", ["swarms", "swarm-leading"], rpc),
+      await startNode("Lead", ["swarms", "swarm-leading", "peers"], rpc),
       await startNode("Ann", ["swarms"], rpc),
       await startNode("Bob", ["swarms"], rpc),
     ];
@@ -74,13 +74,14 @@ describe("three nodes", () => {
 
   const skip = async (seconds) => buyer.chain.mineAt((await buyer.chain.now()) + seconds);
 
-  it("form a swarm, earn a tender that a council judges, and share it", async () => {
+  it("find each other, form a swarm, earn a tender that a council judges, and share it", async () => {
     const task = { skill: "report", packageHash: zeroHash, input: {}, reward: String(REWARD) };
     const judging = { judgedBy: "council", judge: council.adapter, judgmentWindowSeconds: Number(WINDOW) };
     await ask(buyer, "tender_post", { ...task, ...judging });
 
     const { tokenId } = await eventually(async () => (await lead.call("tender_list")).tenders[0]);
-    const members = [ann, bob].map(({ account }) => ({ account }));
+    const found = async (text) => ({ account: (await lead.call("agent_search", { text })).agents[0].wallet });
+    const members = [await found("Ann"), await found("Bob")];
     await lead.call("swarm_form", { tokenId, members, weight: 2, terms: "Ann extracts, and Bob checks." });
 
     let swarmId;
