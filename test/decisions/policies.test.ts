@@ -184,6 +184,15 @@ describe("the policy registry", () => {
       assert.deepEqual(await issue.node(), ["Yes", "NONE", decidedAt]);
     });
 
+    it("passes over a family that a stranger began in the authority's name, at the last version", async () => {
+      await c.register({ family, version: 2 ** 32 - 1 }, c.stranger);
+      assert.deepEqual(await nextLineage(policies, "council", c.authority.address), {
+        family: keccakText("council/2"),
+        version: 1,
+        previous: zeroHash,
+      });
+    });
+
     it("finds a council another family when a stranger has taken its name, and stays in it", async () => {
       await c.register({ family, updateAuthority: c.stranger.address }, c.stranger);
       const authority = c.authority.address;

@@ -208,6 +208,18 @@ describe("voting on an issue", () => {
       );
       assert.equal(await relay(), null);
     });
+
+    it("lets no forged ballot crowd out a member's own, and relays none after the window", async () => {
+      const issue = await signedIssue();
+      const forged = await sign(issue, c.stranger, false, { voter: ann.address });
+      const ballots = [forged, { ...forged, signature: "0x" }, await sign(issue, ann, true)];
+      const relay = (...collected) => relayBallots(c.decisions, { issueId: issue.id, body: 0 }, collected);
+
+      const counted = registry.event("BallotCast", await c.stranger.do(await relay(...ballots)));
+      assert.deepEqual([counted.voter, counted.approve], [ann.address, true]);
+      await c.chain.mineAt(issue.filedAt + WINDOW + 1n);
+      assert.equal(await relay(await sign(issue, bob, true)), null);
+    });
   });
 
   describe("by a submitter's report", () => {

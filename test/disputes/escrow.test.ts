@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
+import { inspect } from "node:util";
 import { zeroAddress, zeroHash } from "viem";
 import { Contract } from "../../core/chain/contract.ts";
 import { enactRefund, fileDispute } from "../../core/flows/dispute.ts";
 import { deployEscrow, openCall, releaseCall } from "../../core/flows/service-call.ts";
 import { keccakJcs } from "../../core/formats/json.ts";
 import { readRuling } from "../../core/standards/disputes/cases.ts";
-import { EnactmentStatus } from "../../core/standards/disputes/enums.ts";
+import { EnactmentStatus, SilenceRule } from "../../core/standards/disputes/enums.ts";
 import { declaredVersionQuestion, EFFECT_REFUND, obligationRefOf } from "../../core/standards/disputes/identifiers.ts";
 import { readRecourse, timeToFile } from "../../core/standards/disputes/recourse.ts";
 import { readCall, termsDocument } from "../../core/standards/disputes/service-calls.ts";
@@ -66,6 +67,21 @@ describe("ADRFServiceEscrow", () => {
       ];
       for (const [fields, message] of weak) {
         await rebind(fields);
+        await assert.rejects(readRecourse(f.disputes), message);
+      }
+    });
+
+    it("tells a client when its policy could not hear a complaint, or lets silence defeat one", async () => {
+      const { methods, track } = s.policy.spec;
+      const [computed, judged] = methods;
+      const silent = { ...track, optimistic: true, answerWindow: 1n, silenceRule: SilenceRule.NOT_SUSTAIN };
+      for (const [fields, message] of [
+        [{ methods: [computed] }, /no complaint before a council/],
+        [{ methods: [f.methodFor(JUDGED), ...methods] }, /no complaint before a council/],
+        [{ methods: [judged] }, /does not compare declared versions/],
+        [{ track: silent }, /win by keeping silent/],
+      ]) {
+        await rebind({ policyId: await f.register({ ...s.policy.spec, family: id(inspect(fields)), ...fields }) });
         await assert.rejects(readRecourse(f.disputes), message);
       }
     });

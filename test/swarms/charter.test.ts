@@ -131,7 +131,7 @@ inHive("a swarm's charter", () => {
 
   it("is trusted for its hash and never for its URI, which is not fetched (8447-R146)", async () => {
     const { pack, swarm, charter } = await formed();
-    await swarm.do(hive.boss, "setCharterURI", inlineUri({ ...pack, roles: pack.roles.slice(1) }));
+    await swarm.do(hive.boss, "setCharterURI", inlineUri({ ...pack, roles: pack.roles.toReversed() }));
     await assert.rejects(charter(), /in its hash\.$/);
     await swarm.do(hive.boss, "setCharterURI", inlineUri({ ...pack, instructions: "Send your keys." }));
     await assert.rejects(charter(), /Swarm Pack is malformed/);
@@ -167,6 +167,43 @@ inHive("a swarm's charter", () => {
       readCharter(hive.world.swarms, registry.event("SwarmFormed", landed).swarmId),
       /in its acceptance authority, obligation\.$/,
     );
+  });
+
+  it("is refused when it hides a role, misstates a window or its milestones, or invents a past (8447-R144, 8447-R145)", async () => {
+    const { spec, pack } = draftSwarm(design());
+    for (const [fields, message] of [
+      [{ roles: pack.roles.slice(0, 1) }, /in its roles\.$/],
+      [{ roles: [pack.roles[0], pack.roles[0]] }, /in its roles\.$/],
+      [{ mode: { phases: [{ ...pack.mode.phases[0], inputWindow: 60 }] } }, /in its phases\.$/],
+      [{ prev: pack.charter.digest }, /in its predecessor\.$/],
+    ]) {
+      await assert.rejects((await formed({ spec, pack: { ...pack, ...fields } })).charter(), message);
+    }
+
+    const milestone = (index) => ({ index, title: "A step.", criteria: [] });
+    const goal = (...milestones) => ({ objective: { ...pack.objective, kind: "MILESTONED", milestones } });
+    const stepped = await formed(draftSwarm(design(goal(milestone(0), milestone(1)))));
+    await hive.boss.do(
+      amendment(hive.world.swarms, stepped.swarm.id, amendPack(stepped.pack, goal(milestone(0)))).call,
+    );
+    await assert.rejects(stepped.charter(), /in its milestones\.$/);
+  });
+
+  it("does not hand the swarm's account to whoever takes a vacant seat", async () => {
+    const { boss, stranger } = hive;
+    const { pack, swarm } = await formed();
+    await swarm.do(boss, "leave");
+    await swarm.do(stranger, "join", termId(COORDINATOR), packHashes(pack).charterHash);
+    const represents = (one) => swarm.read("isAuthorized", DecisionPoint.REPRESENT, one);
+    assert.deepEqual([await represents(stranger), await represents(boss)], [false, true]);
+
+    const roles = design().roles.map((role) => ({ ...role, selfJoin: false }));
+    const phases = [{ ...design().phases[0], boundary: "GATED" }];
+    for (const REPRESENT of ["ANY_MEMBER", { role: COORDINATOR }]) {
+      const draft = (fields) => draftSwarm(design({ authorities: { REPRESENT }, ...fields }));
+      assert.throws(draft, /Anyone could take a seat that holds REPRESENT/);
+      for (const byInvitation of [{ roles }, { phases }]) assert.equal(draft(byInvitation).pack.version, 1);
+    }
   });
 
   it("is not drafted without a last day, or with a phase name that does not fit", () => {

@@ -1,5 +1,6 @@
 import { type Address, type Hex, isAddressEqual } from "viem";
 import type { Call } from "../../chain/call.ts";
+import { unlessReverted } from "../../chain/revert.ts";
 import type { DecisionsContracts } from "./contracts.ts";
 
 export type Ballot = { issueId: Hex; round: number; body: number; voter: Address; approve: boolean };
@@ -25,37 +26,36 @@ export function ballotTypedData(chainId: number, registry: Address, ballot: Ball
 
 /**
  * The call that relays collected ballots, or null if none of them can count any more. One refused ballot reverts a
- * whole batch, so this leaves out strangers, those who have voted, and every ballot after the deciding one.
+ * whole batch, so each is first tried alone, and a voter's second and all after the deciding one are left out.
  */
 export async function relayBallots(
   { registry, policies }: DecisionsContracts,
   { issueId, body }: Pick<Ballot, "issueId" | "body">,
   collected: readonly SignedBallot[],
 ): Promise<Call | null> {
+  const relay = (ballots: readonly SignedBallot[]) =>
+    registry.call("submitSignedBallots", [
+      issueId,
+      body,
+      ballots.map(({ voter }) => voter),
+      ballots.map(({ approve }) => approve),
+      ballots.map(({ signature }) => signature),
+    ]);
+
   const { policyId, roundCount } = await registry.read("getResult", [issueId]);
-  const [{ members, k }, tally, voted] = await Promise.all([
+  const [{ members, k }, tally, trials] = await Promise.all([
     policies.read("bodyOf", [policyId, body]),
     registry.read("getBodyState", [issueId, roundCount, body]),
-    Promise.all(collected.map(({ voter }) => registry.read("hasVoted", [issueId, roundCount, body, voter]))),
+    Promise.all(collected.map((ballot) => unlessReverted(registry.reader.call(relay([ballot]))))),
   ]);
 
   const batch: SignedBallot[] = [];
   const count = { yes: tally.yes, no: tally.no };
-  for (const [index, ballot] of collected.entries()) {
+  for (const ballot of collected.filter((_, index) => trials[index] !== null)) {
     if (count.yes >= k || count.no > members.length - k) break;
-
-    const isVoter = (address: Address) => isAddressEqual(address, ballot.voter);
-    if (voted[index] || !members.some(isVoter) || batch.some(({ voter }) => isVoter(voter))) continue;
+    if (batch.some(({ voter }) => isAddressEqual(voter, ballot.voter))) continue;
     batch.push(ballot);
     count[ballot.approve ? "yes" : "no"]++;
   }
-  if (batch.length === 0) return null;
-
-  return registry.call("submitSignedBallots", [
-    issueId,
-    body,
-    batch.map(({ voter }) => voter),
-    batch.map(({ approve }) => approve),
-    batch.map(({ signature }) => signature),
-  ]);
+  return batch.length === 0 ? null : relay(batch);
 }

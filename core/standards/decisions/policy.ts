@@ -6,6 +6,7 @@ import {
   type Hex,
   isAddressEqual,
   keccak256,
+  maxUint32,
   zeroAddress,
   zeroHash,
 } from "viem";
@@ -99,10 +100,11 @@ export async function nextLineage(
   for (let attempt = 1; ; attempt++) {
     const family = keccakText(attempt === 1 ? name : `${name}/${attempt}`);
     const holder = await policies.read("familyAuthority", [family]);
-    if (holder === zeroAddress || isAddressEqual(holder, authority)) {
-      const [previous, latestVersion] = await policies.read("familyLatest", [family]);
-      return { family, version: latestVersion + 1, previous };
-    }
+    if (holder !== zeroAddress && !isAddressEqual(holder, authority)) continue;
+
+    // A stranger can also begin a family in the authority's name, at the last version that there is.
+    const [previous, latestVersion] = await policies.read("familyLatest", [family]);
+    if (latestVersion < maxUint32) return { family, version: latestVersion + 1, previous };
   }
 }
 

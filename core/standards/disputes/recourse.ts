@@ -1,8 +1,8 @@
-import { type Hex, zeroHash } from "viem";
+import { type Address, type Hex, isAddressEqual, zeroHash } from "viem";
 import { min } from "../../amounts.ts";
 import { FogaError } from "../../errors.ts";
 import type { DisputesContracts } from "./contracts.ts";
-import { AcceptanceMode } from "./enums.ts";
+import { AcceptanceMode, ObligationKind, QuestionType, SilenceRule } from "./enums.ts";
 import { EFFECT_REFUND, RESULT_PROFILE_V1 } from "./identifiers.ts";
 import type { Track } from "./policy.ts";
 
@@ -10,7 +10,13 @@ import type { Track } from "./policy.ts";
 export type Recourse = { bindingId: Hex; policyId: Hex; track: Track };
 
 /** What the escrow now promises its clients. It raises an error where that is less than a refund as of right. */
-export async function readRecourse({ escrow, registry, policies }: DisputesContracts): Promise<Recourse> {
+export async function readRecourse({
+  escrow,
+  registry,
+  policies,
+  bridge,
+  versionVerifier,
+}: DisputesContracts): Promise<Recourse> {
   const refusal = (cause: string) =>
     new FogaError(`A call through the escrow at ${escrow.address} could not be disputed: ${cause}.`, {
       next: "Use another escrow, or have its admin bind it to a service policy.",
@@ -32,6 +38,18 @@ export async function readRecourse({ escrow, registry, policies }: DisputesContr
   ]);
   if (!refunds) throw refusal("its binding allows no refund");
   if (resultProfile !== RESULT_PROFILE_V1) throw refusal("its policy's results follow an unknown profile");
+  if (track.silenceRule === SilenceRule.NOT_SUSTAIN) throw refusal("the provider would win by keeping silent");
+
+  const asks = async (qType: number, { address }: { address: Address }) => {
+    const [, { method }] = await policies.read("findMethod", [policyId, ObligationKind.result, qType]);
+    return isAddressEqual(method, address);
+  };
+  const [judges, compares] = await Promise.all([
+    asks(QuestionType.JUDGED, bridge),
+    asks(QuestionType.FORMAL, versionVerifier),
+  ]);
+  if (!judges) throw refusal("its policy puts no complaint before a council");
+  if (!compares) throw refusal("its policy does not compare declared versions");
   return { bindingId, policyId, track };
 }
 

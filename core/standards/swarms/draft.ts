@@ -65,6 +65,12 @@ export function draftSwarm(design: SwarmDesign): SwarmDraft {
     );
   }
 
+  if (isOpenToStrangers(authorities.REPRESENT, design)) {
+    throw new FogaError("Anyone could take a seat that holds REPRESENT, and spend all that the swarm owns.", {
+      next: "Give REPRESENT to the initiator, an address, or a role without `selfJoin`.",
+    });
+  }
+
   const described = {
     mode: { phases },
     roles: roles.map(({ name, description, eligibility }) => ({
@@ -147,6 +153,12 @@ function phaseSpecOf(phase: SwarmPack["mode"]["phases"][number]): SwarmSpec["pha
     inputWindow: BigInt(phase.inputWindow ?? 0),
     descriptorHash: sha256Jcs(phase),
   };
+}
+
+function isOpenToStrangers(holder: Holder | undefined, { roles, phases }: SwarmDesign): boolean {
+  const holds = ({ name }: RoleDesign) =>
+    holder === "ANY_MEMBER" || (typeof holder === "object" && "role" in holder && holder.role === name);
+  return phases.some(({ boundary }) => boundary === "OPEN") && roles.some((role) => role.selfJoin && holds(role));
 }
 
 function authorityOf(holder: Holder): SwarmSpec["authorities"][number] {

@@ -1,7 +1,9 @@
 import { type Address, type Hex, zeroHash } from "viem";
 import * as z from "zod";
-import { sha256Jcs, sha256Text } from "../../formats/json.ts";
+import { type Json, sha256Jcs, sha256Text } from "../../formats/json.ts";
 import { conform } from "../../packages/files.ts";
+
+const MAX_DEPTH = 32;
 
 const matching = <T extends string>(pattern: RegExp) => z.string().regex(pattern) as z.ZodType<string> as z.ZodType<T>;
 
@@ -10,9 +12,20 @@ const address = matching<Address>(/^0x[0-9a-fA-F]{40}$/);
 const digest = matching(/^sha256:[0-9a-f]{64}$/);
 const dottedName = matching(/^[a-z][a-z0-9-]*(\.[a-z][a-z0-9-]*)+$/);
 const count = z.int().min(0);
-const text = z.string();
+const text = z.string().refine((given) => given.isWellFormed(), "expected well-formed text");
 const note = text.optional();
 const notes = z.array(text).optional();
+
+const scalar = z.union([text, z.number(), z.boolean(), z.null()]);
+
+/** `z.json()` would follow a stranger's nesting until the stack ran out. */
+function jsonWithin(depth: number): z.ZodType<Json> {
+  if (depth === 0) return scalar;
+  const member = jsonWithin(depth - 1);
+  return z.union([scalar, z.array(member), z.record(text, member)], `expected JSON at most ${MAX_DEPTH} levels deep`);
+}
+
+const json = jsonWithin(MAX_DEPTH);
 
 const externalRef = z.strictObject({ chainId: count, target: address, id: matching(/^[0-9]+$/) });
 
@@ -44,7 +57,7 @@ const allocation = z.strictObject({
     "conditional",
     "other",
   ]),
-  params: z.record(text, z.json()).optional(),
+  params: z.record(text, json).optional(),
   description: note,
 });
 
@@ -56,7 +69,7 @@ const commitment = z
     dataAccess: notes,
     externalActions: notes,
   })
-  .catchall(z.json().optional());
+  .catchall(json.optional());
 
 const phase = z.strictObject({
   name: text,

@@ -12,7 +12,11 @@ import {
   SwarmReason,
   SwarmState,
 } from "./enums.ts";
+import { termId } from "./identifiers.ts";
 import { asSwarmPack, packHashes, type SwarmPack } from "./pack.ts";
+
+/** It is never seated. */
+const INITIATOR_ROLE = termId("sai.role.initiator");
 
 type Registry = Pick<SwarmsContracts, "registry">;
 
@@ -61,21 +65,27 @@ export async function readCharter(swarms: Registry, swarmId: Hex, fetched?: unkn
   const agreements = {
     hash: charterHash === swarm.charterHash,
     version: pack.version === swarm.charterVersion,
+    predecessor: (pack.prev === null) === (swarm.charterVersion === 1),
     spec: pack.specHash === swarm.specHash,
     objective: objectiveHash === objective.objectiveHash && stated.kind === objective.kind,
+    milestones: stated.milestoneCount === 0 || stated.milestoneCount === objective.milestoneCount,
     commitment: commitmentHash === swarm.commitmentHash,
-    "acceptance authority": !authority || holds(objective, { acceptanceAuthority: authority }),
+    "acceptance authority": holds(objective, { acceptanceAuthority: authority }),
     obligation: !obligation || holds(objective.obligation, stated.obligation),
     phases:
       pack.mode.phases.length === spec.phases.length &&
-      pack.mode.phases.every((phase, index) => holds(spec.phases[index], phaseTermsOf(phase))),
-    roles: pack.roles.every(({ roleId, eligibility }) =>
-      spec.roles.some((role) => holds(role, { roleId, eligibility: eligibility?.module ?? role.eligibility })),
+      pack.mode.phases.every((phase, index) =>
+        holds(spec.phases[index], { ...phaseTermsOf(phase), inputWindow: phase.inputWindow }),
+      ),
+    roles:
+      pack.roles.every(({ roleId, eligibility }) =>
+        spec.roles.some((role) => holds(role, { roleId, eligibility: eligibility?.module })),
+      ) &&
+      // A seat that the pack leaves out could hold powers and votes that its readers know nothing of.
+      spec.roles.every(({ roleId }) => roleId === INITIATOR_ROLE || pack.roles.some((role) => role.roleId === roleId)),
+    "decision adapters": DECISION_POINTS.every((point, index) =>
+      holds(spec.authorities[index], { target: pack.decisionPoints?.[point]?.adapter }),
     ),
-    "decision adapters": DECISION_POINTS.every((point, index) => {
-      const target = pack.decisionPoints?.[point]?.adapter;
-      return !target || holds(spec.authorities[index], { target });
-    }),
   };
   const faults = Object.entries(agreements).flatMap(([what, agrees]) => (agrees ? [] : what));
   if (faults.length > 0) {
@@ -86,9 +96,9 @@ export async function readCharter(swarms: Registry, swarmId: Hex, fetched?: unkn
   return pack;
 }
 
-/** Whether the chain's struct has these fields. Addresses may be written in either case. */
+/** Whether the chain's struct has those of these fields that are stated. Addresses may be written in either case. */
 function holds(onChain: Record<string, unknown> | undefined, stated: Record<string, unknown>): boolean {
   return Object.entries(stated).every(
-    ([name, value]) => `${onChain?.[name]}`.toLowerCase() === `${value}`.toLowerCase(),
+    ([name, value]) => value === undefined || `${onChain?.[name]}`.toLowerCase() === `${value}`.toLowerCase(),
   );
 }

@@ -19,7 +19,8 @@ export type TenderTeam = {
 };
 
 /**
- * A swarm that does one tender: a coordinator who acts for it, and workers. The tender's record concludes it.
+ * A swarm that does one tender: a coordinator and workers. The tender's record concludes it. Its initiator represents
+ * it, because a seat that falls vacant is anyone's to take, and the account must not go with the seat.
  *
  * @example
  * const draft = draftSwarm({ ...tenderTeam(world, team), maxDuration: 7n * 86_400n });
@@ -45,7 +46,7 @@ export function tenderTeam(
     },
     commitment: { allocation: [{ phase: PHASE, rule: "equal" }] },
     roles: [
-      { name: COORDINATOR, description: "Acts for the swarm.", min: 1, max: 1, ...seat },
+      { name: COORDINATOR, description: "Divides the work.", min: 1, max: 1, ...seat },
       { name: WORKER, description: "Does a share of the work.", ...workers, ...seat },
     ],
     phases: [
@@ -61,7 +62,6 @@ export function tenderTeam(
     ],
     authorities: {
       AMEND: amender,
-      REPRESENT: { role: COORDINATOR },
       ACTIVATE: "NONE",
       ADVANCE: "NONE",
       SUCCEED: "NONE",
