@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { pad, zeroAddress, zeroHash } from "viem";
+import { encodeFunctionResult, getAbiItem, pad, toFunctionSelector, zeroAddress, zeroHash } from "viem";
 import {
   deployTenderAdapter,
   executeCase,
@@ -18,7 +18,7 @@ import { councilPolicy } from "../../core/standards/decisions/policy.ts";
 import Decisions from "../../ignition/modules/Decisions.ts";
 import { assertReverts } from "../support/chain.ts";
 import { describePublished, published } from "../support/vectors.ts";
-import { RESULT, REWARD, useMarket, WINDOW } from "../tenders/market.ts";
+import { Manner, RESULT, REWARD, TERMS, useMarket, WINDOW } from "../tenders/market.ts";
 import { hashOf } from "./court.ts";
 
 const ROUND = 600n;
@@ -199,6 +199,33 @@ describe("a council as the judge of tenders", () => {
   it("opens only cases that it has the authority to judge (8436-R101)", async () => {
     const others = await submitted({ authority: m.judge.address });
     await assertReverts(others.open(), "ACDFTenderNotAuthority", [others.tender.id]);
+  });
+
+  it("does not judge work that was handed in for a machine to verify", async () => {
+    const verifier = await m.puppet(Manner.Verifies);
+    const { tender, submissionId, open } = await submitted({ authority: verifier.address });
+    await verifier.do(tender.call("setAcceptanceAuthority", adapter.address));
+    await assertReverts(open(), "ACDFTenderMachineSettled", [tender.id, submissionId]);
+  });
+
+  it("executes nothing on a task contract that swapped the work after the vote began", async () => {
+    const task = await chain.deployMock("ScriptedCounterpart");
+    const answers = (name, result) => {
+      const getter = getAbiItem({ abi: m.token.abi, name });
+      return m.stranger.do(
+        task.call("script", [toFunctionSelector(getter), encodeFunctionResult({ abi: [getter], result })]),
+      );
+    };
+    const own = await run(deployTenderAdapter(anyone, decisions, { task: task.address, policyId, margin: MARGIN }));
+    const submission = await (await submitted()).tender.read("submissionOf", 1n);
+    await answers("acceptanceAuthorityOf", own.address);
+    await answers("tenderTermsOf", TERMS);
+    await answers("submissionOf", submission);
+
+    const { issueId } = await run(openCase(anyone, own, { tokenId: 1n, submissionId: 1n }));
+    await decide(issueId, true);
+    await answers("submissionOf", { ...submission, resultHash: keccakText("other work") });
+    await assertReverts(run(executeCase(anyone, own, issueId)), "ACDFTenderSubmissionMismatch", [issueId]);
   });
 
   it("opens only while the whole procedure and the margin fit", async () => {

@@ -70,13 +70,22 @@ inHive("a swarm's account", () => {
     assert.equal(await balance(), 80n);
   });
 
+  it("takes ERC-1155 tokens, singly or in a batch", async () => {
+    const { account } = await funded();
+    assert.equal(await account.read("onERC1155Received", [zeroAddress, zeroAddress, 1n, 1n, "0x"]), "0xf23a6e61");
+    assert.equal(await account.read("onERC1155BatchReceived", [zeroAddress, zeroAddress, [], [], "0x"]), "0xbc197c81");
+    assert.equal(await account.read("supportsInterface", ["0x4e2312e0"]), true);
+  });
+
   it("always has a swarm and a recovery address, so that nothing is stranded", async () => {
     const { chain, registry, ann } = hive;
     const { swarm, account } = await funded();
-    await assertReverts(
-      chain.deploy("SwarmAccount", [registry.address, zeroHash, ann.address]),
-      "SwarmAccount_NoSwarm",
-    );
+    for (const swarmless of [
+      [registry.address, zeroHash],
+      [zeroAddress, swarm.id],
+    ]) {
+      await assertReverts(chain.deploy("SwarmAccount", [...swarmless, ann.address]), "SwarmAccount_NoSwarm");
+    }
     await assertReverts(
       chain.deploy("SwarmAccount", [registry.address, swarm.id, zeroAddress]),
       "SwarmAccount_NoRecovery",

@@ -73,6 +73,8 @@ inHive("opening a swarm's proposal", () => {
   it("needs the adapter to hold the point, and one of that point's calls on that swarm (8447-R122, 8447-R123)", async () => {
     const { swarm, open, amendTo } = await governed(["AMEND"]);
     await assertReverts(open("SUSPEND", swarm.call("suspend")), "SAIDecisionNotAuthority");
+    const anothers = await governed([], { holders: { AMEND: held("ADDRESS", { target: hive.judge.address }) } });
+    await assertReverts(anothers.open("AMEND", anothers.amendTo(OTHER)), "SAIDecisionNotAuthority");
     await assertReverts(open("AMEND", swarm.call("suspend")), "SAIDecisionCallNotAllowed");
     await assertReverts(open("AMEND", { data: amendTo(OTHER).data.slice(0, 72) }), "SAIDecisionCallNotAllowed");
     await assertReverts(open("AMEND", (await form()).call("setCharterURI", "")), "SAIDecisionOtherSwarm");
@@ -128,6 +130,8 @@ inHive("opening a swarm's proposal", () => {
     await assertReverts(open("AMEND", amendTo(OTHER), [bob, cat, bob]), "ACDFDuplicateMember");
     await swarm.do(boss, "suspendMember", dan);
     await assertReverts(open("AMEND", amendTo(OTHER), [bob, dan]), "SAIDecisionNotDecidingMember", [dan.address]);
+    for (const last of [bob, cat]) await swarm.do(last, "leave");
+    await assertReverts(open("AMEND", amendTo(OTHER), []), "SAIDecisionRosterIncomplete", [0n]);
   });
 
   it("registers each roster as the next version of its own family, with the threshold rounded up (8447-R125)", async () => {
@@ -227,6 +231,15 @@ inHive("opening a swarm's proposal", () => {
     await assertReverts(deadlineOf(CHARTER_3), "SAIDecisionNoExecutionWindow", [inputEnd]);
     await chain.nextAt(inputEnd);
     assert.equal(await deadlineOf(CHARTER_3), (await swarm.read("hardDeadlineOf")) - MARGIN);
+
+    const brief = await governed(["AMEND"], {
+      maxDuration: 1500n,
+      phases: [phase("RECRUIT", "OPEN", { inputWindow: 2000n })],
+    });
+    assert.equal(
+      (await issue(await brief.open("AMEND", brief.amendTo(OTHER)))).consumerDeadline,
+      (await brief.swarm.read("hardDeadlineOf")) - MARGIN,
+    );
 
     const endless = await governed(["AMEND"], { maxDuration: 0n });
     assert.equal((await issue(await endless.open("AMEND", endless.amendTo(OTHER)))).consumerDeadline, 0n);

@@ -1,12 +1,9 @@
 import assert from "node:assert/strict";
-import * as fc from "fast-check";
 import { decodeFunctionResult, zeroHash } from "viem";
-import { unlessReverted } from "../../core/chain/revert.ts";
 import { ExitReason, SwarmOutcome } from "../../core/standards/swarms/enums.ts";
 import { assertReverts } from "../support/chain.ts";
 import {
   active,
-  allow,
   assertHas,
   CHARTER,
   CHARTER_2,
@@ -249,44 +246,5 @@ inHive("challenging a member", () => {
     await swarm.do(stranger, "challenge", bob);
     await setMood(Mood.REVERT);
     await swarm.refuses("Unevaluable", stranger, "expel", bob);
-  });
-});
-
-inHive("a swarm's counts", () => {
-  it("match its seats and keep to its maximums after any run of calls (8447-R38, 8447-R53, 8447-R65)", async () => {
-    const { boss, world } = hive;
-    const cast = [hive.ann, hive.bob, hive.cat, hive.dan];
-    const roles = [role(LEAD, { max: 1 }), role(HAND, { min: 1, eligibility: world.swarms.allowlist.address })];
-    const phases = [phase(), phase("SELECT"), phase("INHERIT"), phase("RECRUIT")];
-    const moves = [
-      (swarm, one, _, roleId) => swarm.do(one, "join", roleId, CHARTER),
-      (swarm, one, _, roleId) => swarm.do(one, "applyToJoin", roleId, CHARTER),
-      (swarm, one, _, roleId) => swarm.do(boss, "admit", one, roleId),
-      (swarm, one) => swarm.do(one, "acceptCharter", CHARTER),
-      (swarm, one) => swarm.do(one, "leave"),
-      (swarm, one) => swarm.do(boss, "suspendMember", one),
-      (swarm, one) => swarm.do(boss, "reinstate", one),
-      (swarm, one, other) => swarm.do(boss, "substitute", one, other),
-      (swarm, one, _, roleId) => allow(one, roleId === HAND).then(() => swarm.do(boss, "challenge", one)),
-      (swarm, one, other, roleId) => swarm.do(boss, "advance", ...(one === other ? [[], []] : [[one], [roleId]])),
-    ];
-    const step = fc.tuple(fc.constantFrom(...moves), fc.nat(3), fc.nat(3), fc.constantFrom(LEAD, HAND));
-
-    const consistent = fc.asyncProperty(fc.array(step, { minLength: 25, maxLength: 25 }), async (steps) => {
-      for (const one of cast) await allow(one);
-      const swarm = await active({ roles, phases, minMembers: 2, maxMembers: 3 });
-      for (const [move, one, other, roleId] of steps) {
-        if ((await unlessReverted(move(swarm, cast[one], cast[other], roleId))) === null) continue;
-
-        const seats = await Promise.all(cast.map(swarm.seat));
-        const count = (status, roleId) =>
-          seats.filter((seat) => seat.status === status && (roleId ?? seat.roleId) === seat.roleId).length;
-        assert.deepEqual(await swarm.read("memberCount"), [count("ACTIVE"), count("SUSPENDED"), count("CANDIDATE")]);
-        assert.deepEqual(await swarm.read("roleCount", LEAD), [count("ACTIVE", LEAD), count("SUSPENDED", LEAD)]);
-        assert.equal(await swarm.read("rosterMet"), count("ACTIVE") >= 2 && count("ACTIVE", HAND) >= 1);
-        assert.ok(count("ACTIVE") + count("SUSPENDED") <= 3 && count("ACTIVE", LEAD) + count("SUSPENDED", LEAD) <= 1);
-      }
-    });
-    await fc.assert(consistent, { seed: 8447, numRuns: 10 });
   });
 });

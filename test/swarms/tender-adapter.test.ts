@@ -13,7 +13,7 @@ const settle = (swarm, submissionId = null) =>
   runFlow("", concludeSwarm(hive.stranger.actor, hive.world.swarms, { swarmId: swarm.id, submissionId }));
 
 /** A swarm bound to a tender for two completions, which Judge posted and judges. */
-async function engaged() {
+async function engaged(terms) {
   const { chain, world, boss, judge } = hive;
   const { token } = world.tenders;
   const settleBy = (await chain.now()) + 1000n;
@@ -24,6 +24,7 @@ async function engaged() {
     completions: 2n,
     settleBy,
     judgmentWindow: 2000n,
+    ...terms,
   };
   const { tokenId, task } = await runFlow("", postTender(judge.actor, world, offer));
   const goal = {
@@ -87,6 +88,19 @@ inHive("concluding a swarm from its tender", () => {
     await expire(0n);
     await assertReverts(settle(swarm), "SAITenderNotSettled");
     assert.equal((await settle(swarm)).outcome, "FAILED");
+  });
+
+  it("never fails a swarm whose tender has no time to settle by (8447-R137)", async () => {
+    const { swarm, tokenId, expire } = await engaged({ settleBy: 0n });
+    await expire();
+    await assertReverts(settle(swarm), "SAITenderNotSettled", [tokenId]);
+  });
+
+  it("takes the accepted submission that it is pointed to, without a search", async () => {
+    const { swarm, submit, rule } = await engaged();
+    const [first, second] = [await submit("first"), await submit("second")];
+    for (const submissionId of [first, second]) await rule("acceptFulfillment", submissionId);
+    assert.equal((await settle(swarm, first)).resultHash, sha256Text("first"));
   });
 
   it("cannot be told to overlook an accepted submission (8447-R137)", async () => {
