@@ -52,10 +52,12 @@ describe("findings in a dispute", () => {
   });
 
   it("resolves a question that exists, by its type, once, and by the deadline (8471-R89, 8471-R90, 8471-R91)", async () => {
+    await assertReverts((await asking(question(JUDGED))).compute(TRUE), "ADRF_WrongQuestionType", [0]);
     const c = await asking(question(FORMAL), question(FORMAL));
     await assertReverts(c.compute(TRUE, 2), "ADRF_BadSubQuestions", ["index"]);
     await assertReverts(c.weigh(TRUE), "ADRF_WrongQuestionType", [0]);
     await assertReverts(c.poke("openJudgment", 0), "ADRF_WrongQuestionType", [0]);
+    await assertReverts(c.judge(TRUE), "ADRF_WrongQuestionType", [0]);
     await c.compute(TRUE, 1);
     await assertReverts(c.compute(FALSE, 1), "ADRF_AlreadyResolved", [1]);
 

@@ -48,6 +48,15 @@ describe("dispute methods", () => {
       }
     });
 
+    it("declare themselves verifiers, so that a policy can name them (8471-R15)", async () => {
+      for (const verifier of [f.versionVerifier, f.duplicateVerifier]) {
+        const declared = ["0x01ffc9a7", "0xdfed0fe7", "0xffffffff"].map((id) =>
+          verifier.read("supportsInterface", [id]),
+        );
+        assert.deepEqual(await Promise.all(declared), [true, true, false]);
+      }
+    });
+
     it("know nothing of another proposition, malformed inputs or a charge numbered 0 (8471-R96, 8471-B20)", async () => {
       const version = declaredVersionQuestion(f.source.address, 4n);
       const duplicate = duplicateSettlementQuestion(f.source.address, 4n, 2);

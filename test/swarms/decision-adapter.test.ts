@@ -253,6 +253,13 @@ inHive("opening a swarm's proposal", () => {
     assert.equal((await swarm.get()).state, "DISSOLVED");
   });
 
+  it("declares ERC-165 and no more, as the tender adapter does", async () => {
+    for (const adapter of [(await governed([])).adapter, hive.world.swarms.tenderAdapter]) {
+      const declared = ["0x01ffc9a7", "0xffffffff"].map((id) => adapter.read("supportsInterface", [id]));
+      assert.deepEqual(await Promise.all(declared), [true, false]);
+    }
+  });
+
   it("is deployed only with both registries, a share from above nothing to all, and a window", async () => {
     const good = [hive.registry.address, hive.world.decisions.registry.address, HAND, 2, 3, WINDOW, MARGIN];
     for (const [index, value, error] of [

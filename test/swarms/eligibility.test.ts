@@ -103,6 +103,7 @@ inHive("eligibility modules", () => {
       await chain.deploy("CompositeEligibility", [modules, true]),
       await chain.deploy("CompositeEligibility", [modules, false]),
     ];
+    assert.equal(await all.read("moduleCount"), 2n);
     const table = () => Promise.all([all, any].flatMap((module) => [passes(module, ann), passes(module, bob)]));
     await allow(ann);
     assert.deepEqual(await table(), [true, false, true, true]);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { hashTypedData } from "viem";
+import { hashTypedData, numberToHex } from "viem";
+import { sum } from "../../core/amounts.ts";
 import { FogaError } from "../../core/errors.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { formSwarm } from "../../core/flows/swarm.ts";
@@ -12,6 +13,7 @@ import { joinTypedData, WORKER } from "../../core/standards/swarms/identifiers.t
 import { amendPack } from "../../core/standards/swarms/pack.ts";
 import { readCharter } from "../../core/standards/swarms/swarm.ts";
 import { tenderTeam } from "../../core/standards/swarms/tender-team.ts";
+import { commitmentOf, MAX_MEMBERS, shareOf, sharesIn } from "../../features/swarms/shares.ts";
 import { address, bytes32, holdsFor, prose, uint } from "../support/arbitraries.ts";
 import { hive, inHive, swarmAt } from "./support.ts";
 
@@ -87,5 +89,40 @@ inHive("the swarm client, on any input", () => {
     for (const text of ['"\\ud800"', "1e999"]) await refuses(committedTo(text));
     await refuses(committedTo("0").replace("%22note%22%3A0", `%22note%22%3A${"[".repeat(9000)}${"]".repeat(9000)}`));
     await holdsFor(15, [fc.oneof(prose, prose.map(carrying), fc.jsonValue().map(inlineUri))], refuses);
+  });
+});
+
+describe("a swarm's shares, on any input", () => {
+  const share = fc.record(
+    { account: address, weight: fc.integer({ min: 1, max: 1_000_000 }) },
+    { noNullPrototype: true },
+  );
+  const shares = fc.uniqueArray(share, { selector: ({ account }) => account, minLength: 1, maxLength: MAX_MEMBERS });
+  const readBack = (named) => sharesIn({ commitment: JSON.parse(jcs(commitmentOf(named, ""))) });
+
+  it("are read back by address, and paid by weight with the remainder to the lowest", () =>
+    holdsFor(50, [shares, uint(128)], (named, total) => {
+      const byAddress = named.toSorted((a, b) => Number(BigInt(a.account) - BigInt(b.account)));
+      assert.deepEqual(readBack(named), byAddress);
+      assert.deepEqual(sharesIn({ commitment: commitmentOf(named, "") }), byAddress);
+
+      const whole = sum(named.map(({ weight }) => BigInt(weight)));
+      const others = byAddress.slice(1).map(({ weight }) => (total * BigInt(weight)) / whole);
+      assert.deepEqual(
+        byAddress.map(({ account }) => shareOf(account, total, byAddress)),
+        [total - sum(others), ...others],
+      );
+      assert.equal(shareOf(WORKER, total, byAddress), 0n);
+    }));
+
+  it("are not read from weights that are empty, too many, out of range or spelled twice", () => {
+    const account = (n) => numberToHex(n + 10, { size: 20 });
+    const crowd = (length) => Object.fromEntries(Array.from({ length }, (_, n) => [account(n), 1]));
+    const read = (weights) => sharesIn({ commitment: { allocation: [{ params: { weights } }] } });
+    const misweighed = [0, -1, 0.5, 1_000_001, "1"].map((weight) => ({ [account(0)]: weight }));
+    const twice = { ...crowd(1), [account(0).replace("a", "A")]: 1 };
+    for (const weights of [undefined, {}, crowd(MAX_MEMBERS + 1), twice, ...misweighed])
+      assert.equal(read(weights), null);
+    assert.equal(read(crowd(MAX_MEMBERS)).length, MAX_MEMBERS);
   });
 });
