@@ -56,7 +56,7 @@ describe("an ERC-8444 gateway", () => {
   rewindAfterEach(() => world.chain);
 
   it("describes itself at its well-known address, over HTTP (8444-R58)", async () => {
-    const server = serve({ fetch: gatewayOf().handle, hostname: "127.0.0.1", port: 0 });
+    const server = serve({ fetch: gatewayOf().handle, hostname: "127.0.0.1", port: 0, overrideGlobalObjects: false });
     try {
       await once(server, "listening");
       const { entries } = await (await fetch(`http://127.0.0.1:${server.address().port}/.well-known/ard.json`)).json();

@@ -5,10 +5,11 @@ import { runFlow } from "../../core/flows/flow.ts";
 import { attestWithProof, revoke } from "../../core/flows/standing.ts";
 import { keccakText } from "../../core/formats/json.ts";
 import { standingContracts } from "../../core/standards/standing/contracts.ts";
+import { controls } from "../../core/standards/standing/control.ts";
 import { present } from "../../core/standards/standing/handshake.ts";
 import { registerPolicyCall } from "../../core/standards/standing/policies.ts";
 import { createRelyingParty } from "../../core/standards/standing/relying-party.ts";
-import { accountSubject, didSubject, subjectKeyOf } from "../../core/standards/standing/subjects.ts";
+import { accountSubject, didSubject, subjectKeyOf, tokenSubject } from "../../core/standards/standing/subjects.ts";
 import Standing from "../../ignition/modules/Standing.ts";
 import { startNursery } from "../cell/nursery.ts";
 import { DAY, UNKNOWN, useLedger } from "./ledger.ts";
@@ -84,6 +85,17 @@ describe("ERC-8419 handshake", () => {
 
     await refused(by({ ...owner.account, address }), /no controller/);
     assert.deepEqual(await by({ address, signTypedData: (typed) => signAsOwner(owner.account, account, typed) }), []);
+  });
+
+  it("finds no approval in a token that answers only who owns it (8419-R78)", async () => {
+    // It answers `ownerOf` with the address 1, and reverts at any other call.
+    const code = "0x60003560e01c636352211e14601357600080fd5b600160005260206000f3";
+    const token = `0x${"7".repeat(40)}`;
+    await t.chain.rpc("hardhat_setCode", token, code);
+    const subject = tokenSubject(t.chain.reader.chainId, token, 1n);
+
+    assert.equal(await controls(t.chain.reader, `0x${"1".padStart(40, "0")}`, subject), true);
+    assert.equal(await controls(t.chain.reader, t.stranger.address, subject), false);
   });
 
   it("refuses a prover whose controller it cannot know (8419-R78)", async () => {

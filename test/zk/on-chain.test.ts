@@ -171,6 +171,7 @@ describe("real proofs on chain", () => {
     });
 
     it("must come from the pinned issuer set, and every adapter pins one (8419-R70)", async () => {
+      assert.equal(await adapter.read("requiredIssuerSetRoot"), signers.root);
       await assertReverts(admit(altered({ issuerSetRoot: UNKNOWN })), "IssuerSetRootMismatch", [signers.root, UNKNOWN]);
       const deploy = (groth16, root) => t.chain.deploy("Groth16KYAVerifierAdapter", [groth16.address, root, EPOCH, 1n]);
       await assertReverts(deploy(t.groth16, zeroHash), "AdapterRootRequired");
@@ -302,6 +303,7 @@ describe("real proofs on chain", () => {
     });
 
     it("must be a yes, from the pinned sources, about a window that exists", async () => {
+      assert.equal(await adapter.read("requiredSourceSetRoot"), signers.root);
       await assertReverts(admit(altered({ sourceSetRoot: UNKNOWN })), "SourceSetRootMismatch", [signers.root, UNKNOWN]);
       await assertReverts(admit(altered({ result: 2 })), "InvalidResult", [2]);
       await assertReverts(admit(altered({ result: 0 })), "PredicateNotSatisfied");
