@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { getAddress, maxUint256, numberToHex, zeroAddress, zeroHash } from "viem";
+import { keccakText } from "../../core/formats/json.ts";
 import { bindingIdOf } from "../../core/standards/safety/identifiers.ts";
 import { BindingState } from "../../core/standards/safety/types.ts";
 import { assertReverts, rewindAfterEach } from "../support/chain.ts";
@@ -43,7 +44,7 @@ describe("ERC-8468 adoption", () => {
     assert.deepEqual(await Promise.all(rights), [7, 3, 0]);
   });
 
-  it("gives back any terms exactly as they were adopted", async () => {
+  it("gives back any terms exactly as they were adopted, under the id that the client derives", async () => {
     const word = fc.bigInt(0n, maxUint256).map((value) => numberToHex(value, { size: 32 }));
     const terms = fc.record({
       subjectKey: word,
@@ -56,8 +57,11 @@ describe("ERC-8468 adoption", () => {
       validUntil: fc.bigInt(2n ** 63n + 1n, 2n ** 64n - 1n),
       interveners: fc.nat(16).map(crowd),
     });
+    let adoptions = 0;
     const roundTrips = fc.asyncProperty(terms, async ({ interveners, ...stated }) => {
-      const id = await s.adopt({ ...stated, interveners });
+      const input = s.input({ ...stated, interveners, salt: keccakText(`${adoptions++}`) });
+      const id = await s.adopt(input);
+      assert.equal(id, bindingIdOf(s.chain.reader.chainId, s.bindings.address, s.adopter.address, input));
       assert.partialDeepStrictEqual(await s.record(id), { ...stated, contentHash: CONTENT, version: 1 });
       assert.deepEqual(await s.bindings.read("intervenersOf", [id]), interveners);
     });
