@@ -63,5 +63,5 @@ export async function bornCell(dir: string, { tenders, overrides, log, onRequest
       postTender(by, cell.world, { task, acceptance, reward: parseEther("0.001"), settleBy }),
     );
   }
-  return { cell, chain, keys };
+  return { cell, chain, keys, endpoint };
 }

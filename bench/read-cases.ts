@@ -1,0 +1,45 @@
+import { stringify } from "../core/formats/json.ts";
+import type { Catalog } from "../node/catalog/catalog.ts";
+import { callerOf } from "../tasks/capabilities/caller.ts";
+
+export type Input = Record<string, string | number>;
+
+/** The calls that L1 times. A read that needs no input is there by itself; any other needs a line here. */
+export async function readsOf(catalog: Catalog) {
+  const skill = "foga-probe";
+  const minted = await catalog.invoke("skill_mint", { skill }, callerOf({}));
+  if (!("output" in minted)) throw new Error(`skill_mint was refused: ${stringify(minted)}`);
+
+  const { address } = catalog.cell;
+  const inputs: Record<string, Input[]> = {
+    agent_search: [
+      {},
+      { text: "weather agent" },
+      { text: "agent icelandic" },
+      { text: "weather music" },
+      { skill: "audit" },
+      { minScore: 80 },
+      { text: "agent", minLevel: 2 },
+    ],
+    agent_inspect: [{ agentId: "500" }],
+    skill_search: [{ text: "probe" }],
+    tender_search: [{ skill: "echo" }],
+    tender_inspect: [{ tokenId: "1" }],
+    skill_inspect: [{ tokenId: Object(minted.output).tokenId }],
+    skill_describe: [{ skill }],
+    identity_resolve: [{ address }],
+    kya_check: [{ address }],
+    job_status: [{ jobId: String(minted.jobId) }],
+    operation_status: [{ operationId: String(minted.operations?.[0]?.operationId) }],
+    spec_read: [{ name: "policy" }],
+  };
+
+  const reads = catalog.features
+    .flatMap((feature) => feature.capabilities ?? [])
+    .filter(({ action }) => action === "read");
+  const cases = reads.flatMap(({ name, input: schema }) => {
+    const given = inputs[name] ?? (schema.safeParse({}).success ? [{}] : []);
+    return given.map((input) => ({ name, input, label: given.length > 1 ? `${name} ${stringify(input)}` : name }));
+  });
+  return { cases, lacking: reads.map(({ name }) => name).filter((name) => !cases.some((each) => each.name === name)) };
+}
