@@ -7,12 +7,19 @@ type Kind = PeerTables["search_terms"]["kind"];
 /** The ids that meet one condition, each once. */
 export type Matches = SelectQueryBuilder<object, never, { id: number }>;
 
-export const MAX_WORDS = 128;
+const MAX_WORDS = 128;
 const WORD_LENGTH = 32;
 /** A condition with this many matches counts as a common one. */
 const COMMON = 256;
 
-const segmenter = new Intl.Segmenter("en", { granularity: "word" });
+let segmenter: Intl.Segmenter | undefined;
+
+function segmentsOf(run: string): string[] {
+  // Making one loads its dictionaries, which no start should wait for.
+  segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
+  return [...segmenter.segment(run)].map(({ segment }) => segment);
+}
+
 const folded = (text: string) =>
   text
     .normalize("NFKD")
@@ -22,9 +29,7 @@ const folded = (text: string) =>
 /** Without case, accents or a plural's s. Scripts that have no spaces are cut into words too. */
 export function wordsIn(text: string): string[] {
   const runs = folded(text).match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  const words = runs.flatMap((run) =>
-    /^\w+$/.test(run) ? [run] : [...segmenter.segment(run)].map(({ segment }) => segment),
-  );
+  const words = runs.flatMap((run) => (/^\w+$/.test(run) ? [run] : segmentsOf(run)));
   return [
     ...new Set(
       words.map((word) =>

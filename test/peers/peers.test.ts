@@ -90,6 +90,7 @@ describe("peers", () => {
         "data:application/json;base64,!!": "The document's `data:` URI is malformed.",
         '{"name":': "The file is not JSON.",
         "data:,[]": "The file is not a JSON object.",
+        "ipfs://../admin": "The URI is not a data, http, https or ipfs URI.",
         "agent.eth": "The URI is not a data, http, https or ipfs URI.",
         [`data:;enc=gzip;base64,${base64(gzipSync(Buffer.alloc(2 ** 20)))}`]:
           "The file is not gzip, or unpacks to over 262144 bytes.",
@@ -107,7 +108,7 @@ describe("peers", () => {
       assert.deepEqual(await search({ text: "meteo 天气" }), ids);
       assert.deepEqual(await search({ text: "meteo factors" }), []);
       assert.deepEqual(await search({ skill: "rain" }), [odd]);
-      const [first, ...rest] = (await ask("agent_search", { limit: 6 })).agents;
+      const [first, ...rest] = (await ask("agent_search", { limit: 7 })).agents;
       assert.deepEqual(rest.map(({ unreadable }) => unreadable).reverse(), Object.values(bad));
       assert.deepEqual(
         [first.name, first.services.length, first.takesX402, first.oddities.length],

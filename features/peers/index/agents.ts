@@ -24,6 +24,9 @@ export type AgentChange =
 /** Stands as the host of every `ipfs:` URI. No URL can have it. */
 export const IPFS = "ipfs://";
 
+/** An IPFS path is joined to a gateway's URL, so no part of it may climb out. */
+const FETCHABLE = /^https?:|^ipfs:\/\/\w+(\/[\w-][\w.-]*)*\/?$/;
+
 const unread = (problem: string): File => ({ reading: { problem }, url: null, host: null });
 
 async function fileAt(given: string): Promise<File> {
@@ -33,7 +36,7 @@ async function fileAt(given: string): Promise<File> {
   if (reading) return { reading, url: null, host: null };
 
   const url = URL.parse(uri);
-  if (url === null || url.href.length > MAX_ENDPOINT_LENGTH || !/^(https?|ipfs):$/.test(url.protocol)) {
+  if (url === null || url.href.length > MAX_ENDPOINT_LENGTH || !FETCHABLE.test(url.href)) {
     return unread("The URI is not a data, http, https or ipfs URI.");
   }
   const host = url.protocol === "ipfs:" ? IPFS : url.hostname;
