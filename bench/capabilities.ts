@@ -12,6 +12,7 @@ import { bornCell } from "./cell.ts";
 import { HIRING_CASES } from "./hiring-cases.ts";
 import { MONEY_CASES } from "./money-cases.ts";
 import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
+import { SERVICE_CASES } from "./service-cases.ts";
 import { SKILL_CASES } from "./skill-cases.ts";
 import { SWARM_CASES } from "./swarm-cases.ts";
 import { X402_CASES } from "./x402-cases.ts";
@@ -38,7 +39,14 @@ export type Case = {
 };
 
 /** A feature adds its cases here. */
-const CASES: readonly Case[] = [...SKILL_CASES, ...HIRING_CASES, ...MONEY_CASES, ...SWARM_CASES, ...X402_CASES];
+const CASES: readonly Case[] = [
+  ...SKILL_CASES,
+  ...HIRING_CASES,
+  ...MONEY_CASES,
+  ...SWARM_CASES,
+  ...SERVICE_CASES,
+  ...X402_CASES,
+];
 
 const GROWTH = 10;
 const TARGET = 12;

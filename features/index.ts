@@ -9,10 +9,13 @@ import { hiringFeature } from "./hiring/feature.ts";
 import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
+import { measurementFeature } from "./measurement/feature.ts";
 import { peersFeature } from "./peers/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
 import { safetyFeature } from "./safety/feature.ts";
+import { servicesFeature } from "./services/feature.ts";
 import { skillsFeature } from "./skills/feature.ts";
+import { standingFeature } from "./standing/feature.ts";
 import { swarmsFeature } from "./swarms/feature.ts";
 import { tendersFeature } from "./tenders/feature.ts";
 import { worldFeature } from "./world/feature.ts";
@@ -24,6 +27,7 @@ export const FEATURES: readonly Feature[] = [
   skillsFeature,
   tendersFeature,
   swarmsFeature,
+  servicesFeature,
   budgetFeature,
   contentFeature,
   decisionsFeature,
@@ -36,6 +40,8 @@ export const FEATURES: readonly Feature[] = [
   earningsFeature,
   x402Feature,
   peersFeature,
+  measurementFeature,
+  standingFeature,
   recordsFeature,
   worldFeature,
 ];

@@ -9,9 +9,12 @@ export const GROUPS = {
     scope: ["organization-member", "organization-coordinator"],
   },
   decisions: { about: "vote, appeal and form councils", scope: ["voter"] },
-  services: { about: "buy and sell escrowed calls, and dispute them", scope: ["service-provider", "service-client"] },
-  standing: { about: "attest to others, and prove the cell's own standing", scope: ["standing"] },
-  measurement: { about: "make and check receipts of a period's work", scope: [] },
+  services: {
+    about: "buy and sell escrowed calls, and dispute them",
+    scope: ["service-provider", "service-client", "witness"],
+  },
+  standing: { about: "attest to others, and prove the cell's own standing", scope: ["standing", "issuer"] },
+  measurement: { about: "make and check receipts of a period's work", scope: ["measurer"] },
   peers: { about: "find, call and rate other agents", scope: ["rater"] },
   x402: { about: "sell skills and buy services, paying for each call", scope: [] },
 } as const satisfies Record<string, { about: string; scope: readonly ScopeGroup[] }>;

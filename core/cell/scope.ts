@@ -14,6 +14,7 @@ const WORLD_IDS = {
   SkillToken: ["8338/SkillToken"],
   TaskToken: ["8414/TaskToken"],
   HashlockVerifier: ["8414/HashlockVerifier"],
+  KYASchemeRegistry: ["8419/KYASchemeRegistry"],
   KYARegistry: ["8419/KYARegistry"],
   // Some worlds back their agent records with a second registry, in which a cell must stay alive too.
   AIDRegistry: ["8434/AIDRegistry", BACKING_REGISTRY],
@@ -37,6 +38,9 @@ const GROUPS = {
     ERC8004Eligibility: ["declareAgent"],
   },
   standing: { KYARegistry: ["attestWithProof"] },
+  issuer: { KYASchemeRegistry: ["registerScheme"], KYARegistry: ["attest", "revoke"] },
+  measurer: { AUFAssertionRegistry: ["registerDescriptor", "assertStatement"] },
+  witness: { IADRFDisputeRegistry: ["submitEvidence"] },
   "skills-provider": { SkillToken: ["mintSkill", "updateSkill", "setSkillURI"] },
   labour: { TaskToken: ["submitFulfillment", "settleFulfillment", "claimUnjudged", "withdrawCredit"] },
   demander: {
@@ -77,10 +81,11 @@ const DERISKING: Functions = {
   ADRFServiceEscrow: ["release", "withdrawBalance"],
 };
 
-/** With the de-risk calls, these are how a cell gets what it is owed, so closing a group leaves them open. */
+/** With the de-risk calls, these are how a cell gets what it is owed or takes back its word, so closing a group leaves them open. */
 const RECOURSE: Functions = {
   ADRFServiceEscrow: ["enact"],
-  IADRFDisputeRegistry: ["file", "resolveFormal", "openJudgment"],
+  IADRFDisputeRegistry: ["file", "resolveFormal", "openJudgment", "submitEvidence"],
+  KYARegistry: ["revoke"],
 };
 
 export type ScopeGroup = keyof typeof GROUPS;

@@ -27,7 +27,7 @@ export type Claimed = {
 };
 
 /** Each entry costs the resolver reads. An inline receipt has room for under three hundred. */
-const MAX_ENTRIES = 1000;
+export const MAX_ENTRIES = 1000;
 
 const list = <T extends z.ZodType>(entry: T) => z.array(entry).max(MAX_ENTRIES);
 const lowerCase = z.string().trim().toLowerCase();

@@ -106,19 +106,22 @@ export async function contentUrl({ config, store }: Cell, hash: Hex): Promise<st
   return base && `${base}/content/${hash}`;
 }
 
-/** Gives bytes a URI that others can fetch: one that carries them if they are few, and otherwise this node's. */
-export async function publishContent(cell: Cell, bytes: Uint8Array, keeping?: Pick<Keeping, "until">) {
-  const hash = hashOf(bytes);
-  if (bytes.length <= MAX_INLINE_BYTES) return { hash, uri: `data:;base64,${Buffer.from(bytes).toString("base64")}` };
+/** The URI that bytes get: one that carries them if they are few, and otherwise this node's. It keeps nothing. */
+export async function uriFor(cell: Cell, bytes: Uint8Array): Promise<string> {
+  if (bytes.length <= MAX_INLINE_BYTES) return `data:;base64,${Buffer.from(bytes).toString("base64")}`;
 
-  const uri = await contentUrl(cell, hash);
-  if (uri === undefined) {
-    throw new FogaError(`${bytes.length} bytes are too many for a URI, and the cell has no URL to serve them at.`, {
-      next: "Set runtime.http.publicUrl in the cell's file.",
-    });
-  }
-  await keepContent(cell, bytes, keeping);
-  return { hash, uri };
+  const uri = await contentUrl(cell, hashOf(bytes));
+  if (uri !== undefined) return uri;
+  throw new FogaError(`${bytes.length} bytes are too many for a URI, and the cell has no URL to serve them at.`, {
+    next: "Set runtime.http.publicUrl in the cell's file.",
+  });
+}
+
+/** Gives bytes a URI that others can fetch. */
+export async function publishContent(cell: Cell, bytes: Uint8Array, keeping?: Pick<Keeping, "until">) {
+  const uri = await uriFor(cell, bytes);
+  if (bytes.length > MAX_INLINE_BYTES) await keepContent(cell, bytes, keeping);
+  return { hash: hashOf(bytes), uri };
 }
 
 /** The bytes with this SHA-256: the cell's own copy, or what a stranger's URI gives if that has the hash. */

@@ -6,7 +6,7 @@ import type { Store } from "../../core/store/store.ts";
 import type { Book } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
 import { releaseProver } from "../../core/zk/engine.ts";
-import { ownKeys } from "../zk/keys.ts";
+import { ownKeys } from "../../node/keys/proving.ts";
 import { feeFloorIn } from "./budget.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
 import { checkedOrigin, refuseIncomplete, storyOrigin } from "./origin.ts";

@@ -5,7 +5,7 @@ import { backingRegistry } from "../../core/standards/liveness/registries.ts";
 import type { Store } from "../../core/store/store.ts";
 import type { Book } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
-import { ownKeys } from "../zk/keys.ts";
+import { ownKeys } from "../../node/keys/proving.ts";
 import { feeFloorIn } from "./budget.ts";
 import { checkedOrigin, refuseIncomplete } from "./origin.ts";
 import { GENESIS_CELL } from "./records.ts";

@@ -1,6 +1,6 @@
 import type { Hex } from "viem";
 import { type Admission, admissionCall } from "../../core/flows/standing.ts";
-import { provingKeysFor } from "../zk/keys.ts";
+import { provingKeysFor } from "../../node/keys/proving.ts";
 import type { CheckHeading } from "./checks.ts";
 import type { Run } from "./scene.ts";
 

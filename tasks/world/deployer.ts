@@ -4,9 +4,9 @@ import { type Chain, openChain } from "../../core/chain/chain.ts";
 import { refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { FogaError } from "../../core/errors.ts";
 import { refuseDevelopmentKey } from "../../core/zk/verification-key.ts";
+import { verificationKeyFor } from "../../node/keys/proving.ts";
 import { withDeployer } from "../networks/deployer.ts";
 import { networkOn } from "../networks/fork.ts";
-import { verificationKeyFor } from "../zk/keys.ts";
 import { endpointOf, networkOf } from "./network.ts";
 
 type Parameters = Record<string, Record<string, unknown>>;

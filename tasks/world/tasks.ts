@@ -35,4 +35,20 @@ export default [
     .addFlag({ name: "dryRun", description: "Say what would be deployed and what it may cost, and send nothing" })
     .setAction(onFreshBundle(() => import("./deploy-task.ts")))
     .build(),
+
+  task(
+    ["world", "court"],
+    "As the world's deployer, submit its service escrow to a council, so that calls can be disputed",
+  )
+    .addPositionalArgument({ name: "council", description: "The council's policyId, from council_form" })
+    .addOption({
+      name: "filingSeconds",
+      description: "How long a client has to dispute a delivery",
+      type: ArgumentType.INT,
+      defaultValue: 259_200,
+    })
+    .addOption(optional("world", "The address book (default: deployments/<network>.json)"))
+    .addFlag(jsonFlag)
+    .setAction(() => import("./court-task.ts"))
+    .build(),
 ];

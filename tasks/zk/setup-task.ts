@@ -4,8 +4,8 @@ import { keccak256 } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { areBuilt, buildKeys } from "../../core/zk/build-keys.ts";
 import { CIRCUITS, type ProvingKeys } from "../../core/zk/circuits.ts";
+import { ownKeysPlace, verificationKeyFor } from "../../node/keys/proving.ts";
 import { command, shown } from "../terminal.ts";
-import { ownKeysPlace, verificationKeyFor } from "./keys.ts";
 
 export default function setupTask({ ptau, json }: { ptau?: string; json: boolean }) {
   return command(json, async (terminal) => {

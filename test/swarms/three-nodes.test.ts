@@ -3,6 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseEther, zeroHash } from "viem";
 import { apiKeys } from "../../node/access/keys.ts";
 import { outputOf } from "../gates/market.ts";
+import { SKILL, writeSkill } from "../hiring/factoring.ts";
+import { bindCourt } from "../services/support.ts";
 import { editFile, startCell } from "../support/cell.ts";
 import { scratchFoga } from "../support/foga.ts";
 import { send } from "../support/http.ts";
@@ -46,6 +48,7 @@ describe("three nodes", () => {
       const { url, account } = JSON.parse(node.output.stdout);
       return {
         account,
+        skillsDir: rig.cell.config.skills.dir,
         call: async (tool, body = {}) => outputOf((await send(url, `/api/${tool}`, { as, body })).body),
       };
     };
@@ -61,8 +64,8 @@ describe("three nodes", () => {
     const rpc = await buyer.serveRpc();
     const starts = [
       await startNode("Lead", ["swarms", "swarm-leading", "peers"], rpc),
-      await startNode("Ann", ["swarms"], rpc),
-      await startNode("Bob", ["swarms"], rpc),
+      await startNode("Ann", ["swarms", "services"], rpc),
+      await startNode("Bob", ["swarms", "services"], rpc),
     ];
     [lead, ann, bob] = await Promise.all(starts.map((start) => start()));
   });
@@ -105,5 +108,33 @@ describe("three nodes", () => {
 
     const incomeOf = (node) => eventually(async () => Number((await node.call("earnings_report")).totals[0]?.income));
     assert.deepEqual(await Promise.all([lead, ann, bob].map(incomeOf)), [5e14, 2.5e14, 2.5e14]);
+  });
+
+  it("take a dispute between two of them to a refund", async () => {
+    await bindCourt(buyer, council.policyId);
+    writeSkill(ann.skillsDir);
+    await ann.call("skill_mint", { skill: SKILL, priceEth: "0.001" });
+    await eventually(async () => (await bob.call("skill_list", { holder: ann.account })).skills.length > 0);
+
+    const order = { provider: ann.account, skill: SKILL, input: { number: 91 }, maxPrice: "0.001 ETH" };
+    const { callId } = await bob.call("service_call", order);
+    const answer = await eventually(async () => (await bob.call("service_result", { callId })).answer);
+    assert.deepEqual(JSON.parse(answer).factors, [7, 13]);
+    await eventually(async () => (await bob.call("service_inspect", { callId })).state === "Held");
+
+    const { caseId, issueId } = await bob.call("dispute_file", { callId, complaint: "quality" });
+    await bob.call("dispute_add_evidence", { caseId, statement: "The notes are empty.", disclose: true });
+
+    // The judges find for Bob, whose node then turns every crank.
+    const { registry } = buyer.world.decisions;
+    for (const judge of judges.slice(0, 2)) await judge.do(registry.call("castBallot", [issueId, 1, 0, false]));
+    await eventually(async () => (await registry.scan("RoundSettled", { args: { issueId }, fromBlock: 0n }))[0]);
+    await skip(APPEAL + 1n);
+    await eventually(async () => (await bob.call("dispute_inspect", { caseId })).state === "Provisional");
+    await skip(61n);
+
+    await eventually(async () => (await bob.call("earnings_report")).totals[0].refund === String(REWARD));
+    await eventually(async () => (await bob.call("service_list")).balance === "0");
+    await eventually(async () => (await ann.call("service_inspect", { callId })).state === "Refunded");
   });
 });

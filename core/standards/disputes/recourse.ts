@@ -19,7 +19,7 @@ export async function readRecourse({
 }: DisputesContracts): Promise<Recourse> {
   const refusal = (cause: string) =>
     new FogaError(`A call through the escrow at ${escrow.address} could not be disputed: ${cause}.`, {
-      next: "Use another escrow, or have its admin bind it to a service policy.",
+      next: "Use another escrow, or have its admin bind it to a service policy, as `foga world court` does.",
     });
 
   const bindingId = await escrow.read("bindingId");

@@ -5,7 +5,7 @@ import { registerScheme } from "../../../core/flows/standing.ts";
 import { attestedDescriptor, ladder } from "../../../core/standards/standing/descriptors.ts";
 import type { Circuit } from "../../../core/zk/circuits.ts";
 import { type KeySet, keySetOf, publicKeyOf } from "../../../core/zk/key-set.ts";
-import { verificationKeyFor } from "../../zk/keys.ts";
+import { verificationKeyFor } from "../../../node/keys/proving.ts";
 import { type Run, scene } from "../scene.ts";
 
 const DAY = 86_400n;

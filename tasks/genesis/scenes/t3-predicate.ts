@@ -14,7 +14,7 @@ import {
 import { accountSubject, subjectKeyOf } from "../../../core/standards/standing/subjects.ts";
 import { commitmentOf } from "../../../core/zk/key-set.ts";
 import { ACCEPTED, countAccepted, provePredicate, signBatch } from "../../../core/zk/predicate.ts";
-import { verificationKeyFor } from "../../zk/keys.ts";
+import { verificationKeyFor } from "../../../node/keys/proving.ts";
 import { holderSecretOf, offering, provingFor, skipsProofs } from "../proving.ts";
 import { type Run, scene } from "../scene.ts";
 import { PREDICATE_VALIDITY, PREDICATE_WINDOW, sourceKeyOf, standingSchemes } from "./t0-standing.ts";

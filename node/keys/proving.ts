@@ -6,7 +6,6 @@ import { areBuilt, type OnProgress } from "../../core/zk/build-keys.ts";
 import { CIRCUITS, type Circuit, type ProvingKeys } from "../../core/zk/circuits.ts";
 import { developmentKeys } from "../../core/zk/development-keys.ts";
 import { developmentVerificationKey, refuseDevelopmentKey, verificationKeyOf } from "../../core/zk/verification-key.ts";
-import { PROGRAM } from "../invocation.ts";
 
 /** Where `zk setup` keeps the user's keys. They cannot be made again, so this is no cache. */
 export const ownKeysPlace = (): ProvingKeys => ({ folder: resolve(process.env.FOGA_ZK_DIR || join(fogaHome(), "zk")) });
@@ -18,7 +17,7 @@ export function ownKeys(): ProvingKeys {
     throw new FogaError(
       `Anyone can forge proofs under the development keys, and ${keys.folder} has none of your own.`,
       {
-        next: `Run \`${PROGRAM} zk setup\` once, or name the folder of an earlier setup in FOGA_ZK_DIR.`,
+        next: "Run `foga zk setup` once, or name the folder of an earlier setup in FOGA_ZK_DIR.",
       },
     );
   }

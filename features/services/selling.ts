@@ -1,0 +1,233 @@
+import type { Hex } from "viem";
+import { z } from "zod";
+import { inEther, max } from "../../core/amounts.ts";
+import { FogaError } from "../../core/errors.ts";
+import { deliverCall } from "../../core/flows/service-call.ts";
+import { SkillError } from "../../core/sandbox/executor.ts";
+import { checkInput } from "../../core/sandbox/run.ts";
+import { type Context, read, write } from "../../node/capability.ts";
+import { forCaller } from "../../node/catalog/refusals.ts";
+import type { Cell } from "../../node/cell.ts";
+import { address, hash, wei } from "../../node/fields.ts";
+import { forNow, type Gate } from "../../node/gate.ts";
+import { recurring } from "../../node/recurring.ts";
+import { executeHeld } from "../skills/execute.ts";
+import { findHeld } from "../skills/held.ts";
+import { committedPackage } from "../skills/packages.ts";
+import { endingOf } from "../skills/run-jobs.ts";
+import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { callId, type IndexedCall, requireCall } from "./calls.ts";
+import { readCourt, whyPartial } from "./court.ts";
+import {
+  answerOf,
+  findOrder,
+  isRequestOf,
+  keepPrivately,
+  keepRequest,
+  type Order,
+  ordersToServe,
+  requestOf,
+  requestSchema,
+  requireOrder,
+  saveOrder,
+  summaryOf,
+  work,
+} from "./orders.ts";
+
+declare module "../../node/gate.ts" {
+  interface Effects {
+    /** The ether that a service call would bring in. */
+    earns?: bigint;
+  }
+}
+
+/** The seconds for which the cell tries to serve an order after its client last asked. */
+const SERVING_TIME = 600n;
+const MAX_WAITING_ORDERS = 100;
+/** To deliver, charge, release and withdraw. */
+const GAS_OF_A_SALE = 350_000n;
+
+export const quoteSchema = z.object({ provider: address, packageHash: hash, price: wei });
+
+export const progressSchema = z.object({
+  status: z.enum(["waiting", "refused", "served"]),
+  reason: z.string().nullable(),
+  answer: z.string().nullable().describe("The skill's canonical answer"),
+});
+
+export type Progress = z.output<typeof progressSchema>;
+
+/** What the cell asks for a run of a skill that it sells: its advertised price, and never less than its floor. */
+async function priceOf({ store, config }: Cell, skill: string): Promise<{ price: bigint; packageHash: Hex } | null> {
+  const held = config.groups.includes("services") ? await findHeld(store, skill) : undefined;
+  if (!held?.offered) return null;
+  return { price: max(held.price ?? 0n, config.policy.tenders.minRewardWei), packageHash: held.packageHash };
+}
+
+export const serviceQuote = read({
+  name: "service_quote",
+  title: "Ask this cell's price for a call",
+  description:
+    "What this cell charges to run one of its skills on an input, and with which package. A client's service_call " +
+    "asks this by itself.",
+  ercs: [8471, 8338],
+  visibility: "public",
+  input: z.strictObject(work),
+  output: quoteSchema,
+
+  async read({ skill, input }, { cell }) {
+    const offer = await priceOf(cell, skill);
+    if (offer === null) throw new FogaError(`The cell does not sell ${skill}.`);
+    await checkInput(await committedPackage(cell, skill), input);
+    return { provider: cell.address, ...offer };
+  },
+});
+
+async function whyRefused(cell: Cell, call: IndexedCall, skill: string): Promise<string | undefined> {
+  const offer = await priceOf(cell, skill);
+  if (offer === null) return `The cell does not sell ${skill}.`;
+  if (call.committedVersion !== offer.packageHash) return `The cell serves ${skill} with ${offer.packageHash}.`;
+  if (call.price < offer.price) return `A run of ${skill} costs ${inEther(offer.price)}.`;
+
+  const court = await readCourt(cell.world);
+  if (call.disputePeriod > court.disputePeriod) return `A charge may be held for ${court.disputePeriod} s at most.`;
+  return whyPartial(court, [call.client, call.provider]);
+}
+
+async function requireFunded({ world }: Cell, { callId: id, client, price }: IndexedCall): Promise<void> {
+  if ((await world.disputes.escrow.read("balanceOf", [client])) >= price) return;
+  throw new FogaError(`The escrow does not hold the price of call ${id}.`, {
+    next: "Its client calls service_deposit.",
+  });
+}
+
+const refused = (reason: string): Progress => ({ status: "refused", reason, answer: null });
+const WAITING: Progress = { status: "waiting", reason: null, answer: null };
+
+async function progressOf(context: Context, { state }: IndexedCall, order: Order): Promise<Progress> {
+  if (order.refusal !== undefined) return refused(forCaller(order.refusal, context));
+  // Until the charge, the client is free to take its money out.
+  if (!order.isCharged || state === "Open") return WAITING;
+  return { status: "served", reason: null, answer: await answerOf(context.cell, order) };
+}
+
+export const serviceOrder = read({
+  name: "service_order",
+  title: "Hand this cell the request of a call",
+  description:
+    "For the client of an open call: shows the request that the call's terms commit to, and tells how far it has " +
+    "come. Repeat it until it gives the answer. A client's node does this by itself.",
+  ercs: [8471],
+  visibility: "public",
+  isWayOut: true,
+  input: z.strictObject({ callId, request: requestSchema.describe("The skill, its input, and the client's salt") }),
+  output: progressSchema,
+
+  async read({ callId: id, request }, context) {
+    const { cell } = context;
+    const { call, now } = await requireCall(cell, id, "provider");
+    if (!isRequestOf(call, request, cell)) throw new FogaError(`This is not the request of call ${id}.`);
+
+    const known = await findOrder(cell, call);
+    if (known && (known.refusal !== undefined || call.state !== "Open")) return progressOf(context, call, known);
+    if (call.state !== "Open") return refused(`The cell has no record of serving call ${id}.`);
+
+    const reason = known ? undefined : await whyRefused(cell, call, request.skill);
+    if (reason !== undefined) return refused(reason);
+    await requireFunded(cell, call);
+    if (!known && (await ordersToServe(cell, now)).length >= MAX_WAITING_ORDERS) {
+      throw new FogaError(`The cell has ${MAX_WAITING_ORDERS} orders waiting.`, { next: "Ask again later." });
+    }
+    await keepRequest(cell, call, request);
+    await saveOrder(cell, call, { ...summaryOf(request), wantedUntil: now + SERVING_TIME });
+    return WAITING;
+  },
+});
+
+async function requireUnserved(cell: Cell, id: bigint) {
+  const { call } = await requireCall(cell, id, "provider");
+  if (call.deliveredAt > 0n) throw new FogaError(`Call ${id} has been delivered already.`);
+  return { call, order: await requireOrder(cell, call) };
+}
+
+export const serviceRun = write({
+  name: "service_run",
+  title: "Run the skill for a call",
+  description:
+    "Runs the skill that a client has ordered, and keeps the answer back. Nothing goes on chain, and a run that " +
+    "fails is not charged. Next, service_deliver. A running node does both by itself.",
+  ercs: [8471, 8338],
+  visibility: "operator",
+  input: z.strictObject({ callId }),
+  output: z.object({ answerHash: hash.nullable(), failure: z.string().nullable() }),
+  jobIdOf: recurring("service_run"),
+
+  async plan({ callId: id }, { cell }) {
+    const { call, order } = await requireUnserved(cell, id);
+    if (order.answerHash) throw new FogaError(`Call ${id} has its answer.`, { next: "Call service_deliver." });
+    await requireFunded(cell, call);
+
+    const { skill, input } = await requestOf(cell, order);
+    // The budget has its say here, so that work which is done can always be charged for.
+    const effects = { task: { skill, input, packageHash: call.committedVersion }, gas: GAS_OF_A_SALE };
+    return { terms: { call, order, createdAt: Date.now() }, effects: { ...effects, earns: call.price } };
+  },
+
+  async conclude(terms, { cell }) {
+    const { call, order } = terms;
+    const { skill, input } = await requestOf(cell, order);
+    try {
+      const { answer, packageHash } = await executeHeld(cell, skill, input);
+      if (packageHash !== call.committedVersion) throw new SkillError("refused", `${skill} has just been updated.`);
+      const answerHash = await keepPrivately(cell, call, answer);
+      await saveOrder(cell, call, { answerHash });
+      return { answerHash, failure: null };
+    } catch (error) {
+      if (!(error instanceof SkillError)) throw endingOf(error, terms);
+      await saveOrder(cell, call, { refusal: error.message });
+      return { answerHash: null, failure: error.message };
+    }
+  },
+
+  preview: () => ({ answerHash: null, failure: null }),
+});
+
+export const serviceDeliver = write({
+  name: "service_deliver",
+  title: "Deliver a call and charge for it",
+  description:
+    "After service_run: declares the call served and charges its price, in one transaction. Only then can the client " +
+    "fetch the answer. The charge is held for the dispute period, after which service_settle pays it.",
+  ercs: [8471],
+  visibility: "operator",
+  input: z.strictObject({ callId }),
+  output: z.object({ charged: wei, ...sent }),
+  jobIdOf: recurring("service_deliver"),
+
+  async plan({ callId: id }, { cell }) {
+    const { call, order } = await requireUnserved(cell, id);
+    if (!order.answerHash) throw new FogaError(`Call ${id} has no answer yet.`, { next: "Call service_run." });
+    await requireFunded(cell, call);
+    return { terms: call, effects: { isDue: true } };
+  },
+
+  flow: ({ callId: id, committedVersion }, { by, cell }) =>
+    deliverCall(by, cell.world.disputes, { callId: id, declaredVersion: committedVersion }),
+
+  async conclude(call, done) {
+    await saveOrder(done.cell, call, { isCharged: true });
+    return { charged: call.price, ...sentBy(done) };
+  },
+
+  preview: ({ price }, { jobId }) => ({ charged: price, ...unsent(jobId) }),
+});
+
+export const profitGate: Gate = {
+  name: "profit",
+  async check({ effects: { earns }, likelyFees }) {
+    if (earns === undefined || earns > likelyFees) return undefined;
+    return forNow(
+      `The price of ${inEther(earns)} does not cover the fees of earning it, about ${inEther(likelyFees)}.`,
+    );
+  },
+};
