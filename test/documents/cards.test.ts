@@ -7,7 +7,7 @@ import { agentCardOf } from "../../features/documents/agent-card.ts";
 import { cardOf } from "../../features/documents/card.ts";
 import { mcpServerOf } from "../../features/documents/mcp-server.ts";
 import { serveEntrances } from "../../features/entrances.ts";
-import { outputOf, roomyCell } from "../skillset/support.ts";
+import { outputOf, roomyCell } from "../skills/support.ts";
 import { freePort } from "../support/project.ts";
 
 describe("what a cell says of itself", () => {

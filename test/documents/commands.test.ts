@@ -4,7 +4,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { serveEntrances } from "../../features/entrances.ts";
-import { outputOf, roomyCell } from "../skillset/support.ts";
+import { outputOf, roomyCell } from "../skills/support.ts";
 import { freePort } from "../support/project.ts";
 
 const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));

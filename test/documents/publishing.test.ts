@@ -12,7 +12,7 @@ import { attestedDescriptor, ladder } from "../../core/standards/standing/descri
 import { accountSubject } from "../../core/standards/standing/subjects.ts";
 import { readDocument } from "../../features/documents/files.ts";
 import { serveEntrances } from "../../features/entrances.ts";
-import { assertRefusal, outputOf, roomyCell } from "../skillset/support.ts";
+import { assertRefusal, outputOf, roomyCell } from "../skills/support.ts";
 import { CALLERS } from "../support/cell.ts";
 import { freePort } from "../support/project.ts";
 
