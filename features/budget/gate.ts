@@ -41,7 +41,7 @@ async function lackOfFunds({ world, address }: Cell, value: bigint): Promise<Obj
 /** What the operator must hold to take on work. */
 export const operatorFloor = ({ policy }: Cell["config"]) => policy.budget.dailyGasWei / 4n;
 
-async function lackOfGas(cell: Cell): Promise<Objection | undefined> {
+export async function lackOfGas(cell: Cell): Promise<Objection | undefined> {
   const { identity } = cell.config;
   const floor = operatorFloor(cell.config);
   const held = await cell.world.reader.balance(identity.operator);

@@ -75,7 +75,8 @@ export const x402Buy = write({
     const message = { from: cell.address, to: payTo, value: amount, validAfter: 0n, validBefore, nonce };
     const bill = { price, asset: asset.address, amount, payTo };
     const terms = { request, bill, echo, typed: { ...form, message }, fromBlock: earliestBlock(cell.chain) };
-    return { terms: { ...terms, retryKey: randomUUID() }, effects: paying(asset.address, amount) };
+    const effects = { ...paying(asset.address, amount), hosts: [hostOf(request)] };
+    return { terms: { ...terms, retryKey: randomUUID() }, effects };
   },
 
   *flow({ typed }, { cell, by }): Flow<void> {

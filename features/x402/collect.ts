@@ -7,10 +7,12 @@ import { gasLimitOf } from "../../core/sender/dispatch.ts";
 import { Undecided } from "../../core/sender/job.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
+import { Refusal } from "../../node/gate.ts";
+import { lackOfGas } from "../budget/gate.ts";
 import { review } from "./books.ts";
 import { findSale, type Sale, timeNow } from "./payments.ts";
 
-/** A payer that is a contract decides what its signature costs to check. A cell's takes well under half of this. */
+/** A payer that is a contract decides what its signature costs to check. */
 const MAX_GAS = 1_000_000n;
 /** How many looks at the head a facilitator's transaction gets, before the job is left to be taken up again. */
 const POLLS = 3;
@@ -75,7 +77,10 @@ export const x402Collect = write({
     if (run && run.status !== "done") throw new FogaError("That sale's run has given no answer, so it is not charged.");
 
     const call = await collectionOf(cell, sale);
-    return { terms: { sale, call: cell.config.policy.x402.facilitator ? undefined : call }, effects: {} };
+    const isOwn = cell.config.policy.x402.facilitator === undefined;
+    const lack = isOwn && (await lackOfGas(cell));
+    if (lack) throw new Refusal("budget", lack);
+    return { terms: { sale, call: isOwn ? call : undefined }, effects: {} };
   },
 
   *flow({ call }, { key }): Flow<void> {

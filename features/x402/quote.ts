@@ -61,7 +61,7 @@ export const x402Quote = write({
   output: quoteSchema,
   jobIdOf: async () => `x402_quote:${randomUUID()}`,
 
-  plan: async ({ url, body }) => ({ terms: { url, body }, effects: {} }),
+  plan: async ({ url, body }) => ({ terms: { url, body }, effects: { hosts: [hostOf({ url })] } }),
 
   async conclude(request, { cell }) {
     const { offersIn, REQUIRED, readDemand } = await import("./wire.ts");

@@ -17,6 +17,9 @@ const ran = z.object({
 /** `at` says which half did not succeed. */
 export type Unsold = Pick<Refused, "ok" | "gate" | "reason" | "passing"> & { at: "run" | "payment" };
 
+/** `deadline` is when the buyer must be told to come again, in Unix milliseconds. */
+type Progress = { isPaid: boolean; deadline: number };
+
 const UNCONFIRMED = { ok: false, gate: "pending", reason: "The payment is not confirmed yet.", passing: true } as const;
 
 /** The payment, once it has the confirmations that the cell wants of its own transactions. */
@@ -35,7 +38,7 @@ async function confirmed(cell: Cell, sale: Sale) {
  * Runs the skill, then collects, then lets the answer go. Each step is a job named by the sale, so after a crash or a
  * timeout the same request does only what is left.
  */
-export async function sell(catalog: Catalog, sale: Sale, input: Json, { isPaid = false, deadline = 0 }) {
+export async function sell(catalog: Catalog, sale: Sale, input: Json, { isPaid, deadline }: Progress) {
   const { cell } = catalog;
   const { id, skill, authorization } = sale;
   const buyer: Caller = { id: `x402:${authorization.from}`, entrance: "http", level: "act", visibility: "caller" };
@@ -50,7 +53,7 @@ export async function sell(catalog: Catalog, sale: Sale, input: Json, { isPaid =
   if (!(isPaid || (await cell.store.jobs.find(jobId)))) {
     // No work is begun whose payment the gates would not let the cell collect.
     const trial = await catalog.invoke("x402_collect", { sale: id }, SELLER, { mode: "simulate" });
-    if (!trial.ok) return unsold("payment", trial);
+    if (!(trial.ok || (await review(cell, sale)))) return unsold("payment", trial);
   }
 
   const run = await catalog.invoke("skill_run", { skill, input, jobId }, buyer, patience());

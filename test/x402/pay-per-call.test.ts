@@ -271,10 +271,16 @@ describe("paying for each call, by x402", () => {
     });
 
     it("runs nothing while it could not afford to collect", async () => {
-      await restart({ policy: { budget: { dailyGasWei: "1" } } });
       const runs = await countRuns(rig.cell.store);
-      const response = await (await newBuyer()).buy("dear");
-      assert.deepEqual([response.status, (await response.json()).gate], [503, "budget"]);
+      for (const [dailyGasWei, reason] of [
+        ["1", /dailyGasWei allows in 24 hours/],
+        ["100 ETH", /The operator holds/],
+      ]) {
+        await restart({ policy: { budget: { dailyGasWei } } });
+        const response = await (await newBuyer()).buy("dear");
+        assert.equal(response.status, 503);
+        assert.match((await response.json()).reason, reason);
+      }
       assert.equal(await countRuns(rig.cell.store), runs);
       await restart({ policy: { budget: ROOMY } });
     });
