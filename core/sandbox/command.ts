@@ -102,6 +102,17 @@ export async function openSandbox(options: SandboxOptions) {
   return { workspace, run, close, [Symbol.asyncDispose]: close };
 }
 
+let isProven = false;
+
+/** Throws `NoSandbox` on a machine that has none. Once one has been seen to work, it costs nothing. */
+export async function requireSandbox(): Promise<void> {
+  if (isProven) return;
+  const workspace = await mkdtemp(join(tmpdir(), "foga-probe-"));
+  const sandbox = await openSandbox({ workspace }).finally(() => rm(workspace, { recursive: true }));
+  await sandbox.close();
+  isProven = true;
+}
+
 async function workspaceAt(path: string): Promise<string> {
   const next = "Name the project's own folder.";
   const workspace = await realpath(`${path}/`).catch((cause) => {

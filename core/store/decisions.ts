@@ -1,5 +1,6 @@
 import { decode, encode, type Storable } from "./encoding.ts";
-import { type Database, nextSeq } from "./schema.ts";
+import { appendTo, BOOKKEEPING } from "./journal.ts";
+import { type Database, inTransaction, nextSeq } from "./schema.ts";
 
 /** Why the cell went ahead with something, or did not. */
 export type Decision = {
@@ -14,18 +15,22 @@ export type Decision = {
 
 export type DecisionQuery = Partial<Pick<Decision, "caller" | "capability" | "verdict">> & { limit?: number };
 
-export function decisionsOf(db: Database, cell: string) {
+/** Chained decisions are written to the journal too, in the same step. They can never be pruned. */
+export function decisionsOf(db: Database, cell: string, { isChained = false } = {}) {
   return {
     /** Gives the decision's number. */
     async record(decision: Decision): Promise<number> {
       const { caller, capability, verdict } = decision;
       const row = { cell, caller, capability, verdict, at: Date.now(), detail: encode(decision) };
-      const { seq } = await db
-        .insertInto("decisions")
-        .values({ ...row, seq: nextSeq(db, "decisions", cell) })
-        .returning("seq")
-        .executeTakeFirstOrThrow();
-      return seq;
+      return inTransaction(db, async (within) => {
+        const { seq } = await within
+          .insertInto("decisions")
+          .values({ ...row, seq: nextSeq(db, "decisions", cell) })
+          .returning("seq")
+          .executeTakeFirstOrThrow();
+        if (isChained) await appendTo(within, cell, { at: row.at, event: BOOKKEEPING.decision, detail: row.detail });
+        return seq;
+      });
     },
 
     /** The latest that match, oldest first. */

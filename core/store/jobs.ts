@@ -1,7 +1,8 @@
 import type { Address, Hex } from "viem";
 import { decode, encode, type Storable } from "./encoding.ts";
-import { Conflict } from "./operations.ts";
-import { type Database, nextSeq } from "./schema.ts";
+import { BOOKKEEPING, hashText, journalOf } from "./journal.ts";
+import { Conflict, operationsOf } from "./operations.ts";
+import { type Database, inTransaction, nextSeq } from "./schema.ts";
 
 export type JobStatus = "accepted" | "running" | "done" | "failed" | "rejected" | "cancelled";
 
@@ -25,13 +26,18 @@ export type Job = {
   reserve: Reserve;
   /** What was settled when it was accepted, so that a resume does the same work. */
   terms?: Storable;
+  /** Its receipt waits for a witness's seal. */
+  isIrreversible?: boolean;
   result?: Storable;
   error?: string;
   createdAt: number;
   updatedAt: number;
 };
 
-export type NewJob = Pick<Job, "id" | "kind" | "caller" | "input" | "inputHash" | "reserve" | "terms">;
+export type NewJob = Pick<
+  Job,
+  "id" | "kind" | "caller" | "input" | "inputHash" | "reserve" | "terms" | "isIrreversible"
+>;
 
 export type Jobs = ReturnType<typeof jobsOf>;
 
@@ -69,14 +75,18 @@ export function jobsOf(db: Database, cell: string) {
       return stored;
     },
 
-    /** Moves an open job on. The first ending stands. */
+    /** Moves an open job on. The first ending stands, and leaves a receipt in the journal. */
     async advance(job: Job, changes: Pick<Job, "status" | "result" | "error">): Promise<Job> {
-      await db
-        .updateTable("jobs")
-        .set(toRow({ ...job, ...changes, updatedAt: Date.now() }))
-        .where((row) => row.and({ cell, id: job.id }))
-        .where("status", "in", OPEN_JOB)
-        .execute();
+      const changed = { ...job, ...changes, updatedAt: Date.now() };
+      await inTransaction(db, async (within) => {
+        const { numUpdatedRows } = await within
+          .updateTable("jobs")
+          .set(toRow(changed))
+          .where((row) => row.and({ cell, id: job.id }))
+          .where("status", "in", OPEN_JOB)
+          .executeTakeFirstOrThrow();
+        if (numUpdatedRows > 0n && !isOpen(changed)) await leaveReceipt(within, cell, changed);
+      });
       return (await find(job.id)) ?? job;
     },
 
@@ -112,4 +122,23 @@ export function jobsOf(db: Database, cell: string) {
     latest: ({ caller, limit }: { caller?: string; limit: number }) =>
       all((caller === undefined ? rows : rows.where("caller", "=", caller)).orderBy("seq", "desc").limit(limit)),
   };
+}
+
+/** The result is there only as a hash, since it may be an answer that is still a secret. */
+async function leaveReceipt(within: Database, cell: string, job: Job): Promise<void> {
+  const { id: jobId, kind: capability, caller, inputHash, status, result, error } = job;
+  const sent = await operationsOf(within, cell).ofJob(jobId);
+  const txHashes = sent.flatMap(({ mined }) => mined?.hash ?? []);
+  const event = job.isIrreversible && status !== "rejected" ? BOOKKEEPING.irreversible : BOOKKEEPING.receipt;
+  const resultHash = hashText(encode(result));
+  await journalOf(within, cell).append(event, {
+    jobId,
+    capability,
+    caller,
+    inputHash,
+    status,
+    resultHash,
+    error,
+    txHashes,
+  });
 }

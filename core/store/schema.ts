@@ -1,5 +1,6 @@
 import type { CreateTableBuilder, Kysely } from "kysely";
 import type { Migration } from "kysely/migration";
+import type { Hex } from "viem";
 
 /**
  * Columns hold what queries look for. The rest of a record is one encoded `detail`. Times are Unix milliseconds.
@@ -35,10 +36,14 @@ export type Tables = {
     detail: string;
   };
   facts: { cell: string; name: string; derived_from: string | null; detail: string };
-  journal: { cell: string; seq: number; at: number; event: string; detail: string };
+  journal: { cell: string; seq: number; at: number; event: string; detail: string; hash: Hex };
 };
 
 export type Database = Kysely<Tables>;
+
+/** Does `work` as one step. Inside a transaction it is part of that one. */
+export const inTransaction = <T>(db: Database, work: (within: Database) => Promise<T>): Promise<T> =>
+  db.isTransaction ? work(db) : db.transaction().execute(work);
 
 function createCellTable(db: Kysely<unknown>, name: string, key: string, type: "text" | "integer") {
   const table: CreateTableBuilder<string, string> = db.schema.createTable(name);
@@ -99,7 +104,9 @@ export const migrations: Migrations = {
         createCellTable(db, "journal", "seq", "integer")
           .addColumn("at", "bigint")
           .addColumn("event", "text")
-          .addColumn("detail", "text"),
+          .addColumn("detail", "text")
+          .addColumn("hash", "text"),
+        db.schema.createIndex("journal_by_event").on("journal").columns(["cell", "event", "seq"]),
       ];
       for (const statement of statements) await statement.execute();
     },
@@ -107,7 +114,7 @@ export const migrations: Migrations = {
 };
 
 /** The next `seq` of a cell, as part of the insert that takes it. */
-export const nextSeq = (db: Database, table: "operations" | "jobs" | "decisions" | "journal", cell: string) =>
+export const nextSeq = (db: Database, table: "operations" | "jobs" | "decisions", cell: string) =>
   db
     .selectFrom(table)
     .select((row) => row(row.fn.coalesce(row.fn.max("seq"), row.lit(0)), "+", 1).as("seq"))

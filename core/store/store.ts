@@ -7,7 +7,7 @@ import { factsOf } from "./facts.ts";
 import { jobsOf } from "./jobs.ts";
 import { journalOf } from "./journal.ts";
 import { operationsOf } from "./operations.ts";
-import { type Database, type Migrations, migrations, type Tables } from "./schema.ts";
+import { type Database, inTransaction, type Migrations, migrations, type Tables } from "./schema.ts";
 import { sqliteDialect } from "./sqlite.ts";
 
 /** Where a store's records come from, such as `{ "chain id": "1", world: "..." }`. The names appear in messages. */
@@ -82,7 +82,7 @@ function cellStoreOf(db: Database, name: string) {
     db,
     operations,
     jobs,
-    decisions: decisionsOf(db, name),
+    decisions: decisionsOf(db, name, { isChained: true }),
     facts: factsOf(db, name),
     journal: journalOf(db, name),
     spending: spendingOf(db, name, jobs),
@@ -92,9 +92,7 @@ function cellStoreOf(db: Database, name: string) {
 
 /** Does `work` as one step, apart from every other process. It must use the store it is given, and no network. */
 export function atomically<T>({ db, name }: CellStore, work: (store: CellStore) => Promise<T>): Promise<T> {
-  // Inside a transaction it is part of that one.
-  if (db.isTransaction) return work(cellStoreOf(db, name));
-  return db.transaction().execute((transaction) => work(cellStoreOf(transaction, name)));
+  return inTransaction(db, (within) => work(cellStoreOf(within, name)));
 }
 
 async function connect(path: string, all: Migrations): Promise<Database> {

@@ -98,11 +98,12 @@ describe("simulating and building", () => {
     },
   };
 
-  /** The chain, the cell's files, and all of the cell's rows but its decisions. */
+  /** The chain, the cell's files, and all of the cell's rows but its decisions and the journal that repeats them. */
   async function everything() {
     const { db } = rig.cell.store;
     const tables = (await db.introspection.getTables()).filter(
-      ({ name, columns }) => name !== "decisions" && columns.some((column) => column.name === "cell"),
+      ({ name, columns }) =>
+        !["decisions", "journal"].includes(name) && columns.some((column) => column.name === "cell"),
     );
     const files = readdirSync(rig.dir, { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile() && !entry.name.includes(".sqlite"))
