@@ -64,7 +64,7 @@ const measurementPublish = write({
     const isFirst = method === null;
     // Where the method comes first, the chain can estimate only that.
     const gas = isFirst ? 2n * GAS_OF_AN_ASSERTION + BigInt(size) * GAS_OF_A_BYTE : undefined;
-    return { terms: { made, isFirst }, effects: { kind: "commitment", gas } };
+    return { terms: { made, isFirst }, effects: { gas } };
   },
 
   *flow({ made, isFirst }, { by, cell }): Flow<Hex> {

@@ -45,19 +45,22 @@ export async function askQuote(cell: Cell, { provider, url: given, ...work }: Wa
   throw new FogaError(`The node at ${url} is not ${provider}'s, or serves another package than its token names.`);
 }
 
-type Collected = { order: Order; failure?: string };
+type Collected = { order: Order; failure?: string | null };
 
 /** Hands the provider a call's request, and keeps what comes of it: the answer, a refusal, or that nothing did. */
 export async function collect(cell: Cell, call: IndexedCall, order: Order, now: bigint): Promise<Collected> {
-  const save = (changes: Partial<Order>) => saveOrder(cell, call, changes);
-  try {
-    const asked = { callId: String(call.callId), request: await requestOf(cell, order) };
-    const { status, reason, answer } = await ask(cell, String(order.url), "service_order", asked, progressSchema);
-    if (answer !== null) return { order: await save({ answerHash: await keepPrivately(cell, call, answer) }) };
-    const ending = status === "refused" && { refusal: quote(reason ?? ""), wantedUntil: 0n };
-    return { order: await save({ missedAt: now, ...ending }) };
-  } catch (error) {
-    if (!(error instanceof FogaError)) throw error;
-    return { order: await save({ missedAt: now }), failure: error.message };
+  const asked = { callId: String(call.callId), request: await requestOf(cell, order) };
+  // Only the provider's failure counts as a miss, since enough of those lead to a claim against it.
+  const { status, reason, answer } = await ask(cell, String(order.url), "service_order", asked, progressSchema).catch(
+    (error) =>
+      error instanceof FogaError ? { status: "failed", reason: error.message, answer: null } : Promise.reject(error),
+  );
+  if (answer !== null) {
+    return { order: await saveOrder(cell, call, { answerHash: await keepPrivately(cell, call, answer) }) };
   }
+  const ending = status === "refused" && { refusal: quote(reason ?? ""), wantedUntil: 0n };
+  return {
+    order: await saveOrder(cell, call, { missedAt: now, ...ending }),
+    failure: status === "failed" ? reason : null,
+  };
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { numberToHex, parseEther, zeroHash } from "viem";
+import { numberToHex, parseEther, parseGwei, zeroHash } from "viem";
 import { termsDocument } from "../../core/standards/disputes/service-calls.ts";
 import { serveEntrances } from "../../features/entrances.ts";
 import { readCourt } from "../../features/services/court.ts";
@@ -9,6 +9,7 @@ import { tickOnce } from "../../node/run.ts";
 import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
 import { SKILL, writeFolder, writeSkill } from "../hiring/factoring.ts";
 import { CALLERS, startCell } from "../support/cell.ts";
+import { scratchFoga } from "../support/foga.ts";
 import { bindCourt, FILING } from "./support.ts";
 
 const PRICE = parseEther("0.001");
@@ -104,7 +105,16 @@ describe("service calls", () => {
       "input",
       /is a party to the call, and one of the judges/,
     );
-    await bindCourt(client, council.policyId);
+  });
+
+  it("has the escrow bound by `world court`, to a council that exists", async () => {
+    const env = { FOGA_RPC_URL: await provider.serveRpc() };
+    const flags = ["--network", "rpc", "--world", client.worldPath, "--filing-seconds", `${FILING}`, "--json"];
+    const { code, stdout, stderr } = await scratchFoga().run(["world", "court", council.policyId, ...flags], env);
+    assert.equal(code, 0, stderr);
+    const { bindingId, judges } = JSON.parse(stdout);
+    assert.deepEqual([bindingId, judges], [await escrow.read("bindingId"), [judge.address]]);
+    await assert.rejects(bindCourt(client, zeroHash), { message: `There is no council ${zeroHash}.` });
   });
 
   it("opens none above maxPrice or the budget, or for a skill that is not sold", async () => {
@@ -268,6 +278,21 @@ describe("service calls", () => {
     const { status, reason } = await ask(client, "service_result", { callId });
     assert.deepEqual([status, (await inspect(callId)).state, await held(client)], ["refused", "Open", before]);
     assert.match(reason, /no luck/);
+  });
+
+  it("does no work that its gas budget could not deliver, or that would cost more than it brings", async () => {
+    const callId = await buy();
+    const { budget } = provider.cell.config.policy;
+    const { dailyGasWei } = budget;
+    budget.dailyGasWei = 0n;
+    assertRefusal(await provider.invoke("service_run", { callId }), "budget", /dailyGasWei/, { passing: true });
+    budget.dailyGasWei = dailyGasWei;
+
+    const mineAtFee = (fee) => chain.rpc("hardhat_setNextBlockBaseFeePerGas", numberToHex(fee)).then(() => skip(1n));
+    await mineAtFee(parseGwei("100"));
+    assertRefusal(await provider.invoke("service_run", { callId }), "profit", /does not cover/, { passing: true });
+    await mineAtFee(1n);
+    await ask(client, "service_withdraw", { giveUp: callId });
   });
 
   it("takes no order that is cheap, unfunded, held for too long or another call's", async () => {
