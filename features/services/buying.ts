@@ -62,7 +62,7 @@ export const serviceCall = write({
     const terms = termsOf(deal, summaryOf(request));
     return {
       terms: { terms, recourse, request, url, told: { price, packageHash, judges } },
-      effects: { value: price },
+      effects: { value: price, hosts: [new URL(url).hostname] },
     };
   },
 
