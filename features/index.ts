@@ -4,6 +4,7 @@ import { contentFeature } from "./content/feature.ts";
 import { decisionsFeature } from "./decisions/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
 import { earningsFeature } from "./earnings/feature.ts";
+import { governanceFeature } from "./governance/feature.ts";
 import { groupsFeature } from "./groups/feature.ts";
 import { hiringFeature } from "./hiring/feature.ts";
 import { identityFeature } from "./identity/feature.ts";
@@ -32,6 +33,7 @@ export const FEATURES: readonly Feature[] = [
   contentFeature,
   decisionsFeature,
   documentsFeature,
+  governanceFeature,
   groupsFeature,
   hiringFeature,
   identityFeature,

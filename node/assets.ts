@@ -52,6 +52,14 @@ export async function assetAt(cell: Cell, address: Address): Promise<Asset | und
   return name === undefined ? undefined : assetNamed(cell, name);
 }
 
+/** How to show an asset's amounts without asking the chain, once `assetAt` or `assetNamed` has met it. */
+export function knownUnitAt(cell: Cell, address: Address): Unit | undefined {
+  if (address === ETHER) return etherOf(cell);
+  const [name, terms] = tokensOf(cell).find(([, token]) => isAddressEqual(token.address, address)) ?? [];
+  const decimals = terms && knownDecimals.get(terms);
+  return name === undefined || decimals === undefined ? undefined : { name, decimals };
+}
+
 /** `ETH`, or a token by its name in the file, in any letter case. */
 export async function assetNamed(cell: Cell, typed: string): Promise<Asset> {
   const wanted = typed.trim().toUpperCase();

@@ -8,6 +8,8 @@ export type Visibility = (typeof VISIBILITIES)[number];
 export type Caller = {
   id: string;
   entrance: "cli" | "http" | "mcp" | "a2a" | "watcher" | "runner";
+  /** Which of the watchers. */
+  watcher?: string;
   level: Level;
   visibility: Visibility;
   /** Nobody vouches for this caller, so what it leaves in the store is bounded and expires. */

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import type { Actor } from "../core/chain/actor.ts";
 import type { Flow } from "../core/flows/flow.ts";
 import type { Storable } from "../core/store/encoding.ts";
-import type { Caller, Visibility } from "./caller.ts";
+import type { Caller, Level, Visibility } from "./caller.ts";
 import type { Catalog } from "./catalog/catalog.ts";
 import type { Cell, Role } from "./cell.ts";
 import { jobId } from "./fields.ts";
@@ -25,6 +25,8 @@ type Common<Input extends z.ZodObject, Output extends z.ZodType> = {
   group?: GroupName;
   /** It leaves, collects or turns a crank, so it can be called, though it is not listed, while its group is closed. */
   isWayOut?: boolean;
+  /** The cell's own model is not offered it. */
+  isBeyondRunner?: boolean;
   /** A strict object of the fields in `fields.ts`, so that its JSON Schema is what travels. */
   input: Input;
   output: Output;
@@ -70,6 +72,10 @@ export type Write<
 > = Common<Input, Output> & {
   action: "act" | "admin";
   signer: Role;
+  /** It only keeps holds and leases, so it needs no key, and no stop, judge or ended lease is in its way. */
+  isGovernance?: true;
+  /** The level that an act needs, where its input carries the authority. */
+  level?: Level;
 
   /** The job's id when the caller gives none. By default it follows from the input, so a repeat does nothing more. */
   jobIdOf?(input: z.output<Input>, context: Context): Promise<string>;

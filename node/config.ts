@@ -166,6 +166,22 @@ const model = z.strictObject({
   maySpend: z.boolean().default(false),
 });
 
+const patience = { timeoutSeconds: z.number().positive().max(120).default(10) };
+
+/** It is apart from `policy`, which callers are shown, since its URLs may hold a key. */
+const governance = z.strictObject({
+  largePercent: z.int().min(0).max(100).default(25),
+  holdSeconds: seconds.max(2_592_000).default(86_400),
+  dailyOutsideRuns: count.default(100),
+  webhook: url.optional(),
+  judge: z
+    .union(
+      [z.strictObject({ url, ...patience }), z.strictObject({ server: text, tool: text, ...patience })],
+      "must have either a url, or a server and a tool",
+    )
+    .optional(),
+});
+
 const signers = z.strictObject({
   allow: z
     .array(
@@ -219,6 +235,7 @@ export const cellConfigSchema = z.strictObject({
       },
     )
     .prefault({}),
+  governance: governance.prefault({}),
   runtime: z
     .strictObject({
       pollSeconds: z.number().positive().max(86_400).optional(),

@@ -1,8 +1,11 @@
 import type { Address } from "viem";
+import type { Calls } from "../core/chain/call.ts";
 import { FogaError } from "../core/errors.ts";
 import type { CellStore } from "../core/store/store.ts";
-import type { Context } from "./capability.ts";
+import type { Context, Write } from "./capability.ts";
+import type { Proposer } from "./catalog/decisions.ts";
 import type { Cell } from "./cell.ts";
+import type { Lease } from "./governance/leases.ts";
 
 /** What a plan would do. Gates see this and never the caller's words. A feature adds fields by declaration merging. */
 export interface Effects {
@@ -16,40 +19,90 @@ export interface Effects {
   kind?: "commitment" | "derisk";
   /** What a commitment binds the cell to, such as `tender:7`. */
   subject?: string;
-  /** Something owed to the cell or needed to stay alive, which no spent budget may delay. */
+  /** Something owed to the cell or needed to stay alive, which no budget, lease, judge or hold may delay. */
   isDue?: boolean;
   /** Its calls carry something of worth, such as an unrevealed answer, so they are built only for those who may act. */
   hasSecret?: boolean;
+  /** The hosts that it speaks to. */
+  hosts?: readonly string[];
+  /** The folders that it works in, as absolute paths with their links resolved. Only a granted lease has any. */
+  folders?: readonly string[];
+  /** The programs that it runs, each with its arguments. Only a granted lease has any. */
+  commands?: readonly (readonly string[])[];
+  /** The MCP tools that it calls, as `server/tool`. They are held unless a lease names them. */
+  tools?: readonly string[];
+  /** It runs a skill on an MCP server or a model, which no sandbox confines and which may send a bill. */
+  isOutsideRun?: boolean;
+  /** How to undo it. Without this, whatever sends, pays or acts outside the node is taken to be irreversible. */
+  rollback?: string;
+  /** Why a person must approve it, whatever the lease. */
+  needsApproval?: string;
+  /** A caller who gains by it, and so cannot approve it. */
+  favours?: string;
+  /** What the owner must know beyond these fields. An approval covers these very words, so they hold no time or price. */
+  says?: string;
 }
+
+/** Amounts by asset. Ether is at the zero address. */
+export type Spends = Record<Address, bigint>;
 
 /** A plan as the gates see it. */
 export type Proposal = {
+  capability: Write;
+  input: Record<string, unknown>;
+  /** It will be done if the gates allow it, and is no dry run or mere question. */
+  isAct: boolean;
+  model?: Proposer;
+  /** The lease that it falls under, which may have ended. */
+  lease: Lease;
   effects: Effects;
+  /** The ether and the tokens of its effects. */
+  spends: Spends;
+  isIrreversible: boolean;
+  /** The calls of its first stage, and the names of the stages after it. */
+  calls: Calls;
+  later: readonly string[];
   /** The most that its gas can cost the operator, with room for the price to rise. */
   fees: bigint;
   /** What that gas costs at the present price. */
   likelyFees: bigint;
   /** Whether it goes through the cell's account. The guardian's stop, for one, does not. */
   isThroughAccount: boolean;
+  /** In a plan, the steps before it. They are in no book yet, so a gate that keeps a total adds them. */
+  earlier: readonly Proposal[];
 };
+
+/** Whether it costs the cell anything but the gas of earning and of what is due. */
+export const isSpending = ({ effects: { value = 0n, tokens, kind, isDue }, fees }: Proposal) =>
+  value > 0n || tokens !== undefined || (fees > 0n && kind !== "commitment" && !isDue);
 
 /** A reason to refuse. Plain text stands for good; `forNow` marks one that time alone can end. */
 export type Objection = string | { reason: string; isPassing: boolean };
 
 export const forNow = (reason: string): Objection => ({ reason, isPassing: true });
 
-/** A gate answers with an objection, or with nothing. */
+/** A reason why a person must approve first. The later gates are still asked, and any refusal outweighs it. */
+export type Concern = { concern: string };
+
+export const holdFor = (concern: string): Concern => ({ concern });
+
+/** A gate passes by answering nothing. */
 export type Gate = {
   name: string;
-  check?(proposal: Proposal, context: Context): Promise<Objection | undefined>;
+  check?(proposal: Proposal, context: Context): Promise<Objection | Concern | undefined>;
   /**
    * What depends on other jobs. It is asked after `check`, and again in the one transaction that accepts the job, so
    * that acts are admitted one at a time even across processes. It may read `store` and the cell's file, and no more.
    */
-  admit?(proposal: Proposal, store: CellStore, cell: Cell): Promise<Objection | undefined>;
+  admit?(proposal: Proposal, store: CellStore, cell: Cell): Promise<Objection | Concern | undefined>;
 };
 
-export type GateReport = { gate: string; ok: boolean; reason: string };
+export const LAYERS = ["scan", "identity", "judgment", "reach"] as const;
+
+export type Layer = (typeof LAYERS)[number];
+
+/** What refuses a request before it has a plan, or ends it after the gates, is in no layer. */
+export type GateReport = { layer?: Layer; gate: string; ok: boolean; reason: string };
 
 /** Ends an attempt at the gate that it names. */
 export class Refusal extends FogaError {

@@ -19,6 +19,7 @@ import { loadConfig } from "./config-file.ts";
 import { a2aMigrations } from "./entrances/a2a/tables.ts";
 import type { Feature } from "./feature.ts";
 import { followerMigrations } from "./follower/tables.ts";
+import { governanceMigrations } from "./governance/tables.ts";
 import { ROLES } from "./keys/roles.ts";
 import { rehearsedOn } from "./rehearsal.ts";
 
@@ -49,6 +50,7 @@ export const migrationsOf = (features: readonly Feature[]): Migrations =>
     {},
     followerMigrations,
     accessMigrations,
+    governanceMigrations,
     a2aMigrations,
     ...features.map(({ migrations }) => migrations),
   );

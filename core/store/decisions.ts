@@ -6,7 +6,7 @@ import { type Database, inTransaction, nextSeq } from "./schema.ts";
 export type Decision = {
   caller: string;
   capability: string;
-  verdict: "allowed" | "refused";
+  verdict: "allowed" | "refused" | "held";
   /** The gate that refused. */
   gate?: string;
   reason: string;

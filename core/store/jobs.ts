@@ -24,6 +24,8 @@ export type Job = {
   inputHash: Hex;
   status: JobStatus;
   reserve: Reserve;
+  /** The lease that it was accepted under, with the contracts to which that confines its later stages. */
+  lease?: { id: string; contracts?: Address[] };
   /** What was settled when it was accepted, so that a resume does the same work. */
   terms?: Storable;
   /** Its receipt waits for a witness's seal. */
@@ -36,7 +38,7 @@ export type Job = {
 
 export type NewJob = Pick<
   Job,
-  "id" | "kind" | "caller" | "input" | "inputHash" | "reserve" | "terms" | "isIrreversible"
+  "id" | "kind" | "caller" | "input" | "inputHash" | "reserve" | "lease" | "terms" | "isIrreversible"
 >;
 
 export type Jobs = ReturnType<typeof jobsOf>;

@@ -1,36 +1,38 @@
-import { inEther } from "../../core/amounts.ts";
+import { inEther, sum } from "../../core/amounts.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
-import { forNow, type Gate, type Objection, type Proposal } from "../../node/gate.ts";
+import { forNow, type Gate, isSpending, type Objection, type Proposal } from "../../node/gate.ts";
 import { type Book, countCommitments, moneyBooks } from "./books.ts";
 import { overrunTokens, unpayableTokens } from "./tokens.ts";
 
 export const budgetGate: Gate = {
   name: "budget",
 
-  async check({ effects, fees }, { cell, caller }) {
-    const { value = 0n, tokens, kind, isDue } = effects;
+  async check(proposal, { cell, caller }) {
+    const { effects, earlier } = proposal;
+    const { value = 0n, kind } = effects;
     const { perOperationValueWei } = cell.config.policy.budget;
     if (value > perOperationValueWei) {
       return `${inEther(value)} is over the ${inEther(perOperationValueWei)} that one act may pay (perOperationValueWei).`;
     }
     // A model reads strangers' words, and a cap would only limit how much they could have it pay them each day.
-    const isSpending = value > 0n || tokens !== undefined || (fees > 0n && kind !== "commitment" && !isDue);
-    if (isSpending && caller.entrance === "runner" && !cell.config.runtime.model.maySpend) {
+    if (isSpending(proposal) && caller.entrance === "runner" && !cell.config.runtime.model.maySpend) {
       return "The cell's model may earn, but not spend, unless runtime.model.maySpend is set.";
     }
-    const unpayable = await unpayableTokens(effects, cell);
+    const unpayable = await unpayableTokens(proposal, cell);
     if (unpayable !== undefined) return unpayable;
-    if (value > 0n) return lackOfFunds(cell, value);
+    if (value > 0n) return lackOfFunds(cell, value + etherIn(earlier));
     return kind === "commitment" ? lackOfGas(cell) : undefined;
   },
 
   async admit(proposal, store, cell) {
-    const objection =
-      (await lackOfMoney(proposal, store, cell)) ?? (await overrunTokens(proposal.effects, cell, store));
-    return objection ?? (proposal.effects.kind === "commitment" ? lackOfRoom(cell, store) : undefined);
+    const objection = (await lackOfMoney(proposal, store, cell)) ?? (await overrunTokens(proposal, cell, store));
+    return objection ?? (proposal.effects.kind === "commitment" ? lackOfRoom(proposal, cell, store) : undefined);
   },
 };
+
+const etherIn = (steps: readonly Proposal[]) => sum(steps.map(({ effects }) => effects.value ?? 0n));
+const feesIn = (steps: readonly Proposal[]) => sum(steps.map(({ effects, fees }) => (effects.isDue ? 0n : fees)));
 
 async function lackOfFunds({ world, address }: Cell, value: bigint): Promise<Objection | undefined> {
   const held = await world.reader.balance(address);
@@ -52,9 +54,9 @@ export async function lackOfGas(cell: Cell): Promise<Objection | undefined> {
   );
 }
 
-async function lackOfMoney({ effects, fees }: Proposal, store: CellStore, cell: Cell): Promise<Objection | undefined> {
-  const value = effects.value ?? 0n;
-  const feesToFit = effects.isDue ? 0n : fees;
+async function lackOfMoney(proposal: Proposal, store: CellStore, cell: Cell): Promise<Objection | undefined> {
+  const steps = [...proposal.earlier, proposal];
+  const [value, feesToFit] = [etherIn(steps), feesIn(steps)];
   if (value === 0n && feesToFit === 0n) return undefined;
 
   const books = await moneyBooks(cell, store);
@@ -72,9 +74,10 @@ function overrun({ spentWei, reservedWei, limitWei }: Book, needed: bigint, sett
   };
 }
 
-async function lackOfRoom(cell: Cell, store: CellStore): Promise<Objection | undefined> {
+async function lackOfRoom({ earlier }: Proposal, cell: Cell, store: CellStore): Promise<Objection | undefined> {
   const { maxConcurrentCommitments: limit } = cell.config.policy.budget;
-  const count = await countCommitments(cell, store);
+  const planned = earlier.filter(({ effects }) => effects.kind === "commitment");
+  const count = (await countCommitments(cell, store)) + planned.length;
   if (count < limit) return undefined;
   return forNow(`The cell has ${count} unsettled commitments, and maxConcurrentCommitments is ${limit}.`);
 }

@@ -13,12 +13,6 @@ import { requireReputation } from "./policy.ts";
 import { signerFor } from "./signing.ts";
 import { type AgentView, requireAgent } from "./view.ts";
 
-declare module "../../node/gate.ts" {
-  interface Effects {
-    hosts?: readonly string[];
-  }
-}
-
 const LIMITS = { timeoutMs: 60_000, maxBytes: 2 ** 20 };
 
 const peerId = z.string().min(1).max(256);

@@ -41,7 +41,7 @@ export const decisionList = read({
   visibility: "caller",
   input: z.strictObject({
     capability: z.string().trim().toLowerCase().min(1).max(64).optional().describe("Only those about this capability"),
-    verdict: z.enum(["allowed", "refused"]).optional().describe("Only those with this verdict"),
+    verdict: z.enum(["allowed", "refused", "held"]).optional().describe("Only those with this verdict"),
     limit: z.int().min(1).max(1000).default(200).describe("How many of the latest"),
   }),
   output: z.object({ decisions: z.array(decisionView) }),

@@ -5,6 +5,7 @@ import type { Operation } from "../../core/store/operations.ts";
 import type { Context } from "../../node/capability.ts";
 import { forCaller } from "../../node/catalog/refusals.ts";
 import { integer, wei } from "../../node/fields.ts";
+import { LAYERS } from "../../node/gate.ts";
 
 // Records as callers see them: without signed bytes or a job's terms, which can hold an unrevealed answer.
 
@@ -45,6 +46,10 @@ export const jobView = z.object({
   updatedAt: time,
 });
 
+const layers = z
+  .array(z.object({ layer: z.enum(LAYERS), gates: z.array(text), ok: z.boolean() }))
+  .describe("The layers that it reached, and the gates that each asked");
+
 export const decisionView = z.object({
   id: text,
   at: time,
@@ -53,12 +58,16 @@ export const decisionView = z.object({
   capability: text,
   mode: optionalText,
   inputHash: optionalText,
-  verdict: z.enum(["allowed", "refused"]),
+  verdict: z.enum(["allowed", "refused", "held"]),
   gate: optionalText,
   reason: text,
   passing: z.boolean().describe("Time alone can end the refusal"),
   jobId: optionalText,
   operationId: optionalText,
+  lease: optionalText,
+  layers,
+  isIrreversible: z.boolean(),
+  holdId: optionalText,
   model: z.unknown().describe("The model that proposed it, if one did"),
 });
 
@@ -122,6 +131,10 @@ export function viewDecision(id: string, decision: Decision & { at: number }): z
     passing: decision.passing === true,
     jobId: textOf(decision.jobId),
     operationId: textOf(decision.operationId),
+    lease: textOf(decision.lease),
+    layers: layers.parse(decision.layers ?? []),
+    isIrreversible: decision.isIrreversible === true,
+    holdId: textOf(decision.holdId),
     model: decision.model ?? null,
   };
 }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { unlessReverted } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import { type Json, sha256Text } from "../../core/formats/json.ts";
+import { QUICKJS_PROFILE } from "../../core/sandbox/manifest.ts";
 import { checkInput } from "../../core/sandbox/run.ts";
 import { resultHashOf } from "../../core/standards/tenders/hashlock.ts";
 import { committedTask, runReceipt, type TaskDocument } from "../../core/standards/tenders/task-document.ts";
@@ -69,7 +70,8 @@ export const skillRun = write({
     const { packageHash } = runnable;
     const namesAnother = task?.skill === skill && task.packageHash !== packageHash;
     const standsFor = namesAnother && (await canStandIn(cell, runnable, task)) ? task.packageHash : undefined;
-    return { terms: { skill, packageHash, standsFor, input, tokenId, createdAt: Date.now() }, effects: {} };
+    const effects = { isOutsideRun: runnable.entry.profile !== QUICKJS_PROFILE };
+    return { terms: { skill, packageHash, standsFor, input, tokenId, createdAt: Date.now() }, effects };
   },
 
   async conclude(terms, { cell, caller, jobId }) {

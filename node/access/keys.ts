@@ -5,6 +5,7 @@ import { FogaError } from "../../core/errors.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import { grant } from "../config.ts";
 import { describeIssues } from "../fields.ts";
+import { dismiss } from "../governance/dismiss.ts";
 import { accessTables, type Grant } from "./tables.ts";
 
 const ID = /^[\w-]{1,64}$/;
@@ -66,7 +67,7 @@ export function apiKeys(store: CellStore) {
         .where("cell", "=", cell)
         .where("id", "=", id.trim())
         .executeTakeFirstOrThrow();
-      if (numDeletedRows) return;
+      if (numDeletedRows) return dismiss(store, `key:${id.trim()}`);
       throw new FogaError("This cell has no key with that id.", { next: "`foga node key list` shows those it has." });
     },
 

@@ -46,7 +46,8 @@ function assertBound(signed: NonNullable<Envelope["request"]>, { method, path, b
   if (signed.bodyHash !== keccak256(body)) throw badCredential("The signature is for another body.");
 }
 
-async function contractAccepts({ chain, account }: Cell, signer: Address, hash: Hex, signature: Hex) {
+/** Whether a contract takes this for its own signature (ERC-1271). */
+export async function contractAccepts({ chain, account }: Cell, signer: Address, hash: Hex, signature: Hex) {
   const data = encodeFunctionData({ abi: account.abi, functionName: "isValidSignature", args: [hash, signature] });
   await chain.pin.poll();
   return (await unlessReverted(chain.reader.call({ to: signer, data, gas: ERC1271_GAS }))) === ERC1271_VALID;

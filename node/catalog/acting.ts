@@ -12,6 +12,8 @@ import type { Storable } from "../../core/store/encoding.ts";
 import type { Job } from "../../core/store/jobs.ts";
 import type { Acting, Write } from "../capability.ts";
 import type { Cell } from "../cell.ts";
+import { strayCall } from "../governance/lease-gate.ts";
+import { catastropheIn } from "../governance/scan.ts";
 import type { Built, BuiltCall } from "./answer.ts";
 
 /** A plan's first stage, with the chain's word on it: the gas limit that it needs, or why it cannot go. */
@@ -52,7 +54,12 @@ export function performing(cell: Cell, { signer: role, name }: Write, job: Job, 
   let sent = 0;
   const signer: Signer = {
     ...sending,
-    send: (keys, call) => sending.send(keys, sent++ === 0 && firstGas ? { ...call, gas: firstGas } : call),
+    async send(keys, call) {
+      // The gates saw only the first stage, since the others are built from its receipt.
+      const objection = catastropheIn([call], role, cell) ?? (job.lease && strayCall(job.lease, [call], cell));
+      if (objection) throw new FogaError(`${keys[0]} was not sent. ${objection}`);
+      return sending.send(keys, sent++ === 0 && firstGas ? { ...call, gas: firstGas } : call);
+    },
   };
   return { cell, key: bareActor(signer), by: cellActor(signer, cell.address) };
 }

@@ -14,16 +14,26 @@ export type Success = {
   operations?: OperationSummary[];
   /** The job was already done, and this is its stored result. */
   idempotent?: true;
+  /** In a simulation: why the act would wait for an approval. */
+  wouldHold?: string;
 };
 
 export type BuiltCall = { to: Address; value: string; data: Hex; label: string };
 
 /** Calls for `as` to sign, in order. `later` names those that can only be built once these are mined. */
-export type Built = { ok: true; as: Address; calls: BuiltCall[]; later: string[]; decisionId: string };
+export type Built = {
+  ok: true;
+  as: Address;
+  calls: BuiltCall[];
+  later: string[];
+  decisionId: string;
+  wouldHold?: string;
+};
 
 /**
- * Beside the gates' own names, `gate` can be `conflict`; `pending` (sent, and the same request resumes it);
- * `execution` (it failed after it was allowed); or `unavailable` (the endpoint failed, so nothing was decided).
+ * Beside the gates' own names, `gate` can be `conflict`; `held` (it waits for an approval); `hold` (it will get none);
+ * `pending` (sent, and the same request resumes it); `execution` (it failed after it was allowed); or `unavailable`
+ * (the endpoint failed, so nothing was decided).
  */
 export type Refused = {
   ok: false;
@@ -33,6 +43,7 @@ export type Refused = {
   passing?: true;
   decisionId?: string;
   jobId?: string;
+  holdId?: string;
   gates?: GateReport[];
 };
 

@@ -5,10 +5,13 @@ import { type Capability, type Context, type Mode, modesOf, type Write } from ".
 import type { Cell, Role } from "../cell.ts";
 import type { Feature } from "../feature.ts";
 import { describeIssues } from "../fields.ts";
-import { type GateReport, Refusal } from "../gate.ts";
+import { type GateReport, type Proposal, Refusal } from "../gate.ts";
+import type { Hold } from "../governance/holds.ts";
 import { type GroupName, whyClosed } from "../groups.ts";
 import type { Answer } from "./answer.ts";
 import { type Attempt, type Proposer, recordDecision } from "./decisions.ts";
+import { createDesk } from "./desk.ts";
+import { type Examined, examine } from "./gate-path.ts";
 import { createJobRunner } from "./jobs.ts";
 import { denial, type Offer, offersAmong } from "./permission.ts";
 import { refusedFor } from "./refusals.ts";
@@ -19,9 +22,13 @@ export type InvokeOptions = {
   mode?: Mode;
   /** How long to wait for an act before answering `pending`. Without it, as long as the sender tries. */
   patienceMs?: number;
-  /** Goes on the decision's record. No gate sees it. */
+  /** The model that proposed it. */
   model?: Proposer;
+  /** The job of the plan that it is a step of. If that plan was approved, so is a step that does what the plan said. */
+  partOf?: string;
 };
+
+type Releasing = InvokeOptions & { releasing?: Hold };
 
 export type { Offer };
 
@@ -33,7 +40,11 @@ export interface Catalog {
   /** What this caller may use, or might if those groups were the open ones. */
   offersFor(caller: Caller, open?: readonly GroupName[]): Offer[];
   invoke(name: string, input: unknown, caller: Caller, options?: InvokeOptions): Promise<Answer>;
-  /** Takes up the jobs that a crash or an outage left unfinished, if it has their key or they are signed. */
+  /** Asks the gates about one step of a plan, as if the earlier ones were done. It throws a refusal, and records nothing. */
+  assess(name: string, input: unknown, caller: Caller, earlier: readonly Proposal[]): Promise<Examined>;
+  /** Sends an approved hold through the gates again, if this process has the key for it. */
+  release(hold: Hold, patienceMs?: number): Promise<Answer | undefined>;
+  /** Takes up approved holds, and the jobs that a crash or an outage left, if it has their key or they are signed. */
   resume(): Promise<void>;
   /** Resolves when no job is running here. */
   idle(): Promise<void>;
@@ -43,9 +54,19 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
   const capabilities = new Map(
     features.flatMap((feature) => feature.capabilities ?? []).map((each) => [each.name, each]),
   );
-  const path = { gates: features.flatMap((feature) => feature.gates ?? []), jobs: createJobRunner() };
+  const desk = createDesk(cell, (hold, patienceMs) =>
+    invoke(hold.capability, hold.input, hold.caller, { model: hold.model, releasing: hold, patienceMs }),
+  );
+  const gates = features.flatMap((feature) => feature.gates ?? []);
+  const path = { gates, jobs: createJobRunner(), announce: desk.announce };
 
   const hasKey = (role: Role) => cell.keys[role] !== undefined;
+
+  function canPerform(name: string): boolean {
+    const capability = capabilities.get(name);
+    if (capability === undefined || capability.action === "read") return false;
+    return capability.isGovernance ?? hasKey(capability.signer);
+  }
 
   async function isSigned(jobId: string): Promise<boolean> {
     const operations = await cell.store.operations.ofJob(jobId);
@@ -64,48 +85,69 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     return data;
   }
 
-  async function write(capability: Write, given: unknown, context: Context, options: InvokeOptions): Promise<Answer> {
+  async function write(capability: Write, given: unknown, context: Context, options: Releasing): Promise<Answer> {
     const { caller } = context;
-    const attempt: Attempt = { caller, capability: capability.name, mode: options.mode ?? "act", model: options.model };
+    const { mode = "act", model } = options;
     const reports: GateReport[] = [];
+    const attempt: Attempt = {
+      caller,
+      capability: capability.name,
+      mode,
+      model,
+      reports,
+      holdId: options.releasing?.id,
+    };
     try {
-      const input = accept(capability, given, caller, attempt.mode);
+      const input = accept(capability, given, caller, mode);
       await cell.chain.pin.poll();
-      return await attemptWrite(path, { capability, input, context, attempt, reports, patienceMs: options.patienceMs });
+      return await attemptWrite(path, { ...options, capability, given, input, context, mode, attempt, reports });
     } catch (error) {
       const refused = refusedFor(error, context);
       const { gate, reason, passing } = refused;
       const decisionId = await recordDecision(cell.store, attempt, { verdict: "refused", gate, reason, passing });
-      return { ...refused, decisionId, jobId: attempt.jobId, gates: [...reports, { gate, ok: false, reason }] };
+      const last = { layer: reports.find(({ ok }) => !ok)?.layer, gate, ok: false, reason };
+      return { ...refused, decisionId, jobId: attempt.jobId, gates: [...reports.filter(({ ok }) => ok), last] };
+    }
+  }
+
+  async function invoke(name: string, given: unknown, caller: Caller, options: Releasing = {}): Promise<Answer> {
+    const context = { cell, caller, catalog };
+    const capability = capabilities.get(name);
+    if (capability === undefined) return { ok: false, gate: "permission", reason: "There is no such capability." };
+    if (capability.action !== "read") return write(capability, given, context, options);
+
+    try {
+      const output = await capability.read(accept(capability, given, caller, "act"), context);
+      return { ok: true, output: z.encode(capability.output, output) as Json };
+    } catch (error) {
+      return refusedFor(error, context);
     }
   }
 
   const catalog: Catalog = {
     cell,
     features,
+    invoke,
     find: (name) => capabilities.get(name),
-    idle: path.jobs.idle,
     offersFor: (caller, open = cell.config.groups) => offersAmong([...capabilities.values()], open, caller, hasKey),
+    release: async (hold, patienceMs) => (canPerform(hold.capability) ? desk.release(hold, patienceMs) : undefined),
+    idle: () => desk.idle().then(path.jobs.idle),
 
-    async invoke(name, given, caller, options = {}) {
-      const context = { cell, caller, catalog };
+    async assess(name, given, caller, earlier) {
       const capability = capabilities.get(name);
-      if (capability === undefined) return { ok: false, gate: "permission", reason: "There is no such capability." };
-      if (capability.action !== "read") return write(capability, given, context, options);
+      if (capability?.action !== "act") throw new Refusal("input", "It is none of the operator's acts.");
 
-      try {
-        const output = await capability.read(accept(capability, given, caller, "act"), context);
-        return { ok: true, output: z.encode(capability.output, output) as Json };
-      } catch (error) {
-        return refusedFor(error, context);
-      }
+      const input = accept(capability, given, caller, "simulate");
+      const context = { cell, caller, catalog };
+      return examine(gates, { capability, input, context, mode: "simulate", earlier, reports: [] });
     },
 
     async resume() {
+      await desk.resume((hold) => canPerform(hold.capability));
       for (const job of await cell.store.jobs.open()) {
         const capability = capabilities.get(job.kind);
         if (capability === undefined || capability.action === "read") continue;
-        if (path.jobs.isRunning(job.id) || !(hasKey(capability.signer) || (await isSigned(job.id)))) continue;
+        if (path.jobs.isRunning(job.id) || !(canPerform(job.kind) || (await isSigned(job.id)))) continue;
 
         const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
         path.jobs.run(capability, job, { cell, caller, catalog }).catch((error: Error) => {

@@ -3,6 +3,7 @@ import { type Decision, decisionsOf } from "../../core/store/decisions.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Caller } from "../caller.ts";
 import type { Mode } from "../capability.ts";
+import { type GateReport, LAYERS } from "../gate.ts";
 
 const KEPT_OF_STRANGERS = 1000;
 const KEPT_FOR_MS = 3_600_000;
@@ -19,6 +20,10 @@ export type Attempt = {
   jobId?: string;
   operationId?: string;
   model?: Proposer;
+  lease?: string;
+  isIrreversible?: boolean;
+  holdId?: string;
+  reports: readonly GateReport[];
 };
 
 export type Ruling = Pick<Decision, "verdict" | "gate" | "reason"> & { passing?: true };
@@ -29,14 +34,23 @@ export function decisionsFor(store: CellStore, { isAnonymous }: Pick<Caller, "is
   return { decisions, idOf: (seq: number) => `${isAnonymous ? "a" : "d"}${seq}` };
 }
 
+/** The layers that were reached, each with the gates that it asked. */
+const layersIn = (reports: readonly GateReport[]) =>
+  LAYERS.flatMap((layer) => {
+    const asked = reports.filter((report) => report.layer === layer);
+    const gates = [...new Set(asked.map(({ gate }) => gate))];
+    return gates.length > 0 ? { layer, gates, ok: asked.every(({ ok }) => ok) } : [];
+  });
+
 /** Gives the decision's id. */
 export async function recordDecision(
   store: CellStore,
-  { caller, ...attempt }: Attempt,
+  { caller, reports, ...attempt }: Attempt,
   ruling: Ruling,
 ): Promise<string> {
   const { decisions, idOf } = decisionsFor(store, caller);
-  const seq = await decisions.record({ ...attempt, ...ruling, entrance: caller.entrance, caller: caller.id });
+  const who = { entrance: caller.entrance, caller: caller.id };
+  const seq = await decisions.record({ ...attempt, ...ruling, ...who, layers: layersIn(reports) });
   if (caller.isAnonymous) await decisions.prune({ seq: seq - KEPT_OF_STRANGERS + 1, at: Date.now() - KEPT_FOR_MS });
   return idOf(seq);
 }

@@ -1,52 +1,99 @@
-import { max } from "../../core/amounts.ts";
-import { quoteFees } from "../../core/sender/fees.ts";
+import type { Address } from "viem";
+import type { Storable } from "../../core/store/encoding.ts";
 import type { CellStore } from "../../core/store/store.ts";
-import type { Context, Write } from "../capability.ts";
-import type { Cell } from "../cell.ts";
-import { type Effects, type Gate, type GateReport, type Proposal, Refusal } from "../gate.ts";
-import type { Rehearsal } from "./acting.ts";
+import { reaches } from "../caller.ts";
+import type { Context, Mode, Write } from "../capability.ts";
+import {
+  type Concern,
+  type Gate,
+  type GateReport,
+  LAYERS,
+  type Layer,
+  type Objection,
+  type Proposal,
+  Refusal,
+} from "../gate.ts";
+import { bandGate } from "../governance/band.ts";
+import { judgeGate } from "../governance/judge.ts";
+import { leaseGate } from "../governance/lease-gate.ts";
+import { sizeGate, witnessGate } from "../governance/reach.ts";
+import { scanGate } from "../governance/scan.ts";
+import { type Rehearsal, rehearse } from "./acting.ts";
+import type { Proposer } from "./decisions.ts";
+import { proposalOf } from "./proposal.ts";
 import { refusalOf } from "./refusals.ts";
 
-const GAS_PER_STEP = 300_000n;
+/** A permitted, well-formed write. */
+export type Question = {
+  capability: Write;
+  input: Record<string, unknown> & { jobId?: string; as?: Address };
+  context: Context;
+  mode: Mode;
+  model?: Proposer;
+  earlier?: readonly Proposal[];
+  /** Each gate's answer is added as it comes, so that a refusal is recorded with all before it. */
+  reports: GateReport[];
+};
 
-/** The chain's own estimate sizes the reserve, since the same call can cost several times more on another chain. */
-export async function proposalOf(
-  { signer }: Write,
-  effects: Effects,
-  { acting: { cell }, stage, gas: estimated = GAS_PER_STEP }: Rehearsal,
-): Promise<Proposal> {
-  const isThroughAccount = stage ? stage.by.address === cell.address : signer === "operator";
-  const gas = max(effects.gas ?? 0n, stage ? estimated + GAS_PER_STEP * BigInt(stage.later?.length ?? 0) : 0n);
-  if (signer !== "operator" || gas === 0n) return { effects, isThroughAccount, fees: 0n, likelyFees: 0n };
+/** A write that no gate refuses. With any `concerns` it needs a person's approval. */
+export type Examined = {
+  terms: Storable;
+  rehearsal: Rehearsal;
+  proposal: Proposal;
+  concerns: string[];
+  /** The gates' last word, inside the transaction that accepts the job. Gives the concerns as they are then. */
+  admit(store: CellStore): Promise<string[]>;
+};
 
-  // The quote allows for twice the base fee, so the present price is halfway from the tip to it.
-  const { maxFeePerGas, maxPriorityFeePerGas } = await quoteFees(cell.chain);
-  const likelyFees = (gas * (maxFeePerGas + maxPriorityFeePerGas)) / 2n;
-  return { effects, isThroughAccount, fees: gas * maxFeePerGas, likelyFees };
-}
+/** The whole path. Features add gates to the third layer, and can take none away. */
+const layersOf = (policy: readonly Gate[], { stage, failure }: Rehearsal): Record<Layer, Gate[]> => ({
+  scan: [scanGate],
+  identity: [bandGate, leaseGate],
+  judgment: [...policy, ...(stage ? [{ name: "wallet", check: async () => failure?.message }] : []), judgeGate],
+  reach: [witnessGate, sizeGate()],
+});
 
-/** The last gate: the chain's answer to the rehearsal. */
-export const walletGate = ({ stage, failure }: Rehearsal): Gate[] =>
-  stage ? [{ name: "wallet", check: async () => failure?.message }] : [];
+/** Plans a write, tries its first stage, and asks every gate of every layer. The first refusal is thrown. */
+export async function examine(policy: readonly Gate[], question: Question): Promise<Examined> {
+  const { capability, input, context, mode, model, earlier = [], reports } = question;
+  const { cell, caller } = context;
+  const as = input.as === cell.address ? undefined : input.as;
+  if (as && mode === "act") throw new Refusal("input", "`as` is for build mode: only that account can sign.");
 
-/** Asks each gate in turn, and adds it to `reports` when it passes. The first refusal is thrown. */
-export async function passGates(gates: readonly Gate[], proposal: Proposal, context: Context, reports: GateReport[]) {
-  const { cell } = context;
-  for (const gate of gates) {
+  const { terms, effects } = await capability.plan(input, context);
+  if (effects.hasSecret && mode === "build" && !reaches(caller, "act")) {
+    throw new Refusal("permission", "These calls would show the cell's answer, so building them needs level act.");
+  }
+  const rehearsal = await rehearse(cell, capability, terms, as);
+  const isAct = mode === "act" && capability.conclude !== undefined;
+  const proposal = await proposalOf({ capability, input, isAct, model, earlier }, effects, rehearsal, context);
+
+  const layers = layersOf(policy, rehearsal);
+  const path = LAYERS.flatMap((layer) => layers[layer].map((gate) => ({ layer, gate })));
+  const concerns = new Map<Gate, string>();
+
+  async function hear({ layer, gate }: (typeof path)[number], answering?: Promise<Objection | Concern | undefined>) {
     try {
-      const objection = (await gate.check?.(proposal, context)) ?? (await gate.admit?.(proposal, cell.store, cell));
-      if (objection !== undefined) throw new Refusal(gate.name, objection);
+      const answer = await answering;
+      if (typeof answer === "object" && "concern" in answer) concerns.set(gate, answer.concern);
+      else if (answer !== undefined) throw new Refusal(gate.name, answer);
     } catch (error) {
-      throw refusalOf(error, gate.name);
+      const refusal = refusalOf(error, gate.name);
+      reports.push({ layer, gate: refusal.gate, ok: false, reason: refusal.message });
+      throw refusal;
     }
-    reports.push({ gate: gate.name, ok: true, reason: "passed" });
   }
-}
 
-/** The gates' last word, inside the transaction that accepts the job. */
-export async function admit(gates: readonly Gate[], proposal: Proposal, store: CellStore, cell: Cell): Promise<void> {
-  for (const gate of gates) {
-    const objection = await gate.admit?.(proposal, store, cell);
-    if (objection !== undefined) throw new Refusal(gate.name, objection);
+  for (const step of path) {
+    const { layer, gate } = step;
+    await hear(step, gate.check?.(proposal, context));
+    await hear(step, gate.admit?.(proposal, cell.store, cell));
+    reports.push({ layer, gate: gate.name, ok: true, reason: concerns.get(gate) ?? "passed" });
   }
+
+  async function admit(store: CellStore): Promise<string[]> {
+    for (const step of path) await hear(step, step.gate.admit?.(proposal, store, cell));
+    return [...concerns.values()];
+  }
+  return { terms, rehearsal, proposal, concerns: [...concerns.values()], admit };
 }

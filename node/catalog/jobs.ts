@@ -1,10 +1,12 @@
 import { z } from "zod";
+import { FogaError } from "../../core/errors.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { runJob } from "../../core/sender/job.ts";
 import type { Storable } from "../../core/store/encoding.ts";
 import type { Job } from "../../core/store/jobs.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Context, OperationSummary, Write } from "../capability.ts";
+import { whyEnded } from "../governance/lease-gate.ts";
 import { performing, type Rehearsal, rehearse } from "./acting.ts";
 
 export async function operationsOf(store: CellStore, jobId: string): Promise<OperationSummary[]> {
@@ -23,6 +25,9 @@ export function createJobRunner() {
     const { cell } = context;
     return runJob(cell.store, job, {
       async simulate() {
+        const ended = !rehearsal && job.lease && (await whyEnded(cell.store, job.lease.id));
+        if (ended) throw new FogaError(ended);
+
         const { failure } = rehearsal ?? (await rehearse(cell, capability, job.terms));
         if (failure) throw failure;
       },
@@ -40,7 +45,7 @@ export function createJobRunner() {
   }
 
   return {
-    /** A job that has just passed the gates brings its rehearsal. Any other is rehearsed again. */
+    /** A job that has just passed the gates brings its rehearsal. Any other needs its lease still, and is rehearsed again. */
     run(capability: Write, job: Job, context: Context, rehearsal?: Rehearsal): Promise<Job> {
       const run =
         running.get(job.id) ?? perform(capability, job, context, rehearsal).finally(() => running.delete(job.id));

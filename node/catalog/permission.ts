@@ -12,11 +12,12 @@ export type Offer = { capability: Capability; modes: Mode[] };
 export function denial(capability: Capability, caller: Caller, mode: Mode, hasKey: HasKey): string | undefined {
   const { name, visibility } = capability;
   if (!sees(caller, visibility)) return `${name} needs ${visibility} visibility, and you have ${caller.visibility}.`;
+  if (capability.isBeyondRunner && caller.entrance === "runner") return `${name} is not for the cell's own model.`;
   if (capability.action === "read") return undefined;
 
-  const level = capability.action === "admin" ? "admin" : mode === "act" ? "act" : "build";
+  const level = capability.action === "admin" ? "admin" : mode === "act" ? (capability.level ?? "act") : "build";
   if (!reaches(caller, level)) return `${name} needs level ${level} in ${mode} mode, and you have ${caller.level}.`;
-  if (mode === "act" && !hasKey(capability.signer)) {
+  if (mode === "act" && !capability.isGovernance && !hasKey(capability.signer)) {
     return `${name} needs the ${capability.signer}'s key, which is not loaded.`;
   }
   return undefined;
@@ -30,7 +31,8 @@ export function offersAmong(
 ): Offer[] {
   return capabilities.flatMap((capability) => {
     const modes = modesOf(capability).filter((mode) => denial(capability, caller, mode, hasKey) === undefined);
-    const isUsable = capability.action === "read" ? sees(caller, capability.visibility) : modes.length > 0;
+    const isUsable =
+      capability.action === "read" ? denial(capability, caller, "act", hasKey) === undefined : modes.length > 0;
     return isUsable && isListed(capability, open) ? { capability, modes } : [];
   });
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Address, Hex } from "viem";
+import type { Hex } from "viem";
 import { z } from "zod";
 import type { Json } from "../../core/formats/json.ts";
 import { inputHashOf } from "../../core/sender/job.ts";
@@ -7,92 +7,125 @@ import type { Storable } from "../../core/store/encoding.ts";
 import { isOpen, type Job } from "../../core/store/jobs.ts";
 import { Conflict } from "../../core/store/operations.ts";
 import { atomically } from "../../core/store/store.ts";
-import { reaches, sees } from "../caller.ts";
-import type { Context, Write } from "../capability.ts";
-import { type Gate, type GateReport, Refusal } from "../gate.ts";
-import { build, rehearse } from "./acting.ts";
+import { sees } from "../caller.ts";
+import type { Write } from "../capability.ts";
+import { type Gate, Refusal } from "../gate.ts";
+import type { Hold } from "../governance/holds.ts";
+import { hasAllowance } from "../governance/reach.ts";
+import { usesOf } from "../governance/uses.ts";
+import { build } from "./acting.ts";
 import type { Answer } from "./answer.ts";
 import { type Attempt, recordDecision } from "./decisions.ts";
-import { admit, passGates, proposalOf, walletGate } from "./gate-path.ts";
+import { type Examined, examine, type Question } from "./gate-path.ts";
+import { seekConsent, whyHeld } from "./holding.ts";
 import { type JobRunner, operationsOf } from "./jobs.ts";
 import { forCaller, refusalOf } from "./refusals.ts";
 
-export type WriteRequest = {
-  capability: Write;
-  input: Record<string, unknown> & { jobId?: string; as?: Address };
-  context: Context;
+export type WriteRequest = Question & {
+  /** The input as it came. */
+  given: unknown;
   /** Filled in as it becomes known, so that a refusal is recorded with all that there is. */
   attempt: Attempt;
-  reports: GateReport[];
   /** How long to wait for the job before answering `pending`. The job goes on regardless. */
   patienceMs?: number;
+  /** The approved hold that it comes from. */
+  releasing?: Hold;
+  /** The job of the plan that it is a step of. */
+  partOf?: string;
 };
 
-export type WritePath = { gates: readonly Gate[]; jobs: JobRunner };
+export type WritePath = { gates: readonly Gate[]; jobs: JobRunner; announce(hold: Hold): void };
+
+type Naming = { jobId: string; inputHash: Hex };
 
 const ALLOWED = { verdict: "allowed", reason: "Every gate passed." } as const;
 
-/** Takes a permitted, well-formed write through the remaining gates and, if it is an act, to its end. */
+/** Takes a permitted, well-formed write through the four layers and, if it is an act, to a hold or to its end. */
 export async function attemptWrite(path: WritePath, request: WriteRequest): Promise<Answer> {
-  const { capability, input, context, attempt } = request;
-  const { cell } = context;
+  const { capability, input, context, attempt, mode, releasing } = request;
+  const { jobs } = context.cell.store;
   const inputHash = inputHashOf(capability.name, input);
   attempt.inputHash = inputHash;
-  const jobId = input.jobId ?? (await capability.jobIdOf?.(input, context)) ?? defaultJobId(capability, inputHash);
+  const named = releasing?.jobId ?? input.jobId;
+  const jobId = named ?? (await capability.jobIdOf?.(input, context)) ?? defaultJobId(capability, inputHash);
   attempt.jobId = jobId;
 
-  if (attempt.mode !== "act" || capability.conclude === undefined) {
-    const { terms, rehearsal } = await decide(path, request);
-    if (attempt.mode === "build") {
-      return { ...build(rehearsal), decisionId: await recordDecision(cell.store, attempt, ALLOWED) };
-    }
-    const output = z.encode(capability.output, capability.preview(terms, { cell, jobId, gates: request.reports }));
-    return { ok: true, output: output as Json, jobId, decisionId: await recordDecision(cell.store, attempt, ALLOWED) };
-  }
+  if (mode !== "act" || capability.conclude === undefined) return dryRun(path, request, jobId);
 
-  const known = await cell.store.jobs.find(jobId);
+  const known = await jobs.find(jobId);
   if (known) return answerAgain(path, request, known);
   try {
-    const { job, decisionId, rehearsal } = await accept(path, request, { id: jobId, inputHash });
-    return finish(request, path.jobs.run(capability, job, context, rehearsal), decisionId);
+    const examined = await examineOnRecord(path, request);
+    const { decisionId, ...accepted } = await accept(request, examined, { jobId, inputHash });
+    if (accepted.job) {
+      return finish(request, path.jobs.run(capability, accepted.job, context, examined.rehearsal), decisionId);
+    }
+    const { held } = accepted;
+    path.announce(held);
+    return { ok: false, gate: "held", reason: whyHeld(held), passing: true, decisionId, jobId, holdId: held.id };
   } catch (error) {
     // Of two equal requests at once, the later may be refused by the earlier's own effects. It gets the same answer.
-    const twin = await cell.store.jobs.find(jobId);
+    const twin = await jobs.find(jobId);
     if (twin === undefined) throw error;
     return answerAgain(path, request, twin);
   }
 }
 
-/** Plans the write and asks the gates. Nothing is changed. */
-async function decide({ gates }: WritePath, { capability, input, context, attempt, reports }: WriteRequest) {
-  const { cell, caller } = context;
-  const as = input.as === cell.address ? undefined : input.as;
-  if (as && attempt.mode === "act") throw new Refusal("input", "`as` is for build mode: only that account can sign.");
-
-  const { terms, effects } = await capability.plan(input, context);
-  if (effects.hasSecret && attempt.mode === "build" && !reaches(caller, "act")) {
-    throw new Refusal("permission", "These calls would show the cell's answer, so building them needs level act.");
-  }
-
-  const rehearsal = await rehearse(cell, capability, terms, as);
-  const proposal = await proposalOf(capability, effects, rehearsal);
-  // Calls built for another account spend nothing of the cell's, so only the chain has a say.
-  await passGates([...(as ? [] : gates), ...walletGate(rehearsal)], proposal, context, reports);
-  return { terms, rehearsal, proposal };
+async function examineOnRecord({ gates }: WritePath, request: WriteRequest): Promise<Examined> {
+  const examined = await examine(gates, request);
+  const { lease, isIrreversible } = examined.proposal;
+  Object.assign(request.attempt, { lease: lease.id, isIrreversible });
+  return examined;
 }
 
-/** Stores the job, its reserve and the decision that allows it, in one step that no other act can come between. */
-async function accept(path: WritePath, request: WriteRequest, naming: Pick<Job, "id" | "inputHash">) {
+const previewOf = ({ capability, context: { cell }, reports }: WriteRequest, { terms }: Examined, jobId: string) =>
+  z.encode(capability.output, capability.preview(terms, { cell, jobId, gates: reports })) as Json;
+
+/** It leaves a decision and nothing else, so what would be held is only told. */
+async function dryRun(path: WritePath, request: WriteRequest, jobId: string): Promise<Answer> {
+  const { capability, context, attempt, mode } = request;
+  const examined = await examineOnRecord(path, request);
+  const { concerns, rehearsal } = examined;
+  const shown = mode === "build" ? build(rehearsal) : { output: previewOf(request, examined, jobId), jobId };
+  const warning = concerns.length > 0 && capability.conclude && { wouldHold: concerns.join(" ") };
+  return { ok: true, ...shown, ...warning, decisionId: await recordDecision(context.cell.store, attempt, ALLOWED) };
+}
+
+/** Stores the decision with the hold, or with the job and all that it takes, in one step that no other act can enter. */
+async function accept(request: WriteRequest, examined: Examined, { jobId: id, inputHash }: Naming) {
   const { capability, input, context, attempt } = request;
-  const { terms, proposal, rehearsal } = await decide(path, request);
-  const { value = 0n, tokens, kind, subject = naming.id } = proposal.effects;
-  const reserve = { value, tokens, fees: proposal.fees, commitment: kind === "commitment" ? subject : undefined };
-  const job = { ...naming, kind: capability.name, caller: context.caller.id, input: input as Storable, reserve, terms };
+  const { terms, proposal, admit } = examined;
+  const { lease, effects, fees } = proposal;
+  const { value = 0n, tokens, kind, subject = id } = effects;
+  const reserve = { value, tokens, fees, commitment: kind === "commitment" ? subject : undefined };
+  const job = {
+    id,
+    inputHash,
+    kind: capability.name,
+    caller: context.caller.id,
+    input: input as Storable,
+    reserve,
+    terms,
+  };
+
+  const preview = () => previewOf(request, examined, id);
+  const consent = await seekConsent(request, proposal, { jobId: id, inputHash, preview });
 
   return atomically(context.cell.store, async (store) => {
-    if (await store.jobs.find(job.id)) throw new Refusal("conflict", "The same job was accepted meanwhile.");
-    await admit(path.gates, proposal, store, context.cell);
-    return { job: await store.jobs.accept(job), decisionId: await recordDecision(store, attempt, ALLOWED), rehearsal };
+    if (await store.jobs.find(id)) throw new Refusal("conflict", "The same job was accepted meanwhile.");
+    const { held, approval } = await consent(store, await admit(store));
+    attempt.holdId = (held ?? approval)?.id;
+    if (held) {
+      const ruling = { verdict: "held", gate: "held", reason: held.reasons.join(" "), passing: true } as const;
+      return { held, decisionId: await recordDecision(store, attempt, ruling) };
+    }
+
+    await usesOf(store).record(id, proposal, approval !== undefined || hasAllowance(proposal));
+    const reason = approval ? `Every gate passed, and ${approval.signer} approved it.` : ALLOWED.reason;
+    return {
+      job: await store.jobs.accept({ ...job, lease: { id: lease.id, contracts: lease.contracts } }),
+      decisionId: await recordDecision(store, attempt, { ...ALLOWED, reason }),
+    };
   });
 }
 

@@ -27,7 +27,7 @@ const MAX_REFUSALS = 2;
 
 export const hashOf = (value: unknown): Hex => `0x${hash("sha256", JSON.stringify(value))}`;
 
-const wasAllowed = (answer: Answer) => answer.ok || answer.gate === "pending" || answer.gate === "execution";
+const wasAllowed = (answer: Answer) => answer.ok || ["pending", "held", "execution"].includes(answer.gate);
 
 /** Lets a model call tools until it has no more to say, meets a limit or fails. All that it proposes meets the gates. */
 export async function converse({ catalog, model, withheld, signal }: Setting, opening: Prompt) {

@@ -19,7 +19,8 @@ const MAX_WAITING_LOGS = 10_000;
 export function supervise(watcher: Watcher, catalog: Catalog) {
   const { cell } = catalog;
   const contracts = watcher.contracts?.(cell) ?? [];
-  const takeTurn = watcher.start({ cell, invoke: (name, input) => catalog.invoke(name, input, WATCHER) });
+  const caller = { ...WATCHER, watcher: watcher.name };
+  const takeTurn = watcher.start({ cell, invoke: (name, input) => catalog.invoke(name, input, caller) });
 
   let latest: BlockHeader | undefined;
   let logs: Log[] = [];

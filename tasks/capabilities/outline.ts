@@ -10,7 +10,7 @@ const TIMES = new Set(["submitBy", "settleBy", "validUntil", "expiresAt", "lastS
 const LATEST_TIME = 253_402_300_799;
 
 /** Documents, which stay as they are so that they can be passed on to the next command. */
-const VERBATIM = new Set(["input", "report", "runReceipt"]);
+const VERBATIM = new Set(["input", "report", "runReceipt", "preview", "approve", "veto"]);
 
 /** Long listings, and the fields that each shows of an entry. */
 const TABLES: Record<string, string[]> = {

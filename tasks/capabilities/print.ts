@@ -3,7 +3,12 @@ import type { Answer, Built, Refused, Success } from "../../node/catalog/answer.
 import { EXIT, type Terminal } from "../terminal.ts";
 import { outline } from "./outline.ts";
 
-const HEADINGS: Record<string, string> = { pending: "Pending", unavailable: "Not decided", execution: "Failed" };
+const HEADINGS: Record<string, string> = {
+  pending: "Pending",
+  held: "Held",
+  unavailable: "Not decided",
+  execution: "Failed",
+};
 
 /** Gives an answer as JSON or for a person, and has a refusal set the exit code. */
 export function reportAnswer(terminal: Terminal, answer: Answer, { json, mode }: { json: boolean; mode?: Mode }): void {
@@ -12,13 +17,16 @@ export function reportAnswer(terminal: Terminal, answer: Answer, { json, mode }:
   if (!answer.ok) process.exitCode = exitCodeOf(answer);
 }
 
+const isWaiting = (gate: string) => gate === "pending" || gate === "held";
+
 const exitCodeOf = ({ gate }: Refused) =>
-  gate === "pending" ? EXIT.pending : gate === "unavailable" ? EXIT.error : EXIT.refused;
+  isWaiting(gate) ? EXIT.pending : gate === "unavailable" ? EXIT.error : EXIT.refused;
 
 function printAnswer(terminal: Terminal, answer: Answer, mode?: Mode): void {
   if (!answer.ok) printRefusal(terminal, answer);
   else if ("calls" in answer) printCalls(terminal, answer);
   else printOutput(terminal, answer, mode);
+  if (answer.ok && answer.wouldHold) terminal.line(["It would be held: ", "yellow"], answer.wouldHold);
 
   const ids = [
     answer.decisionId && `decision ${answer.decisionId}`,
@@ -28,7 +36,7 @@ function printAnswer(terminal: Terminal, answer: Answer, mode?: Mode): void {
 }
 
 function printRefusal(terminal: Terminal, { gate, reason }: Refused) {
-  terminal.line([`${HEADINGS[gate] ?? `Refused at ${gate}`}: `, gate === "pending" ? "yellow" : "red"], reason);
+  terminal.line([`${HEADINGS[gate] ?? `Refused at ${gate}`}: `, isWaiting(gate) ? "yellow" : "red"], reason);
 }
 
 function printCalls(terminal: Terminal, { as, calls, later }: Built) {

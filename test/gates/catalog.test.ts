@@ -57,7 +57,7 @@ describe("the catalog", () => {
     );
     assert.deepEqual(
       refusals.at(-1).gates.map(({ gate, ok }) => [gate, ok]),
-      order.slice(2).map((gate) => [gate, gate !== "wallet"]),
+      ["scan", "band", "lease", ...order.slice(2)].map((gate) => [gate, gate !== "wallet"]),
     );
   });
 

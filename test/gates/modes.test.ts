@@ -24,6 +24,12 @@ describe("simulating and building", () => {
     return { tokenId, submissionId: "1" };
   }
 
+  async function ruling(verdict, calls) {
+    const { holdId } = await rig.invoke("lease_request", { calls });
+    const { toSign } = outputOf(await rig.invoke("hold_status", { holdId }));
+    return { holdId, signature: await rig.keys.owner.signTypedData(toSign[verdict]) };
+  }
+
   /** For each write: what makes it possible, and then its input. */
   const REQUESTS = {
     tender_precheck: async () => ({ tokenId: (await rig.post()).tokenId }),
@@ -87,6 +93,11 @@ describe("simulating and building", () => {
       await rig.cell.sender.send({ keys: ["close"], account: rig.keys.owner, call: close });
       return {};
     },
+    lease_request: () => ({ calls: 3 }),
+    lease_revoke: () => ({ leaseId: "default:runner" }),
+    plan_run: () => ({ steps: [{ capability: "tender_mint", input: rig.minting() }] }),
+    hold_approve: () => ruling("approve", 1),
+    hold_veto: () => ruling("veto", 2),
     group_open: () => ({ group: ["swarms"] }),
     async group_close() {
       outputOf(await rig.invoke("group_open", { group: ["swarms"] }));

@@ -15,10 +15,14 @@ const structured = (content: unknown): CallToolResult => ({
   structuredContent: content,
 });
 
-export function describeRefusal({ gate, reason, decisionId, jobId }: Refused): string {
-  const records = [decisionId && `decision ${decisionId}`, gate === "pending" && jobId && `job ${jobId}`];
+export function describeRefusal({ gate, reason, decisionId, jobId, holdId }: Refused): string {
+  const records = [
+    decisionId && `decision ${decisionId}`,
+    gate === "pending" && jobId && `job ${jobId}`,
+    holdId && `hold ${holdId}`,
+  ];
   const cited = records.filter(Boolean).join(", ");
-  return `refused at ${gate}: ${reason}${cited && ` (${cited})`}`;
+  return `${gate === "held" ? gate : `refused at ${gate}`}: ${reason}${cited && ` (${cited})`}`;
 }
 
 /** Text alone: a client checks an error's structured content too, and a misfit would hide the reason. */
