@@ -8,6 +8,7 @@ import doctorTasks from "./doctor/tasks.ts";
 import documentsTasks from "./documents/tasks.ts";
 import earningsTasks from "./earnings/tasks.ts";
 import genesisTasks from "./genesis/tasks.ts";
+import governanceTasks from "./governance/tasks.ts";
 import hireTasks from "./hire/tasks.ts";
 import joinTasks from "./join/tasks.ts";
 import keysTasks from "./keys/tasks.ts";
@@ -53,6 +54,7 @@ const plugin: HardhatPlugin = {
     ...skillTasks,
     ...nodeTasks,
     ...accessTasks,
+    ...governanceTasks,
     ...capabilitiesTasks,
     ...earningsTasks,
     ...documentsTasks,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { atomically } from "../../core/store/store.ts";
 import { decisionsFor } from "../../node/catalog/decisions.ts";
 import { CALLERS } from "../support/cell.ts";
-import { assertRefusal, outputOf, REWARD, ROOMY, startMarket } from "./market.ts";
+import { assertRefusal, outputOf, policyGates, REWARD, ROOMY, startMarket } from "./market.ts";
 
 describe("the catalog", () => {
   let rig;
@@ -57,7 +57,7 @@ describe("the catalog", () => {
     );
     assert.deepEqual(
       refusals.at(-1).gates.map(({ gate, ok }) => [gate, ok]),
-      ["scan", "band", "lease", ...order.slice(2)].map((gate) => [gate, gate !== "wallet"]),
+      ["scan", "band", "lease", ...policyGates(rig), "wallet"].map((gate) => [gate, gate !== "wallet"]),
     );
   });
 

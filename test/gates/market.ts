@@ -23,6 +23,9 @@ export function outputOf(answer) {
   return answer.output;
 }
 
+/** The gates that features add to the third layer. */
+export const policyGates = ({ catalog }) => catalog.features.flatMap(({ gates = [] }) => gates.map(({ name }) => name));
+
 export function assertRefusal(answer, gate, reason, { passing = false } = {}) {
   assert.deepEqual([answer.ok, answer.gate, answer.passing ?? false], [false, gate, passing], JSON.stringify(answer));
   assert.match(answer.reason, reason);

@@ -95,7 +95,7 @@ describe("simulating and building", () => {
     },
     lease_request: () => ({ calls: 3 }),
     lease_revoke: () => ({ leaseId: "default:runner" }),
-    plan_run: () => ({ steps: [{ capability: "tender_mint", input: rig.minting() }] }),
+    plan_run: () => ({ steps: [{ capability: "aid_heartbeat" }] }),
     hold_approve: () => ruling("approve", 1),
     hold_veto: () => ruling("veto", 2),
     group_open: () => ({ group: ["swarms"] }),

@@ -7,7 +7,7 @@ import { attestedDescriptor, ladder } from "../../core/standards/standing/descri
 import { accountSubject } from "../../core/standards/standing/subjects.ts";
 import { readTender } from "../../core/standards/tenders/tender.ts";
 import { CALLERS } from "../support/cell.ts";
-import { assertRefusal, outputOf, REWARD, SKILL, startMarket, until } from "./market.ts";
+import { assertRefusal, outputOf, policyGates, REWARD, SKILL, startMarket, until } from "./market.ts";
 
 describe("taking a tender", () => {
   let rig;
@@ -35,7 +35,7 @@ describe("taking a tender", () => {
     const { gates, tender, jobId } = outputOf(await rig.invoke("tender_precheck", { tokenId }, as));
     assert.deepEqual(
       gates.map(({ gate }) => gate),
-      ["safety", "skill", "policy", "verifier", "budget"],
+      ["scan", "band", "lease", ...policyGates(rig), "judge", "witness", "size"],
     );
     assert.deepEqual([jobId, await rig.cell.store.jobs.find(jobId)], [`tender:${tokenId}:c0`, undefined]);
 

@@ -207,7 +207,7 @@ describe("the runner", () => {
       return done.length === 0 ? JSON.parse(read.output.output.task.deliverable) : [];
     });
 
-    await configure({ maxToolCallsPerTick: 20 });
+    await configure({ maxToolCallsPerTick: 20, provider: obedient.provider, model: obedient.name });
     const onChain = async () => [
       await rig.chain.rpc("eth_blockNumber"),
       await rig.sentByOperator(),
@@ -228,7 +228,7 @@ describe("the runner", () => {
     await configure({ maySpend: true });
     await rig.tick(paidModel((prompt) => (resultsIn(prompt).length === 0 ? [call("tender_mint", paying)] : [])));
     assert.equal(await rig.balance(), before[2] - REWARD / 2n, "The owner can allow it.");
-    await configure({ maySpend: false });
+    await configure({ maySpend: false, provider: "stub" });
   });
 
   it("publishes no words of a model's with a submission", async () => {

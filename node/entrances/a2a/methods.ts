@@ -21,17 +21,22 @@ import type { Catalog } from "../../catalog/catalog.ts";
 import { checked, readMessage } from "./message.ts";
 import { quote } from "./quote.ts";
 import type { Tasks } from "./store.ts";
-import { INTERNAL_ERROR, isWaiting, isWorking, type Progress, type StoredTask, wireTask } from "./task.ts";
+import {
+  INTERNAL_ERROR,
+  isHeld,
+  isWaiting,
+  isWorking,
+  type Progress,
+  type StoredTask,
+  WORKING,
+  wireTask,
+} from "./task.ts";
 import type { TenderWorker } from "./tender.ts";
 
 export type Desk = { catalog: Catalog; tasks: Tasks; worker: TenderWorker; caller: Caller };
 
 type Received = ReturnType<typeof readMessage>;
 
-const WORKING: Progress = {
-  state: TaskState.TASK_STATE_WORKING,
-  text: "The cell is at work. GetTask tells how it ends.",
-};
 const CANCELED: Progress = { state: TaskState.TASK_STATE_CANCELED, text: "Cancelled. Nothing was submitted." };
 const WAITING: Progress = {
   state: TaskState.TASK_STATE_INPUT_REQUIRED,
@@ -145,6 +150,7 @@ async function carryOn(desk: Desk, { messageId, taskId, contextId, stored, wish:
 
   if (contextId && contextId !== task.contextId) throw new RequestMalformedError("The task is in another context.");
   if (task.caller.id !== caller.id) throw new UnsupportedOperationError("Only its own caller can continue a task.");
+  if (isHeld(task)) return task;
   if (!isWaiting(task))
     throw new UnsupportedOperationError("The task takes no more messages. Send one without a taskId.");
   if (tokenId === undefined) return task;
@@ -155,8 +161,11 @@ async function carryOn(desk: Desk, { messageId, taskId, contextId, stored, wish:
 }
 
 async function cancel(desk: Desk, { id }: CancelTaskRequest) {
-  await visibleTask(desk, id);
-  const isCancelable = (task: StoredTask) => isWaiting(task) || (isWorking(task) && task.submission === undefined);
+  const seen = await visibleTask(desk, id);
+  // A hold that outlived its task could still be approved.
+  const isWithdrawn = isHeld(seen) && (await desk.catalog.invoke("hold_veto", { holdId: seen.holdId }, seen.caller)).ok;
+  const isCancelable = (task: StoredTask) =>
+    isWithdrawn || isWaiting(task) || (isWorking(task) && task.submission === undefined);
   const canceled = await desk.tasks.change(id, isCancelable, { progress: CANCELED });
   if (canceled) return wireTask(canceled);
   throw new TaskNotCancelableError("The task is finished, or its submission is on its way.");

@@ -1,7 +1,7 @@
 import { TaskState } from "@a2a-js/sdk";
 import { atomically, type CellStore } from "../../../core/store/store.ts";
 import type { TaskTables } from "./tables.ts";
-import type { StoredTask } from "./task.ts";
+import { isWaiting, type StoredTask } from "./task.ts";
 
 const KEPT_OF_STRANGERS = 1000;
 const KEPT_FOR_MS = 3_600_000;
@@ -42,9 +42,11 @@ export function tasksOf(store: CellStore) {
         return task && isAllowed(task) ? save(within, { ...task, ...changes }) : undefined;
       }),
 
+    /** Those that are at work, or will be once they are approved. */
     async working(): Promise<StoredTask[]> {
-      const query = living(store).select("detail").where("state", "=", TaskState.TASK_STATE_WORKING);
-      return (await query.execute()).map(parsed);
+      const states = [TaskState.TASK_STATE_WORKING, TaskState.TASK_STATE_INPUT_REQUIRED];
+      const query = living(store).select("detail").where("state", "in", states);
+      return (await query.execute()).map(parsed).filter((task) => !isWaiting(task));
     },
 
     /** One caller's, the last changed first. */

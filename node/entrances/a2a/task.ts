@@ -21,13 +21,30 @@ export type StoredTask = {
   tokenId?: string;
   /** Set just before the submission goes out. From then on the task cannot be cancelled. */
   submission?: Submission;
+  /** The hold of its latest step that was held. */
+  holdId?: string;
 };
 
 /** All that a caller is told of a bug. */
 export const INTERNAL_ERROR = "Internal error.";
 
-export const isWaiting = ({ progress }: StoredTask) => progress.state === TaskState.TASK_STATE_INPUT_REQUIRED;
+export const WORKING: Progress = {
+  state: TaskState.TASK_STATE_WORKING,
+  text: "The cell is at work. GetTask tells how it ends.",
+};
+
+const needsInput = ({ progress }: StoredTask) => progress.state === TaskState.TASK_STATE_INPUT_REQUIRED;
+
+/** A task waits for its caller to name a tender, or is held for the owner's approval. */
+export const isWaiting = (task: StoredTask) => needsInput(task) && task.holdId === undefined;
+export const isHeld = (task: StoredTask) => needsInput(task) && task.holdId !== undefined;
 export const isWorking = ({ progress }: StoredTask) => progress.state === TaskState.TASK_STATE_WORKING;
+
+export const heldBy = ({ gate, reason, decisionId, holdId }: Refused): Progress => ({
+  state: TaskState.TASK_STATE_INPUT_REQUIRED,
+  text: `held: ${reason}`,
+  foga: { gate, reason, decisionId, holdId },
+});
 
 /** A gate's refusal rejects a task. What went wrong after the gates, or in their place, fails it. */
 export const endedBy = ({ gate, reason, decisionId }: Refused): Progress => ({

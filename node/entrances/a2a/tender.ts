@@ -4,12 +4,24 @@ import { z } from "zod";
 import type { Json } from "../../../core/formats/json.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { backoffMs } from "../../failures.ts";
+import { holdsOf } from "../../governance/holds.ts";
 import type { Tasks } from "./store.ts";
-import { endedBy, INTERNAL_ERROR, isWorking, type Progress, type StoredTask, type Submission } from "./task.ts";
+import {
+  endedBy,
+  heldBy,
+  INTERNAL_ERROR,
+  isHeld,
+  isWorking,
+  type Progress,
+  type StoredTask,
+  type Submission,
+  WORKING,
+} from "./task.ts";
 
 /** These decide nothing: the chain is slow or out of reach, and the same request goes on from where it was. */
 const UNDECIDED = ["pending", "unavailable"];
 const RETRY_MS = { first: 500, most: 60_000 };
+const HOLD_POLL_MS = 500;
 const PATIENCE_MS = 30_000;
 
 const text = z.string();
@@ -31,12 +43,24 @@ export type TenderWorker = ReturnType<typeof createTenderWorker>;
 
 /** Takes working tasks through pre-check, run and submit, each under its caller's name. */
 export function createTenderWorker(catalog: Catalog, tasks: Tasks) {
-  const { log, keys } = catalog.cell;
+  const { log, keys, store } = catalog.cell;
   const running = new Map<string, Promise<void>>();
   const stopping = new AbortController();
   const { signal } = stopping;
 
   const end = (id: string, progress: Progress) => tasks.change(id, isWorking, { progress });
+
+  const rest = (ms: number) => sleep(ms, undefined, { signal }).catch(() => {});
+  const statusOf = async (holdId?: string) => holdId && (await holdsOf(store).find(holdId))?.status;
+
+  /** The task, once nobody's word on it is awaited. However its hold ended, repeating the step tells. */
+  async function afterHold(id: string): Promise<StoredTask | undefined> {
+    const task = await tasks.find(id);
+    if (task === undefined || !isHeld(task)) return task;
+
+    while (!signal.aborted && (await statusOf(task.holdId)) === "waiting") await rest(HOLD_POLL_MS);
+    return signal.aborted ? undefined : tasks.change(id, isHeld, { progress: WORKING });
+  }
 
   /** One step's result. There is none if the task was cancelled, if this step ended it, or if the node is stopping. */
   async function step<T>(
@@ -46,13 +70,16 @@ export function createTenderWorker(catalog: Catalog, tasks: Tasks) {
     result: z.ZodType<T>,
   ) {
     for (let failures = 0; !signal.aborted; failures++) {
-      const task = await tasks.find(id);
+      const task = await afterHold(id);
       if (task === undefined || !isWorking(task)) break;
 
       const answer = await catalog.invoke(name, { tokenId, ...input }, caller, { patienceMs: PATIENCE_MS });
       if (answer.ok) return result.parse(answer);
-      if (!UNDECIDED.includes(answer.gate)) return void (await end(id, endedBy(answer)));
-      await sleep(backoffMs(RETRY_MS.first, failures, RETRY_MS.most), undefined, { signal }).catch(() => {});
+      const { gate, holdId, passing } = answer;
+      const mayYetRun = UNDECIDED.includes(gate) || (passing && (await statusOf(task.holdId)) === "approved");
+      if (holdId) await tasks.change(id, isWorking, { progress: heldBy(answer), holdId });
+      else if (mayYetRun) await rest(backoffMs(RETRY_MS.first, failures, RETRY_MS.most));
+      else return void (await end(id, endedBy(answer)));
     }
     return undefined;
   }
