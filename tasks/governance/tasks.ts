@@ -2,7 +2,7 @@ import { emptyTask } from "hardhat/config";
 import { cellTask } from "../cell/options.ts";
 import { optional } from "../options.ts";
 
-const holdArgument = { name: "holdId", description: "The hold, as in `hold list`" };
+const holdArgument = { name: "holdId", description: "The hold, as in `hold list`" } as const;
 
 const rulingTask = (id: string[], description: string, verdict: "approve" | "veto") =>
   cellTask(id, description)
