@@ -75,7 +75,7 @@ export const x402Buy = write({
     const message = { from: cell.address, to: payTo, value: amount, validAfter: 0n, validBefore, nonce };
     const bill = { price, asset: asset.address, amount, payTo };
     const terms = { request, bill, echo, typed: { ...form, message }, fromBlock: earliestBlock(cell.chain) };
-    const effects = { ...paying(asset.address, amount), hosts: [hostOf(request)], says: `It pays ${payTo}.` };
+    const effects = { ...paying(asset.address, amount), hosts: [hostOf(request)], says: `The payee is ${payTo}.` };
     return { terms: { ...terms, retryKey: randomUUID() }, effects };
   },
 
