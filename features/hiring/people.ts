@@ -1,9 +1,11 @@
 import type { Address } from "viem";
-import { unlessReverted } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
-import { tenderAdapterAt } from "../../core/standards/decisions/contracts.ts";
 import type { Cell } from "../../node/cell.ts";
+import { adapterAt } from "../decisions/matters.ts";
 import type { Judging } from "../tenders/judging.ts";
+
+/** For a node to see a submission and get its case mined, and later the result. */
+const SPARE_SECONDS = 600n;
 
 export const byPerson: Judging = {
   profile: "x-foga-person-v1",
@@ -15,21 +17,18 @@ export const byCouncil: Judging = {
   judge: async () => ({ verdict: "undecided", reason: "It has arrived whole, and is for the council to judge." }),
 };
 
-/** A council that cannot rule on this tender, or not in time, would let every submission be paid. */
-export async function requireCouncil({ world }: Cell, address: Address, windowSeconds: bigint): Promise<void> {
-  const adapter = tenderAdapterAt(world.reader, address);
-  const { registry, policies } = world.decisions;
-  const found = await unlessReverted(
-    Promise.all([adapter.read("task"), adapter.read("registry"), adapter.read("policyId"), adapter.read("margin")]),
-  );
-  if (found?.[0] !== world.tenders.token.address || found[1] !== registry.address) {
-    throw new FogaError(`${address} is not a council's adapter for this world's tenders.`);
+/** Every submission would be paid if no node opened its case, or if the case could not end in time. */
+export async function requireCouncil(cell: Cell, address: Address, windowSeconds: bigint): Promise<void> {
+  const adapter = await adapterAt(cell, address);
+  if (adapter?.kind !== "council") {
+    throw new FogaError(`${address} is not a council's adapter on which this node would open a case.`, {
+      next: "Give the adapter that council_form made, in this world.",
+    });
   }
 
-  const [, , policyId, margin] = found;
-  const needed = (await policies.read("timingOf", [policyId])).maxTotalDuration + margin;
-  if (windowSeconds > needed) return;
-  throw new FogaError(`The council may need ${needed} s for a case, and judgmentWindowSeconds is ${windowSeconds}.`, {
-    next: "Give it that, and the time in which someone will open the case.",
+  const needed = adapter.secondsNeeded + SPARE_SECONDS;
+  if (windowSeconds >= needed) return;
+  throw new FogaError(`A case may take ${needed} s with its opening, and judgmentWindowSeconds is ${windowSeconds}.`, {
+    next: "Give it that at least, and more for any outage of this node.",
   });
 }

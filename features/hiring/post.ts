@@ -143,8 +143,7 @@ function publicTerms(cell: Cell, offer: Offer) {
 }
 
 function dutyOf({ address: buyer }: Cell, { judge, profile }: Acceptance): string {
-  if (profile === byCouncil.profile)
-    return "Each submission needs a case: case_open opens one, as does a running node for a council from council_form.";
+  if (profile === byCouncil.profile) return "Keep this cell's node running, which opens a case on each submission.";
   if (profile === byPerson.profile) return `Have ${judge === buyer ? "someone" : judge} rule on each submission.`;
   if (judge === buyer) return "Keep this cell's node running.";
   return `The node of ${judge} must be running, with ${buyer} in its policy.hiring.judgesFor.`;

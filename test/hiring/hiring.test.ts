@@ -164,6 +164,20 @@ describe("hiring", () => {
       assert.equal(outputOf(await buyer.invoke("submission_fetch", first(back))).answer, GOOD);
     });
 
+    it("off a development chain, rejects at once but waits a minute before it pays", async () => {
+      const [good, junk] = [await h.post(), await h.post()];
+      await h.handIn(good, GOOD);
+      await h.handIn(junk, JUNK);
+      const cell = { ...buyer.cell, chain: { ...buyer.cell.chain, isDevelopment: false } };
+      const turn = h.watch({ cell, invoke: buyer.invoke });
+
+      await turn();
+      assert.deepEqual([await h.statusOf(good), await h.statusOf(junk)], ["Pending", "Rejected"]);
+      await h.skip(60n);
+      await turn();
+      assert.equal(await h.statusOf(good), "Accepted");
+    });
+
     it("fetches a large deliverable from the worker, who serves it only once it is mined", async () => {
       const tokenId = await h.post({ input: { number: 91, padding: 900_000 } });
       const { resultHash } = outputOf(await worker.invoke("skill_run", { skill: SKILL, tokenId }));
@@ -295,7 +309,15 @@ describe("hiring", () => {
         buyer.invoke("tender_post", h.posting({ judgedBy: "council", judge: adapter.address, ...changes }));
 
       assertRefusal(await post({ judge: h.dollar.address }), "input", /not a council's adapter/);
-      assertRefusal(await post({ judgmentWindowSeconds: 2160 }), "input", /may need 2160 s/);
+      // The procedure takes 2160 s, so a node would find the case too late to open.
+      assertRefusal(await post({ judgmentWindowSeconds: 2161 }), "input", /may take 2760 s/);
+
+      const [foreign, code] = [`0x${"a1".repeat(20)}`, await h.chain.rpc("eth_getCode", adapter.address, "latest")];
+      await h.chain.rpc("hardhat_setCode", foreign, `${code}00`);
+      await h.skip(1n);
+      await buyer.cell.chain.pin.poll();
+      assertRefusal(await post({ judge: foreign }), "input", /on which this node would open a case/);
+
       const { tokenId } = outputOf(await post());
       await h.handIn(tokenId, GOOD);
       await h.minter.do(adapter.call("open", [BigInt(tokenId), 1n]));
