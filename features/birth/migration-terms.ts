@@ -25,7 +25,7 @@ export type MigrationRequest = {
   /** The successor's operator, if it is to be another. */
   operator?: Address;
   capital?: bigint;
-  /** ERC-20s to move, beside those that the cell has dealt in. */
+  /** ERC-20s to move, beside those that the cell has dealt in or its file names. */
   tokens?: readonly Address[];
 };
 
@@ -62,7 +62,9 @@ export async function planMigration(
     });
   }
   const skills = await ownedSkills(survey);
-  const tokens = await knownTokens(survey, [...assets, ...(request.tokens ?? [])]);
+  // A sale by the call leaves neither a tender nor a cap, so only the file tells of its token.
+  const named = Object.values(config.policy.tokens).map(({ address }) => address);
+  const tokens = await knownTokens(survey, [...assets, ...named, ...(request.tokens ?? [])]);
   const founding = await planFounding(work.home, { ...config, identity: { ...config.identity, operator } }, capital);
 
   const terms = { to, founding, agentId, skills, tokens };

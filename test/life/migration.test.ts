@@ -125,7 +125,12 @@ describe("a migration", () => {
       await c.refused(new RegExp(`open tenders: ${lapsed}\\.`), /Let its node run/);
       await chain.mineAt(settleBy + TERMS.judgmentWindow);
 
-      past = { own, bought, maintained, asset };
+      // Takings that came by no tender, in a token that has no cap.
+      const dollar = await chain.deployMock("DollarToken");
+      await stranger.do(dollar.call("mint", [old, 5n]));
+      editFile(c.configPath, { policy: { tokens: { USD: { address: dollar.address } } } });
+
+      past = { own, bought, maintained, asset, dollar };
       const nonce = await nonceOf(c, c.keys.owner.address);
       ({ result: moved, interruptions } = await interruptedAtEachStep(chain, (endpoints) =>
         c.migrate({ endpoints, operator }),
@@ -155,7 +160,10 @@ describe("a migration", () => {
 
     it("first collects credits, refunds and escrow, then sweeps the ether and moves the tokens (ACC-29)", async () => {
       assert.deepEqual([moved.sweptWei, await c.world.reader.balance(c.old)], [parseEther("1"), 0n]);
-      assert.deepEqual(moved.tokens, [{ token: past.asset.address, amount: REWARD }]);
+      assert.deepEqual(moved.tokens, [
+        { token: past.asset.address, amount: REWARD },
+        { token: past.dollar.address, amount: 5n },
+      ]);
       assert.equal(await past.asset.read("balanceOf", [heir.address]), REWARD);
     });
 
@@ -192,7 +200,7 @@ describe("a migration", () => {
     });
 
     it("sends nothing twice, and nothing on a repeat (ACC-31)", async () => {
-      assert.deepEqual([interruptions, sent], [15, 15]);
+      assert.deepEqual([interruptions, sent], [16, 16]);
       assert.deepEqual(await c.migrate({ operator }), { ...moved, sent: 0 });
       await refusal(c.migrate({ to: join(c.dir, "third.json") }), /migration has begun, to .*next/);
     });
