@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { zeroHash } from "viem";
 import { sha256Text } from "../core/formats/json.ts";
-import { publishContent } from "../features/content/content.ts";
+import { keepContent, uriFor } from "../features/content/content.ts";
 import { ledgerCsv } from "../features/earnings/csv.ts";
 import type { Case, Rig } from "./capabilities.ts";
 
@@ -30,7 +30,7 @@ export const MONEY_CASES: readonly Case[] = [
     size: [512, "KiB"],
     async prepare({ cell }, size) {
       const bytes = randomBytes(size * KIB);
-      return async () => cell.fetcher.bytes((await publishContent(cell, bytes)).uri);
+      return () => keepContent(cell, bytes).then(async () => cell.fetcher.bytes(await uriFor(cell, bytes)));
     },
   },
 ];

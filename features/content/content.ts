@@ -1,8 +1,8 @@
-import { hash as digest } from "node:crypto";
 import type { Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { inlineBytes } from "../../core/formats/data-uri.ts";
 import { FETCH_LIMITS, type FetchLimits } from "../../core/net/fetcher.ts";
+import { digestOf } from "../../core/packages/objects.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import { publicBase } from "../../node/entrances/http/sites.ts";
@@ -26,8 +26,6 @@ export type Keeping = {
 /** The bytes were fetched, and are not the ones that were promised. */
 export class WrongContent extends FogaError {}
 
-const hashOf = (bytes: Uint8Array): Hex => `0x${digest("sha256", bytes)}`;
-
 /**
  * Stores bytes under their SHA-256. Unless they are private, anyone who knows that hash can download them: mind that
  * the hash of a hashlock's answer is on chain.
@@ -36,7 +34,7 @@ export async function keepContent({ store, config }: Cell, bytes: Uint8Array, ke
   const size = bytes.length;
   if (size > MAX_CONTENT_BYTES) throw new FogaError(`${size} bytes are over the ${MAX_CONTENT_BYTES} of one content.`);
 
-  const key = { cell: store.name, hash: hashOf(bytes) };
+  const key = { cell: store.name, hash: digestOf(bytes) };
   const until = keeping.until?.getTime() ?? FOR_GOOD;
   const is_served = keeping.isPrivate ? 0 : 1;
   await atomically(store, async (step) => {
@@ -106,22 +104,17 @@ export async function contentUrl({ config, store }: Cell, hash: Hex): Promise<st
   return base && `${base}/content/${hash}`;
 }
 
+export const carriedUri = (bytes: Uint8Array) => `data:;base64,${Buffer.from(bytes).toString("base64")}`;
+
 /** The URI that bytes get: one that carries them if they are few, and otherwise this node's. It keeps nothing. */
 export async function uriFor(cell: Cell, bytes: Uint8Array): Promise<string> {
-  if (bytes.length <= MAX_INLINE_BYTES) return `data:;base64,${Buffer.from(bytes).toString("base64")}`;
+  if (bytes.length <= MAX_INLINE_BYTES) return carriedUri(bytes);
 
-  const uri = await contentUrl(cell, hashOf(bytes));
+  const uri = await contentUrl(cell, digestOf(bytes));
   if (uri !== undefined) return uri;
   throw new FogaError(`${bytes.length} bytes are too many for a URI, and the cell has no URL to serve them at.`, {
     next: "Set runtime.http.publicUrl in the cell's file.",
   });
-}
-
-/** Gives bytes a URI that others can fetch. */
-export async function publishContent(cell: Cell, bytes: Uint8Array, keeping?: Pick<Keeping, "until">) {
-  const uri = await uriFor(cell, bytes);
-  if (bytes.length > MAX_INLINE_BYTES) await keepContent(cell, bytes, keeping);
-  return { hash: hashOf(bytes), uri };
 }
 
 /** The bytes with this SHA-256: the cell's own copy, or what a stranger's URI gives if that has the hash. */
@@ -133,6 +126,6 @@ export async function fetchContent(cell: Cell, uri: string, hash: Hex, limits?: 
   const { maxBytes = MAX_CONTENT_BYTES } = limits ?? {};
   if (bytes.length > maxBytes) throw new WrongContent(`The content is over ${maxBytes} bytes.`);
   // The hash that was found is not told: it would say something of whatever the URI leads to.
-  if (hashOf(bytes) !== hash.toLowerCase()) throw new WrongContent(`What the URI gives does not hash to ${hash}.`);
+  if (digestOf(bytes) !== hash.toLowerCase()) throw new WrongContent(`What the URI gives does not hash to ${hash}.`);
   return bytes;
 }

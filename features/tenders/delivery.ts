@@ -3,7 +3,7 @@ import { digestOf } from "../../core/packages/objects.ts";
 import { deliverableOf } from "../../core/standards/tenders/deliverable.ts";
 import type { Tender } from "../../core/standards/tenders/tender.ts";
 import type { Cell } from "../../node/cell.ts";
-import { contentUrl, keepContent, MAX_INLINE_BYTES, requireRoom } from "../content/content.ts";
+import { carriedUri, contentUrl, keepContent, MAX_INLINE_BYTES, requireRoom } from "../content/content.ts";
 
 /** What a cell that nobody can reach puts on chain, at about 50 gas a byte. */
 const MAX_UNSERVED_BYTES = 24_576;
@@ -33,7 +33,7 @@ export async function deliveryOf(
     await requireRoom(cell.store, bytes.length, cell.config.runtime.http.maxContentBytes);
     return { uri: url, served: { answer, until: keptUntil(terms) } };
   }
-  if (bytes.length <= MAX_UNSERVED_BYTES) return { uri: `data:;base64,${Buffer.from(bytes).toString("base64")}` };
+  if (bytes.length <= MAX_UNSERVED_BYTES) return { uri: carriedUri(bytes) };
 
   throw new FogaError(
     `The answer's ${bytes.length} bytes are too many for a URI, and the cell has no URL to serve them at.`,

@@ -5,7 +5,7 @@ import { z } from "zod";
 import { sum } from "../../core/amounts.ts";
 import { cellActor } from "../../core/cell/actor.ts";
 import { postTender } from "../../core/flows/post-tender.ts";
-import { fetchContent, keepContent, publishContent, readContent } from "../../features/content/content.ts";
+import { fetchContent, keepContent, readContent, uriFor } from "../../features/content/content.ts";
 import { ledgerCsv } from "../../features/earnings/csv.ts";
 import { entriesIn } from "../../features/earnings/entries.ts";
 import { book, unbook } from "../../features/earnings/ledger.ts";
@@ -295,14 +295,15 @@ describe("a cell's money", () => {
     after(() => server?.close());
 
     it("goes inside its URI when it is small, and otherwise needs a place to be served", async () => {
-      const { uri, hash } = await publishContent(rig.cell, Buffer.from("small"));
+      const small = Buffer.from("small");
+      const [uri, hash] = [await uriFor(rig.cell, small), sha256(small)];
       assert.equal(Buffer.from(await fetchContent(rig.cell, uri, hash)).toString(), "small");
-      await assert.rejects(publishContent(rig.cell, page(1)), { message: /has no URL to serve them at/ });
+      await assert.rejects(uriFor(rig.cell, page(1)), { message: /has no URL to serve them at/ });
     });
 
     it("is served as an inert download, unless it is private", async () => {
       server = await serveEntrances(rig.catalog, { listen: "127.0.0.1:0" });
-      const { uri, hash } = await publishContent(rig.cell, page(1));
+      const [uri, hash] = [await uriFor(rig.cell, page(1)), await keepContent(rig.cell, page(1))];
       assert.deepEqual([uri, hash], [`${server.url}/content/${hash}`, sha256(page(1))]);
 
       const { body, headers } = await send(server.url, `/content/${hash}`);
