@@ -8,6 +8,7 @@ const dryRun = { name: "dryRun", description: "Compile and compare with the chai
 export default [
   ...[["verify"], ["verify", "sourcify"]].map((id) =>
     overrideTask(id)
+      .setDescription("Publish the source of the contract at an address. One of ours needs no other arguments")
       .addOption(server)
       .addOption(world)
       .addFlag(dryRun)

@@ -21,7 +21,7 @@ const linksOf = (references) => Object.values(references).flatMap(Object.values)
  * Sourcify's v2 API on a loopback port: look up, submit, poll. It compiles what it is sent, and accepts only code that
  * equals the chain's byte for byte. `verified` holds what it learned of each address.
  */
-export async function startSourcify(rpc, compile = realCompile) {
+export async function startSourcify(rpc, compile = realCompile, holdMs = 5000) {
   const verified = new Map();
   const jobs = new Map();
 
@@ -69,7 +69,7 @@ export async function startSourcify(rpc, compile = realCompile) {
     const { ended, chainId, address: submitted, jobStartTime } = jobs.get(first);
     const state = await Promise.race([
       ended.then((error) => ({ isJobCompleted: true, error })),
-      sleep(5000, { isJobCompleted: false }, { ref: false }),
+      sleep(holdMs, { isJobCompleted: false }, { ref: false }),
     ]);
     return [200, { ...state, verificationId: first, jobStartTime, contract: contractAt(chainId, submitted) }];
   }

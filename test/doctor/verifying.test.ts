@@ -8,6 +8,7 @@ import { librariesIn } from "../../core/world/code.ts";
 import { contract } from "../../ignition/modules/bundled.ts";
 import Safety from "../../ignition/modules/Safety.ts";
 import { reproduceBundle } from "../../tasks/bundle/reproduce.ts";
+import { runVerification } from "../../tasks/verify/run.ts";
 import { openSourcify } from "../../tasks/verify/sourcify.ts";
 import { targetsOf, verifyContracts } from "../../tasks/verify/verify.ts";
 import { rewindAfterEach } from "../support/chain.ts";
@@ -119,6 +120,31 @@ describe("verifying on Sourcify", () => {
     assert.deepEqual(await statusesOf([ADAPTER]), ["match"]);
     assert.deepEqual(await statusesOf([ADAPTER], sourcify.url), ["failed"]);
     assert.deepEqual(await statusesOf([ADAPTER], `http://127.0.0.1:${await freePort()}`), ["error"]);
+  });
+
+  it("gives up on a job that the server never finishes", async () => {
+    const stuck = await startSourcify(served.rpc, () => new Promise(() => {}), 0);
+    const { reader, id } = await served.open();
+    const targets = targetsOf(served.book).filter((target) => target.id === ADAPTER);
+    const client = await openSourcify(id, stuck.url, 1000);
+    const [{ status, detail }] = await verifyContracts(targets, { reader, sourcify: client }).finally(stuck.stop);
+    assert.deepEqual([status, detail], ["error", "Sourcify has not finished after 1 s. Run this again later."]);
+  });
+
+  it("makes a dry run of a local chain, unless the command or the config names a server", async () => {
+    // With no contracts, no server is asked, whichever is chosen.
+    async function choiceFor(server, apiUrl) {
+      let report;
+      const terminal = { line() {}, document: (written) => (report = written) };
+      const hre = { config: { verify: { sourcify: { apiUrl } } } };
+      await runVerification({ server, dryRun: false }, { hre, terminal, chain: served.chain, targets: [] });
+      return [report.dryRun, report.server];
+    }
+    const submitted = [false, new URL(sourcify.url).host];
+    assert.deepEqual(
+      [await choiceFor(), await choiceFor(sourcify.url), await choiceFor(undefined, sourcify.url)],
+      [[true, null], submitted, submitted],
+    );
   });
 });
 
