@@ -5,6 +5,7 @@ import { behaviourRows, type Genesis } from "./layers/behaviour.ts";
 import { type Check, judge, type Layer, type Patient } from "./layers/check.ts";
 import { buildChecks, presenceChecks } from "./layers/code.ts";
 import { interfaceChecks } from "./layers/interfaces.ts";
+import { keyChecks } from "./layers/proofs.ts";
 import { wiringChecks } from "./layers/wiring.ts";
 import type { judgeLoopD } from "./loop-d/report.ts";
 import { answerTo, BLOCK_NUMBER, CHAIN_ID, type Results } from "./probe.ts";
@@ -31,6 +32,7 @@ export function planExamination(given: Patient) {
     ...interfaceChecks(book),
     ...buildChecks(book, heading.bundleHash),
     ...wiringChecks(book),
+    ...keyChecks(book),
   ];
   const asked = [BLOCK_NUMBER, ...checks.flatMap(({ requests }) => requests)];
   const requests = [...new Map(asked.map((request) => [request.key, request])).values()];

@@ -83,7 +83,7 @@ describe("the doctor", () => {
 
   it("fails layer 1 for missing code, which it then tests no further, and for another chain (DOC-2)", async () => {
     await setCode(LIVENESS, "0x");
-    const report = await examine({ ...book, chainId: 1 });
+    const report = await examine({ ...book, chainId: 1337 });
     assert.deepEqual(having("Fail", report), ["1 chain chain id", `1 ${LIVENESS} has code`]);
     const later = report.rows.filter(({ subject, layer }) => subject === LIVENESS && layer > 1);
     assert.deepEqual([...new Set(later.map(({ verdict }) => verdict))], ["NotTested"]);
@@ -165,6 +165,15 @@ describe("the doctor", () => {
       `4 ${BINDINGS} library ASFEvaluation`,
     ]);
     assert.equal(rowOf(report, `4 ${LIVENESS} maxLivenessWindow`).verdict, "Pass");
+  });
+
+  it("fails the development verification key on any chain but a local one (ZK-6)", async () => {
+    const KEY = "4 8419/Groth16Verifier verificationKey";
+    const verdictOnMainnet = async () => rowOf(await examine({ ...book, chainId: 1 }), KEY).verdict;
+    assert.deepEqual([rowOf(fresh, KEY).verdict, await verdictOnMainnet()], ["NotApplicable", "Fail"]);
+
+    await setCode("8419/Groth16Verifier", always("07"));
+    assert.equal(await verdictOnMainnet(), "Pass");
   });
 
   it("gives an absent party a row that is NotApplicable (DOC-6)", async () => {
