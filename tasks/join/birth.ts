@@ -53,12 +53,12 @@ export async function makeWallet(terminal: Terminal, dir: string, chain: Chain, 
   return wallet;
 }
 
-/** Writes the cell's file, waits for ether and bears the cell, as far as each is not done. */
-export async function provideCell(terminal: Terminal, joining: Joining, hre: Hre): Promise<void> {
+/** Writes the cell's file, waits for ether and bears the cell, as far as each is not done. Whether it opened the owner's key. */
+export async function provideCell(terminal: Terminal, joining: Joining, hre: Hre): Promise<boolean> {
   const { options, folder, wallet, chain, endpoints } = joining;
   if (!existsSync(folder.cell)) await writeCellFile(joining);
   const { identity } = await loadConfig(folder.cell);
-  if (identity.account !== undefined) return;
+  if (identity.account !== undefined) return false;
 
   // Before the wait, so that nobody funds a key that they cannot open, and no prompt meets an empty chair.
   const owner =
@@ -77,7 +77,7 @@ export async function provideCell(terminal: Terminal, joining: Joining, hre: Hre
   for (;;) {
     try {
       await bearCell({ configPath: folder.cell, keys: { owner }, endpoints, onStep });
-      return;
+      return true;
     } catch (error) {
       if (!(error instanceof FundsNeeded)) throw error;
       terminal.line(error.message);

@@ -32,6 +32,7 @@ export function readOptions(args: JoinArguments, network?: string) {
 
   return {
     ...args,
+    network,
     ...worldOf(args, network),
     name: optionValue("--name", plainName, args.name),
     skills: skillsOf(args.skills),

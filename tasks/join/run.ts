@@ -87,12 +87,15 @@ async function start(catalog: Catalog, { options }: Joining): Promise<RunningNod
 
 /** The API key is never printed, since a service's output goes to a log. */
 async function introduce(terminal: Terminal, cell: Cell, { options, folder, wallet }: Joining, http: Guide["http"]) {
-  const onCell = (...words: string[]) => `${PROGRAM} ${commandLine(["cell", ...words, "--cell", folder.cell])}`;
+  // A URL that came from Hardhat's configuration is not in the cell's file.
+  const reach = cell.config.rpc === undefined && options.network ? ["--network", options.network] : [];
+  const onCell = (task: string) => `${PROGRAM} ${commandLine(["cell", task, "--cell", folder.cell, ...reach])}`;
+  const stdio = stdioCommandOf(folder.cell, { wallet: wallet.dir, isServed: http !== undefined });
   const guide = {
     name: cell.config.name,
     folder,
     http,
-    stdio: stdioCommandOf(folder.cell, { wallet: wallet.dir, isServed: http !== undefined }),
+    stdio: { ...stdio, args: [...stdio.args, ...reach] },
     lifetime: "These settings hold for as long as the cell does. Those for HTTP need its node running.",
     facts: [["File", folder.cell], ["Wallet", wallet.dir], ...(http ? [["Node", http.url]] : [])],
     prompt: "How is my FOGA cell doing, and which open tenders could it take?",

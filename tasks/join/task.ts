@@ -25,13 +25,23 @@ export default (args: JoinArguments, hre: Hre) =>
     const options = readOptions(args, hre.globalOptions.network || undefined);
     if (!options.noServe) refuseOtherKeys({ ...process.env, FOGA_PASSPHRASE: undefined });
 
-    const joining = await toBirth(terminal, options, hre);
+    const { joining, hasOpenedOwner } = await toBirth(terminal, options, hre);
     delete process.env.FOGA_PASSPHRASE;
+    if (hasOpenedOwner && !options.noServe) startAfresh();
     await runJoined(terminal, joining);
   });
 
+/**
+ * A key cannot be wiped from a heap, so the same command takes this process's place and finds the cell born. A script
+ * that called the task is not run twice, and Windows has no such call.
+ */
+function startAfresh(): void {
+  const { execPath, execArgv, argv, env } = process;
+  if (argv.includes("join")) process.execve?.(execPath, [execPath, ...execArgv, ...argv.slice(1)], env);
+}
+
 /** All that needs the owner's key, which is not among what it gives. */
-async function toBirth(terminal: Terminal, options: JoinOptions, hre: Hre): Promise<Joining> {
+async function toBirth(terminal: Terminal, options: JoinOptions, hre: Hre) {
   const nameFor = ({ addresses }: Wallet) => options.name ?? `cell-${addresses.owner.slice(2, 6).toLowerCase()}`;
   const dir = walletDir({ dir: options.wallet });
   const found = await readWallet(dir);
@@ -59,9 +69,9 @@ async function toBirth(terminal: Terminal, options: JoinOptions, hre: Hre): Prom
     begun ?? (await claimFolder({ book, name: nameFor(wallet), source: options.source, operator: addresses.operator }));
   terminal.line(`The cell ${folder.name}, of the world ${book.worldId}, lives in ${folder.dir}.`);
 
-  const joining = { options, folder, wallet, chain, endpoints, rpc };
-  await provideCell(terminal, joining, hre);
-  return { ...joining, wallet: { dir, addresses } };
+  const joining: Joining = { options, folder, wallet, chain, endpoints, rpc };
+  const hasOpenedOwner = await provideCell(terminal, joining, hre);
+  return { joining: { ...joining, wallet: { dir, addresses } }, hasOpenedOwner };
 }
 
 type Known = { options: JoinOptions; book: Book; begun?: Folder };

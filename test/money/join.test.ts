@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { parseEther } from "viem";
@@ -17,6 +17,7 @@ import { publicEndpoint, urlInEnvironment } from "../../tasks/join/endpoint.ts";
 import { claimFolder } from "../../tasks/join/folder.ts";
 import { awaitFunds } from "../../tasks/join/funding.ts";
 import { readOptions } from "../../tasks/join/options.ts";
+import networkHooks from "../../tasks/networks/network-hooks.ts";
 import { bookPathOf } from "../../tasks/world/source.ts";
 import { outputOf, until } from "../gates/market.ts";
 import { serveProvider, startCell } from "../support/cell.ts";
@@ -88,14 +89,20 @@ describe("join", () => {
       assert.deepEqual([world, worldSource, policy.budget.dailyGasWei], ["world.json", at("/world.json"), "0.02 ETH"]);
     });
 
-    it("goes on after being killed in the birth and in the minting, within its gas cap (NODE-38, FF-23)", async () => {
+    it("goes on after being killed in the birth and in the minting, within its gas cap and rid of the owner's key (NODE-38, FF-23)", async () => {
       delete pages["/world.json"];
       await stranger.chain.wallets[5].do(transfer(keys.owner, parseEther("0.04")));
       for (const [step, key] of [
         ["Creating the account", keys.owner],
         ["Minting", keys.operator],
       ]) {
-        const run = await foga.start(command("--no-serve"), secret).ready(step);
+        const { pid, ready } = foga.start(command("--listen", "127.0.0.1:0"), secret);
+        const run = await ready(step);
+        // Only a new program loses the environment that a process began with, and so its heap.
+        if (process.platform === "linux") {
+          const hasPassphrase = readFileSync(`/proc/${pid}/environ`, "utf8").includes(secret.FOGA_PASSPHRASE);
+          assert.equal(hasPassphrase, key === keys.owner);
+        }
         const before = await sentBy(key);
         await until(async () => (await sentBy(key)) > (key === keys.owner ? Math.min(before, 1) : 0));
         assert.equal((await run.stop()).code, null);
@@ -145,6 +152,14 @@ describe("join", () => {
       assert.deepEqual([again.code, await sentBy(keys.operator)], [0, sent], again.stderr);
     });
 
+    it("tells clients the network, where the cell's file has no endpoint", async () => {
+      const { rpc: _, ...file } = readJson(dir, "cell.config.json");
+      writeFileSync(join(dir, "cell.config.json"), JSON.stringify(file));
+      const { code, stderr } = await foga.run(command("--no-serve", "--network", "rpc"), { FOGA_RPC_URL: rpc.url });
+      assert.equal(code, 0, stderr);
+      assert.match(readFileSync(started.connect, "utf8"), /"--network",\s*"rpc".*cell earnings .* --network rpc/s);
+    });
+
     it("never gives a folder to another world, nor one key to two cells (NODE-41)", async () => {
       const claim = { book: stranger.book, name: started.card.name, source: "elsewhere", operator: keys.operator };
       assert.equal((await claimFolder(claim)).dir, dir);
@@ -178,6 +193,21 @@ describe("join", () => {
     const url = publicEndpoint(SEPOLIA, (line) => said.push(line));
     assert.ok(said[0].includes(url) && said[0].includes("SEPOLIA_RPC_URL"));
     assert.throws(() => publicEndpoint(5, assert.fail), { message: "No endpoint is known for chain 5." });
+  });
+
+  it("announces a public endpoint also when --network falls back to it (NODE-39)", async () => {
+    async function saidOn(url) {
+      const connection = { networkName: "sepolia", networkConfig: { type: "http", url: { get: async () => url } } };
+      const [{ newConnection }, { error }, said] = [await networkHooks(), console, []];
+      console.error = (line) => said.push(line);
+      await newConnection({ globalOptions: {} }, async () => connection).finally(() => (console.error = error));
+      return said;
+    }
+    const [shared] = CHAINS[0].endpoints;
+    assert.deepEqual(
+      [await saidOn(shared), await saidOn(rpc.url)],
+      [[`Using the public endpoint ${shared}. Set SEPOLIA_RPC_URL to use one of your own.`], []],
+    );
   });
 
   it("has a world for Sepolia, and a template for each other chain of its table (NODE-39)", () => {

@@ -37,7 +37,7 @@ export function startProcess(args, cwd, env = {}) {
     early.catch(() => {});
     return { output, stop: () => child.kill() && ended, interrupt: () => child.kill("SIGINT") && ended };
   }
-  return { ended, ready };
+  return { pid: child.pid, ended, ready };
 }
 
 /**
