@@ -40,6 +40,7 @@ describe("a running node", () => {
   let lines;
   let turns;
   let stores = 0;
+  let turnsUnderWay = 0;
 
   /** Has a turn whenever the others do, so a test can wait for a block to have been told of. */
   const witness = { name: "witness", start: () => async (tick) => void turns.push(tick) };
@@ -79,11 +80,28 @@ describe("a running node", () => {
   /** Waits until the node has heard of the head, and has stopped asking about it. */
   async function quiet() {
     await told();
-    while ((await requestsDuring(rig, () => sleep(50))).length > 0);
+    while ((await requestsDuring(rig, () => sleep(50))).length > 0 || turnsUnderWay > 0);
   }
 
+  /** On a busy machine a turn can go 50 ms without a request, so silence alone does not show that it is over. */
+  const counted = (watcher) => ({
+    ...watcher,
+    start(watching) {
+      const turn = watcher.start(watching);
+      return async (tick) => {
+        turnsUnderWay++;
+        try {
+          await turn(tick);
+        } finally {
+          turnsUnderWay--;
+        }
+      };
+    },
+  });
+
   async function run(...watchers) {
-    node = await startNode({ catalog: rig.catalog, features: [...FEATURES, { watchers: [...watchers, witness] }] });
+    const features = FEATURES.map((feature) => ({ ...feature, watchers: feature.watchers?.map(counted) }));
+    node = await startNode({ catalog: rig.catalog, features: [...features, { watchers: [...watchers, witness] }] });
     await quiet();
   }
 
