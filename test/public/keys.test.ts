@@ -57,4 +57,11 @@ describe("zk setup", () => {
     assertRefused(refusal, /is in use, and a setup replaces nothing/, /FOGA_ZK_DIR/);
     assert.equal(refusal.stdout, "");
   });
+
+  it("refuses a --ptau that is no file, and does not go on without the ceremony", async () => {
+    const folder = scratchDir();
+    const refusal = await scratchFoga().run(["zk", "setup", "--ptau", "absent.ptau"], { FOGA_ZK_DIR: folder });
+    assertRefused(refusal, /^There is no file absent\.ptau\.$/, /a ceremony's \.ptau file/);
+    assert.equal(refusal.stdout, "");
+  });
 });
