@@ -8,6 +8,7 @@ import { FEATURES } from "../features/index.ts";
 import { createCatalog } from "../node/catalog/catalog.ts";
 import type { Cell } from "../node/cell.ts";
 import { callerOf } from "../tasks/capabilities/caller.ts";
+import { AUDIT_CASES } from "./audit-cases.ts";
 import { bornCell } from "./cell.ts";
 import { HIRING_CASES } from "./hiring-cases.ts";
 import { MONEY_CASES } from "./money-cases.ts";
@@ -41,6 +42,7 @@ export type Case = {
 /** A feature adds its cases here. */
 const CASES: readonly Case[] = [
   ...SKILL_CASES,
+  ...AUDIT_CASES,
   ...HIRING_CASES,
   ...MONEY_CASES,
   ...SWARM_CASES,

@@ -1,4 +1,5 @@
 import type { Feature } from "../node/feature.ts";
+import { auditFeature } from "./audit/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
 import { contentFeature } from "./content/feature.ts";
 import { decisionsFeature } from "./decisions/feature.ts";
@@ -11,6 +12,7 @@ import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
 import { measurementFeature } from "./measurement/feature.ts";
+import { offChainFeature } from "./offchain/feature.ts";
 import { peersFeature } from "./peers/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
 import { safetyFeature } from "./safety/feature.ts";
@@ -44,6 +46,8 @@ export const FEATURES: readonly Feature[] = [
   peersFeature,
   measurementFeature,
   standingFeature,
+  offChainFeature,
   recordsFeature,
+  auditFeature,
   worldFeature,
 ];

@@ -198,6 +198,22 @@ const signers = z.strictObject({
   actsNeedRequestBinding: z.boolean().default(true),
 });
 
+export const topic = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .regex(/^[\w.-]{1,64}$/, "must be 1 to 64 letters, digits and ._-");
+
+const domain = z
+  .strictObject({
+    topics: z.array(topic).default([]),
+    routes: z.array(z.strictObject({ topic, agentId: integer })).default([]),
+  })
+  .refine(({ topics, routes }) => {
+    const all = [...topics, ...routes.map((route) => route.topic)];
+    return new Set(all).size === all.length;
+  }, "must not name one topic twice");
+
 /** `cell.config.json`: what a person writes. What the node learns is in the store. Paths are relative to the file. */
 export const cellConfigSchema = z.strictObject({
   schema: z.literal("foga.cell-config/1"),
@@ -213,6 +229,9 @@ export const cellConfigSchema = z.strictObject({
   identity,
   presence,
   groups: z.array(keyword(...GROUP_NAMES)).default([]),
+  /** Who may seal the record, beside the guardian. */
+  witnesses: z.array(address).default([]),
+  domain: domain.prefault({}),
   skills: skills.prefault({}),
   policy: z
     .strictObject({

@@ -17,6 +17,8 @@ export const GROUPS = {
   measurement: { about: "make and check receipts of a period's work", scope: ["measurer"] },
   peers: { about: "find, call and rate other agents", scope: ["rater"] },
   x402: { about: "sell skills and buy services, paying for each call", scope: [] },
+  commands: { about: "run programs in a sandbox, in leased folders", scope: [] },
+  tools: { about: "call the tools of the cell's MCP servers", scope: [] },
 } as const satisfies Record<string, { about: string; scope: readonly ScopeGroup[] }>;
 
 export type GroupName = keyof typeof GROUPS;

@@ -10,3 +10,9 @@ export const recurring =
   (name: string) =>
   (input: Record<string, unknown>, { cell }: Context): Promise<string> =>
     attemptAt(cell.store.jobs, `${name}:${inputHashOf(name, input).slice(2, 18)}`, () => false);
+
+/** As `recurring`, for work whose answer is the caller's own, so that two callers never share a job. */
+export const recurringByCaller =
+  (name: string) =>
+  (input: Record<string, unknown>, context: Context): Promise<string> =>
+    recurring(name)({ asked: inputHashOf(context.caller.id, input) }, context);

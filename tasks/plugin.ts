@@ -1,6 +1,7 @@
 import { emptyTask } from "hardhat/config";
 import type { HardhatPlugin } from "hardhat/types/plugins";
 import accessTasks from "./access/tasks.ts";
+import auditTasks from "./audit/tasks.ts";
 import bundleTasks from "./bundle/tasks.ts";
 import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
@@ -57,6 +58,7 @@ const plugin: HardhatPlugin = {
     ...governanceTasks,
     ...capabilitiesTasks,
     ...earningsTasks,
+    ...auditTasks,
     ...documentsTasks,
     ...mcpTasks,
     ...preflightTasks,

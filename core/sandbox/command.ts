@@ -57,8 +57,9 @@ const INSTALL =
  * the workspace and the toolchain. Opening is the slow part, so keep it for many commands. They may run at once.
  *
  * @example
- * await using sandbox = await openSandbox({ workspace: "app" });
+ * const sandbox = await openSandbox({ workspace: "app" });
  * const { exitCode, stdout } = await sandbox.run(["git", "status", "--short"], { timeoutMs: 5_000 });
+ * await sandbox.close();
  */
 export async function openSandbox(options: SandboxOptions) {
   const workspace = await workspaceAt(options.workspace);

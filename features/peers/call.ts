@@ -3,12 +3,12 @@ import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { type Json, keccakText } from "../../core/formats/json.ts";
 import { quote } from "../../core/packages/files.ts";
-import { inputHashOf } from "../../core/sender/job.ts";
-import { attemptAt } from "../../core/store/attempts.ts";
 import { signRequest } from "../../node/access/signing.ts";
-import { write } from "../../node/capability.ts";
+import { type Done, write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { integer, jsonObject } from "../../node/fields.ts";
+import { atMostOnce } from "../../node/once.ts";
+import { recurringByCaller } from "../../node/recurring.ts";
 import { requireReputation } from "./policy.ts";
 import { signerFor } from "./signing.ts";
 import { type AgentView, requireAgent } from "./view.ts";
@@ -54,34 +54,38 @@ export const agentCall = write({
   output,
 
   // An answer goes out of date, so the same question is asked again.
-  jobIdOf: (given, { cell, caller }) =>
-    attemptAt(cell.store.jobs, `agent_call:${inputHashOf(caller.id, given).slice(2, 26)}`, () => false),
+  jobIdOf: recurringByCaller("agent_call"),
 
-  async plan({ alsoHost, ...asked }, { cell }) {
-    const { agentId, tool, text, data, taskId, contextId, protocol = tool === undefined ? "a2a" : "mcp" } = asked;
-    if ((protocol === "mcp" ? (text ?? taskId ?? contextId) : tool) !== undefined) {
-      throw new FogaError("text, taskId and contextId are for A2A, and tool is for MCP.");
-    }
-    if (protocol === "a2a" && (text ?? data ?? taskId) === undefined)
-      throw new FogaError("Give text, data or a taskId.");
-
-    const agent = await requireAgent(cell, agentId);
-    await requireReputation(cell, agent);
-    const { href, hostname } = endpointOf(agent, protocol);
-    const hosts = [...new Set([hostname, alsoHost ?? hostname])];
-    const terms: Terms = { ...asked, protocol, endpoint: href, hosts, callee: agent.wallet };
-    return { terms, effects: { hosts } };
-  },
-
-  async conclude(terms, { cell, jobId }) {
-    const { send, isSigned } = await lineTo(cell, terms);
-    // After a crash the same message goes again, under the same id.
-    const messageId = keccakText(`${cell.address}:${jobId}`).slice(2, 34);
-    return { ...(await (terms.protocol === "mcp" ? overMcp(terms, send) : overA2a(terms, messageId, send))), isSigned };
-  },
-
+  plan: (asked, { cell }) => planCall(asked, cell),
+  conclude: callAgent,
   preview: ({ protocol = "" }) => ({ protocol, isSigned: false, state: "unsent", untrusted: { text: "", data: [] } }),
 });
+
+export async function planCall({ alsoHost, ...asked }: z.output<typeof input>, cell: Cell) {
+  const { agentId, tool, text, data, taskId, contextId, protocol = tool === undefined ? "a2a" : "mcp" } = asked;
+  if ((protocol === "mcp" ? (text ?? taskId ?? contextId) : tool) !== undefined) {
+    throw new FogaError("text, taskId and contextId are for A2A, and tool is for MCP.");
+  }
+  if (protocol === "a2a" && (text ?? data ?? taskId) === undefined) throw new FogaError("Give text, data or a taskId.");
+
+  const agent = await requireAgent(cell, agentId);
+  await requireReputation(cell, agent);
+  const { href, hostname } = endpointOf(agent, protocol);
+  const hosts = [...new Set([hostname, alsoHost ?? hostname])];
+  const terms: Terms = { ...asked, protocol, endpoint: href, hosts, callee: agent.wallet };
+  return { terms, effects: { hosts } };
+}
+
+export async function callAgent(terms: Terms, done: Done<unknown>) {
+  const { cell, jobId } = done;
+  const { send, isSigned } = await lineTo(cell, terms);
+  // After a crash an A2A message goes again under the same id. A tool call has no such id, and is not made again.
+  const messageId = keccakText(`${cell.address}:${jobId}`).slice(2, 34);
+  const reply = await (terms.protocol === "mcp"
+    ? atMostOnce(done, 2 * LIMITS.timeoutMs, () => overMcp(terms, send))
+    : overA2a(terms, messageId, send));
+  return { ...reply, isSigned };
+}
 
 function endpointOf({ agentId, services, unreadable }: AgentView, protocol: string): URL {
   if (unreadable !== null) throw new FogaError(`The endpoints of agent ${agentId} are not known. ${unreadable}`);

@@ -95,7 +95,7 @@ async function dryRun(path: WritePath, request: WriteRequest, jobId: string): Pr
 async function accept(request: WriteRequest, examined: Examined, { jobId: id, inputHash }: Naming) {
   const { capability, input, context, attempt } = request;
   const { terms, proposal, admit } = examined;
-  const { lease, effects, fees } = proposal;
+  const { lease, effects, fees, isIrreversible } = proposal;
   const { value = 0n, tokens, kind, subject = id } = effects;
   const reserve = { value, tokens, fees, commitment: kind === "commitment" ? subject : undefined };
   const job = {
@@ -123,7 +123,7 @@ async function accept(request: WriteRequest, examined: Examined, { jobId: id, in
     await usesOf(store).record(id, proposal, approval !== undefined || hasAllowance(proposal));
     const reason = approval ? `Every gate passed, and ${approval.signer} approved it.` : ALLOWED.reason;
     return {
-      job: await store.jobs.accept({ ...job, lease: { id: lease.id, contracts: lease.contracts } }),
+      job: await store.jobs.accept({ ...job, isIrreversible, lease: { id: lease.id, contracts: lease.contracts } }),
       decisionId: await recordDecision(store, attempt, { ...ALLOWED, reason }),
     };
   });

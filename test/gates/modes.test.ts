@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { signSeal } from "../../core/audit/seal.ts";
 import { Permit, permit } from "../../core/cell/permissions.ts";
+import { subjectOf } from "../../features/audit/record.ts";
 import { modesOf } from "../../node/capability.ts";
 import { CALLERS } from "../support/cell.ts";
 import { outputOf, SKILL, startMarket } from "./market.ts";
@@ -29,6 +31,10 @@ describe("simulating and building", () => {
     const { toSign } = outputOf(await rig.invoke("hold_status", { holdId }));
     return { holdId, signature: await rig.keys.owner.signTypedData(toSign[verdict]) };
   }
+
+  const sealed = async () => ({
+    seal: await signSeal(rig.keys.guardian, await subjectOf(rig.cell), await rig.cell.store.journal.head()),
+  });
 
   /** For each write: what makes it possible, and then its input. */
   const REQUESTS = {
@@ -98,6 +104,8 @@ describe("simulating and building", () => {
     plan_run: () => ({ steps: [{ capability: "aid_heartbeat" }] }),
     hold_approve: () => ruling("approve", 1),
     hold_veto: () => ruling("veto", 2),
+    audit_seal: sealed,
+    audit_anchor: sealed,
     group_open: () => ({ group: ["swarms"] }),
     async group_close() {
       outputOf(await rig.invoke("group_open", { group: ["swarms"] }));
