@@ -82,7 +82,10 @@ export type Evidence = { witnesses?: readonly Address[]; kept?: Seal; anchors?: 
 
 /** Verifies a record, and says how far a witness vouches for it. */
 export async function verifyRecord({ subject, chain, seal }: CellRecord, { witnesses, kept, anchors = [] }: Evidence) {
-  const seals = [kept, seal].filter((each) => each !== undefined);
+  const hasOutsideEvidence = kept !== undefined || anchors.length > 0;
+  // A verifier who has its own witness's word need not know whoever else has sealed since.
+  const isBeside = hasOutsideEvidence && seal && witnesses?.includes(getAddress(seal.witness)) === false;
+  const seals = [kept, isBeside ? undefined : seal].filter((each) => each !== undefined);
   const checkpoints = [...anchors, ...(await Promise.all(seals.map((each) => checkSeal(each, subject, witnesses))))];
   await verifyChain(chain, checkpoints);
 
@@ -93,7 +96,7 @@ export async function verifyRecord({ subject, chain, seal }: CellRecord, { witne
     sealedThrough: latest?.seq ?? 0,
     sealedBy: latest?.source ?? null,
     /** Without a kept seal or an anchor, a record that was cut back to an earlier seal passes too. */
-    hasOutsideEvidence: kept !== undefined || anchors.length > 0,
+    hasOutsideEvidence,
   };
 }
 

@@ -157,6 +157,10 @@ describe("the chained journal", () => {
     );
     const own = await signSeal(operator, subject, seal);
     await assert.rejects(verify(store, { kept: own, witnesses }), broken(/who is not a witness of this cell/));
+    const sealedByStranger = async (evidence) =>
+      verifyRecord({ subject, seal: own, chain: await storedChain(store) }, evidence);
+    await assert.rejects(sealedByStranger({ witnesses }), broken(/who is not a witness of this cell/));
+    assert.equal((await sealedByStranger({ witnesses, kept: seal })).sealedBy, `the seal of ${witness.address}`);
     const other = await signSeal(witness, { ...subject, agentId: "8" }, seal);
     await assert.rejects(verify(store, { kept: other, witnesses }), /The seal is of another record/);
   });

@@ -110,7 +110,9 @@ describe("a governed cell", () => {
 
       await approve(await act("lease_request", { capabilities: ["tool_call"], tools: ["box/count"] }));
       assert.equal(outputOf(await act("tool_call", { ...counting, jobId: "count" })).isError, false);
-      assertRefusal(await act("tool_call", { server: "box", tool: "process" }), "held", /box\/process/, { passing: true });
+      assertRefusal(await act("tool_call", { server: "box", tool: "process" }), "held", /box\/process/, {
+        passing: true,
+      });
       assertRefusal(await act("tool_call", { ...counting, server: "other" }), "input", /No MCP server named "other"/);
       assert.equal(outputOf(await act("tool_list", { server: "box" })).untrusted[0].name, "count");
     });
@@ -160,8 +162,8 @@ describe("a governed cell", () => {
       assert.deepEqual([seal.witness, unsealedActs], [owner.address, 0]);
     });
 
-    it("is sealed, anchored and exported from the command line, and a cut tail is found by the anchor alone", async () => {
-      await rig.serveRpc();
+    it("is sealed, exported and witnessed by another cell from the command line, and an anchor shows a cut tail", async () => {
+      const rpc = await rig.serveRpc();
       const cell = ["--cell", rig.configPath];
       const { code, seal, path, txHash } = await audit("seal", "--anchor", ...cell);
       assert.deepEqual([code, txHash.length], [0, 66]);
@@ -170,10 +172,18 @@ describe("a governed cell", () => {
       const found = await audit("verify", "record.jsonl", "--witness", rig.keys.guardian.address, "--seal", path);
       assert.deepEqual([found.code, found.sealedThrough, found.hasOutsideEvidence], [0, seal.seq, true]);
 
+      const witness = await startCell({ on: rig, config: { rpc } });
+      const { stdout } = await foga.run(["audit", "seal", "record.jsonl", "--cell", witness.configPath, "--json"], {
+        FOGA_GUARDIAN_KEY: witness.privateKeys.guardian,
+      });
+      await witness.close();
+      await rig.reopen({ config: { witnesses: [rig.keys.owner.address, witness.keys.guardian.address] } });
+      assert.ok((await ask("audit_seal", { seal: JSON.parse(stdout).seal })).sealedThrough > seal.seq);
+
       // The operator goes back to the earlier seal, and leaves nothing of the later one.
       rmSync(path);
       const { db, decisions } = rig.cell.store;
-      const [earlier] = await rig.cell.store.journal.latest(0, 2, "sealed");
+      const [earlier] = await rig.cell.store.journal.latest(0, 3, "sealed");
       const cut = await db.deleteFrom("journal").where("seq", ">", earlier.seq).returning("event").execute();
       const kept = (await decisions.count()) - cut.filter(({ event }) => event === "decision").length;
       await db.deleteFrom("decisions").where("seq", ">", kept).execute();
