@@ -7,6 +7,8 @@ const FILES_AT_ONCE = 32;
 
 const PRIVATE = /^(\.git|\.env(\.(?!example$|sample$|template$).*)?)$/i;
 
+export const isPrivateName = (name: string) => PRIVATE.test(name);
+
 /**
  * Every file under a folder, hidden ones too. A package is meant to be published, so whatever could carry a secret
  * into it unnoticed is refused: a link, a repository or an environment file.
@@ -17,7 +19,7 @@ export async function readFolder(folder: string): Promise<Files> {
   async function walk(prefix: string) {
     for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
       const path = prefix + entry.name;
-      if (PRIVATE.test(entry.name)) throw unfit(path, "is private, and would be published with the package");
+      if (isPrivateName(entry.name)) throw unfit(path, "is private, and would be published with the package");
 
       if (entry.isDirectory()) await walk(`${path}/`);
       else if (entry.isFile()) checkSize(paths.push(path), 0);
@@ -46,7 +48,7 @@ export async function readFolder(folder: string): Promise<Files> {
 export async function writeFolder(folder: string, files: Files): Promise<void> {
   const paths = [...files.keys()];
   checkPaths(paths);
-  const hidden = paths.find((path) => path.split("/").some((name) => PRIVATE.test(name)));
+  const hidden = paths.find((path) => path.split("/").some(isPrivateName));
   if (hidden !== undefined) throw new PackageError(`The package holds ${quote(hidden)}, which is not safe to save.`);
 
   const refusal = (why: string) => new PackageError(`${folder} ${why}.`, { next: "Name a new folder." });

@@ -29,6 +29,8 @@ export type SkillAnswer = { answer: string; report: Json };
 
 /** One way to run skills, apart from the node's keys. It commits nothing: that is for its caller to decide. */
 export interface SkillExecutor {
+  /** For work that needs longer than the usual time. The operator's own limit comes first. */
+  timeoutMs?: number;
   /** Raises a `SkillError` for the skill's own failure. An endpoint's failure is raised as it is. */
   run(skill: RunnableSkill, job: SkillJob): Promise<SkillAnswer>;
   /** Refuses a skill that it could not run on any input, so that no work is promised for it. */

@@ -1,9 +1,9 @@
-import { type Address, zeroAddress, zeroHash } from "viem";
+import { type Address, type Hex, zeroAddress, zeroHash } from "viem";
 import { z } from "zod";
 import { unlessReverted } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import { postTender, type TenderOffer, taskOf } from "../../core/flows/post-tender.ts";
-import { write } from "../../node/capability.ts";
+import { type Done, write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer, wei } from "../../node/fields.ts";
 import { sent, sentBy, unsent } from "../tenders/common.ts";
@@ -42,7 +42,20 @@ export const hiringFields = {
 
 type Request = z.output<z.ZodObject<typeof hiringFields>>;
 type Acceptance = Extract<TenderOffer["acceptance"], { judge: Address }>;
-type Offer = TenderOffer & { acceptance: Acceptance; submitBy: bigint };
+export type Offer = TenderOffer & { acceptance: Acceptance; submitBy: bigint };
+
+export const tenderPosted = z.object({
+  tokenId: integer,
+  taskHash: hash,
+  judge: address,
+  asset: address.describe("Zero for ether."),
+  rewardWei: wei.describe("In the asset's smallest unit."),
+  submitBy: integer,
+  settleBy: integer,
+  recordId: hash.nullable(),
+  next: z.string().describe("What must happen for junk not to be paid."),
+  ...sent,
+});
 
 export const tenderPost = write({
   name: "tender_post",
@@ -54,50 +67,49 @@ export const tenderPost = write({
   ercs: [8414, 8444],
   visibility: "caller",
   input: z.strictObject(hiringFields),
-  output: z.object({
-    tokenId: integer,
-    taskHash: hash,
-    judge: address,
-    asset: address.describe("Zero for ether."),
-    rewardWei: wei.describe("In the asset's smallest unit."),
-    submitBy: integer,
-    settleBy: integer,
-    recordId: hash.nullable(),
-    next: z.string().describe("What must happen for junk not to be paid."),
-    ...sent,
-  }),
+  output: tenderPosted,
 
   async plan(request, { cell }) {
-    const acceptance = await acceptanceOf(cell, request);
-    const { now, ...offered } = await offerOf(cell, request);
-    const submitBy = now + BigInt(request.submitIn);
-    const judgmentWindow = BigInt(request.judgmentWindowSeconds);
-    // The last submission can still be accepted for the whole of its window.
-    const terms: Offer = { ...offered, acceptance, submitBy, settleBy: submitBy + judgmentWindow, judgmentWindow };
-
-    const { length } = taskOf(cell.world, terms).uri;
-    if (length <= MAX_URI_LENGTH) return { terms, effects: effectsOf(terms) };
-    throw new FogaError(`The task would take ${length} characters on chain, where ${MAX_URI_LENGTH} fit.`, {
-      next: "Shorten the checker or the input.",
-    });
+    const terms = await judgedOffer(cell, request, await acceptanceOf(cell, request));
+    return { terms, effects: effectsOf(terms) };
   },
 
   flow: (offer: Offer, { by, cell }) => postTender(by, cell.world, offer),
-
-  async conclude(offer, done) {
-    const { tokenId, taskHash, recordId } = done.outcome;
-    await notePoster(done, tokenId);
-    return { tokenId, taskHash, ...publicTerms(done.cell, offer), recordId, ...sentBy(done) };
-  },
-
-  preview: (offer, { jobId, cell }) => ({
-    tokenId: 0n,
-    taskHash: taskOf(cell.world, offer).taskHash,
-    ...publicTerms(cell, offer),
-    recordId: offer.record ? zeroHash : null,
-    ...unsent(jobId),
-  }),
+  conclude: posted,
+  preview: unposted,
 });
+
+export async function judgedOffer(cell: Cell, request: Request, acceptance: Acceptance): Promise<Offer> {
+  const { now, ...offered } = await offerOf(cell, request);
+  const submitBy = now + BigInt(request.submitIn);
+  const judgmentWindow = BigInt(request.judgmentWindowSeconds);
+  // The last submission can still be accepted for the whole of its window.
+  const offer = { ...offered, acceptance, submitBy, settleBy: submitBy + judgmentWindow, judgmentWindow };
+
+  const { length } = taskOf(cell.world, offer).uri;
+  if (length <= MAX_URI_LENGTH) return offer;
+  throw new FogaError(`The task would take ${length} characters on chain, where ${MAX_URI_LENGTH} fit.`, {
+    next: "Shorten the checker or the input.",
+  });
+}
+
+export async function posted(offer: Offer, done: Done<{ tokenId: bigint; taskHash: Hex; recordId: Hex | null }>) {
+  const { tokenId, taskHash, recordId } = done.outcome;
+  await notePoster(done, tokenId);
+  return { tokenId, taskHash, ...publicTerms(done.cell, offer), recordId, ...sentBy(done) };
+}
+
+export function unposted(offer: Offer, { jobId, cell }: { jobId: string; cell: Cell }) {
+  const { taskHash } = taskOf(cell.world, offer);
+  const recordId = offer.record ? zeroHash : null;
+  return { tokenId: 0n, taskHash, ...publicTerms(cell, offer), recordId, ...unsent(jobId) };
+}
+
+/** Refuses a judge for whom no node would do the judging. */
+export async function requireNode({ world }: Cell, judge: Address, way: string): Promise<void> {
+  if ((await unlessReverted(world.cell.account(judge).read("REVISION"))) !== null) return;
+  throw new FogaError(`${judge} is not a cell's account, so no node would run the ${way} and junk would be paid.`);
+}
 
 /** Each way is tried as far as it can be before any money moves. */
 async function acceptanceOf(cell: Cell, request: Request): Promise<Acceptance> {
@@ -112,12 +124,7 @@ async function acceptanceOf(cell: Cell, request: Request): Promise<Acceptance> {
     throw new FogaError("A hashlock cannot judge.", { next: "For an answer that you know, use tender_mint." });
   }
 
-  const needsNode = judgedBy === "checker" || judgedBy === "rerun";
-  if (needsNode && (await unlessReverted(cell.world.cell.account(judge).read("REVISION"))) === null) {
-    throw new FogaError(
-      `${judge} is not a cell's account, so no node would run the ${judgedBy} and junk would be paid.`,
-    );
-  }
+  if (judgedBy === "checker" || judgedBy === "rerun") await requireNode(cell, judge, judgedBy);
 
   switch (judgedBy) {
     case "checker":

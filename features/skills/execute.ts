@@ -39,10 +39,12 @@ export async function requireRunnable(cell: Cell, skill: SkillPackage): Promise<
 
 /** Runs a package that the operator chose. */
 export async function execute(cell: Cell, skill: SkillPackage, input: Json, grants = grantsOf(cell)) {
-  const timeoutMs = cell.config.skills.timeoutMs ?? (cell.chain.isDevelopment ? TIMEOUT_MS.local : TIMEOUT_MS.public);
+  const executor = executorOf(cell, skill);
+  const usual = executor.timeoutMs ?? (cell.chain.isDevelopment ? TIMEOUT_MS.local : TIMEOUT_MS.public);
+  const timeoutMs = cell.config.skills.timeoutMs ?? usual;
 
   const started = performance.now();
-  const { answer, report } = await runSkill(executorOf(cell, skill), skill, { input, grants, timeoutMs });
+  const { answer, report } = await runSkill(executor, skill, { input, grants, timeoutMs });
   const elapsedMs = Math.round(performance.now() - started);
   return { packageHash: skill.packageHash, worker: skill.entry.profile, answer, report, elapsedMs };
 }

@@ -11,7 +11,7 @@ const MAX_UNSERVED_BYTES = 24_576;
 const KEPT_MS = 30 * 86_400_000;
 const LAST_DATE = 8.64e15;
 
-export const keptUntil = ({ judgmentWindow }: Tender["terms"]) =>
+export const keptUntil = ({ judgmentWindow }: Pick<Tender["terms"], "judgmentWindow">) =>
   Math.min(Date.now() + Number(judgmentWindow) * 1000 + KEPT_MS, LAST_DATE);
 
 /** Whether an answer may go in the transaction that submits it, where a public mempool would show it to a copier. */

@@ -1,19 +1,11 @@
-import {
-  type Message,
-  type Model,
-  ModelFailure,
-  type Prompt,
-  type Tool,
-  type ToolResult,
-  type ToolUse,
-} from "../../../agent/models/model.ts";
+import type { Message, Model, Prompt, Tool, ToolResult, ToolUse } from "../../../agent/models/model.ts";
 import { openModel } from "../../../agent/models/open.ts";
 import { type Files, MANIFEST, PackageError, quote, textOf } from "../../../core/packages/files.ts";
 import { answerOf, pastLimit, withinTime } from "../../../core/sandbox/answer.ts";
 import { type RunnableSkill, SkillError, type SkillExecutor } from "../../../core/sandbox/executor.ts";
 import { declarationOf, QUICKJS_PROFILE } from "../../../core/sandbox/manifest.ts";
 import type { Cell } from "../../../node/cell.ts";
-import { claimCall, countTokens } from "../../../node/runner/model-book.ts";
+import { budgeted } from "./budgeted.ts";
 
 const MAX_CALLS = 8;
 /** About 100,000 tokens. The day's budget is asked before a call, so this bounds how far one call can overrun it. */
@@ -35,7 +27,7 @@ export function modelExecutor(cell: Cell): SkillExecutor {
       });
     }
     const model = await openModel(cell.config.runtime.model, process.env);
-    if (!model.isRuleTable) return model;
+    if (!model.isRuleTable) return budgeted(cell, model);
     throw new SkillError("unsupported", `The skill ${quote(name)} is carried out by a model, and the cell has none.`, {
       next: "Set runtime.model in the cell's file.",
     });
@@ -45,14 +37,7 @@ export function modelExecutor(cell: Cell): SkillExecutor {
     if (JSON.stringify(prompt).length > MAX_PROMPT_LENGTH) {
       throw new SkillError("limit", `A skill may show a model ${MAX_PROMPT_LENGTH} characters at most.`);
     }
-    if (!(await claimCall(cell))) throw new SkillError("limit", "The cell's model budget for this UTC day is spent.");
-
-    const reply = await model.respond(prompt, signal).catch(async (error: unknown) => {
-      if (error instanceof ModelFailure) await countTokens(cell, error.tokens);
-      throw error;
-    });
-    await countTokens(cell, reply.tokens);
-    return reply.blocks;
+    return (await model.respond(prompt, signal)).blocks;
   }
 
   return {
