@@ -2,6 +2,7 @@ import { Kysely } from "kysely";
 import { Migrator } from "kysely/migration";
 import { FogaError } from "../errors.ts";
 import { spendingOf, tokenSpendingOf } from "./accounting.ts";
+import { type Claims, claimsOf } from "./claims.ts";
 import { decisionsOf } from "./decisions.ts";
 import { factsOf } from "./facts.ts";
 import { jobsOf } from "./jobs.ts";
@@ -36,6 +37,8 @@ export async function openStore(path: string, more: Migrations = {}) {
     });
   });
 
+  const claims = claimsOf(path);
+
   async function assertOrigin(origin: Origin, reading: Database = db) {
     const rows = await reading.selectFrom("origin").selectAll().execute();
     for (const [name, found] of Object.entries(origin)) {
@@ -67,19 +70,20 @@ export async function openStore(path: string, more: Migrations = {}) {
       return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
     },
 
-    cell: (name: string) => cellStoreOf(db, name),
+    cell: (name: string) => cellStoreOf(db, name, claims),
 
-    close: () => db.destroy(),
+    close: () => db.destroy().finally(claims.releaseAll),
   };
 }
 
-function cellStoreOf(db: Database, name: string) {
+function cellStoreOf(db: Database, name: string, claims: Claims) {
   const operations = operationsOf(db, name);
   const jobs = jobsOf(db, name);
   return {
     name,
     /** For tables beyond the kernel's: `db.withTables<Mine>()`. Each of their rows names its cell. */
     db,
+    claims,
     operations,
     jobs,
     decisions: decisionsOf(db, name, { isChained: true }),
@@ -91,8 +95,8 @@ function cellStoreOf(db: Database, name: string) {
 }
 
 /** Does `work` as one step, apart from every other process. It must use the store it is given, and no network. */
-export function atomically<T>({ db, name }: CellStore, work: (store: CellStore) => Promise<T>): Promise<T> {
-  return inTransaction(db, (within) => work(cellStoreOf(within, name)));
+export function atomically<T>({ db, name, claims }: CellStore, work: (store: CellStore) => Promise<T>): Promise<T> {
+  return inTransaction(db, (within) => work(cellStoreOf(within, name, claims)));
 }
 
 async function connect(path: string, all: Migrations): Promise<Database> {

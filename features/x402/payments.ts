@@ -36,8 +36,6 @@ type Row = {
   /** Of a sale: the hash of what its buyer asked for, and how that ended. */
   request: Hex | null;
   outcome: "answered" | "failed" | null;
-  /** Of a purchase: until when, in Unix milliseconds, a process is presenting it to its seller. */
-  busy_until: number;
   detail: string;
 };
 
@@ -68,7 +66,6 @@ export async function savePayment({ db, name: cell }: CellStore, payment: Paymen
       at: Date.now(),
       valid_before: Number(authorization.validBefore),
       review_at: 0,
-      busy_until: 0,
       request: side === "sale" ? payment.request : null,
       detail: encode(payment),
     })
@@ -82,17 +79,6 @@ export async function amendPayment({ db, name: cell }: CellStore, id: string, ch
     .set(changes)
     .where((row) => row.and({ cell, id }))
     .execute();
-}
-
-/** Takes a payment for a while, unless another process has it. */
-export async function takeTurn({ db, name: cell }: CellStore, id: string, forMs: number): Promise<boolean> {
-  const { numUpdatedRows } = await paymentsIn(db)
-    .updateTable("x402_payments")
-    .set({ busy_until: Date.now() + forMs })
-    .where((row) => row.and({ cell, id }))
-    .where("busy_until", "<", Date.now())
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows === 1n;
 }
 
 export async function findSale(store: CellStore, id: string) {
@@ -116,7 +102,6 @@ export const paymentMigrations: Migrations = {
         .addColumn("tx_hash", "text")
         .addColumn("request", "text")
         .addColumn("outcome", "text")
-        .addColumn("busy_until", "bigint")
         .addColumn("detail", "text")
         .addPrimaryKeyConstraint("x402_payments_key", ["cell", "id"])
         .execute();

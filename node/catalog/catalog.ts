@@ -147,10 +147,10 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
       for (const job of await cell.store.jobs.open()) {
         const capability = capabilities.get(job.kind);
         if (capability === undefined || capability.action === "read") continue;
-        if (path.jobs.isRunning(job.id) || !(canPerform(job.kind) || (await isSigned(job.id)))) continue;
+        if (!(canPerform(job.kind) || (await isSigned(job.id)))) continue;
 
         const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
-        path.jobs.run(capability, job, { cell, caller, catalog }).catch((error: Error) => {
+        path.jobs.takeUp(capability, job, { cell, caller, catalog })?.catch((error: Error) => {
           cell.log.warn({ job: job.id, reason: error.message }, "A job is still unfinished");
         });
       }

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { runJob } from "../../core/sender/job.ts";
+import type { Claim } from "../../core/store/claims.ts";
 import type { Storable } from "../../core/store/encoding.ts";
-import type { Job } from "../../core/store/jobs.ts";
+import { isOpen, type Job } from "../../core/store/jobs.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Context, OperationSummary, Write } from "../capability.ts";
 import { whyEnded } from "../governance/lease-gate.ts";
@@ -17,7 +19,14 @@ export async function operationsOf(store: CellStore, jobId: string): Promise<Ope
   }));
 }
 
-/** Runs accepted jobs from their stored terms. Whoever asks for a job that is already running here shares that run. */
+const CLAIM_POLL_MS = 50;
+
+const claimOn = ({ claims, name }: CellStore, { id }: Job) => claims.take(`${name} job ${id}`);
+
+/**
+ * Runs accepted jobs from their stored terms, each in one process at a time. Whoever asks for a job that is already
+ * running shares that run.
+ */
 export function createJobRunner() {
   const running = new Map<string, Promise<Job>>();
 
@@ -44,16 +53,45 @@ export function createJobRunner() {
     });
   }
 
+  async function performClaimed(claim: Claim, capability: Write, job: Job, context: Context, rehearsal?: Rehearsal) {
+    let latest = job;
+    try {
+      // The last holder may have ended it.
+      latest = (await context.cell.store.jobs.find(job.id)) ?? job;
+      latest = await perform(capability, latest, context, rehearsal);
+      return latest;
+    } finally {
+      claim.release(!isOpen(latest));
+    }
+  }
+
+  async function performInTurn(capability: Write, job: Job, context: Context, rehearsal?: Rehearsal): Promise<Job> {
+    const { store } = context.cell;
+    let claim = claimOn(store, job);
+    const isAtOnce = claim !== undefined;
+    for (; claim === undefined; claim = claimOn(store, job)) await sleep(CLAIM_POLL_MS);
+    return performClaimed(claim, capability, job, context, isAtOnce ? rehearsal : undefined);
+  }
+
+  function share({ id }: Job, work: Promise<Job>): Promise<Job> {
+    const run = work.finally(() => running.delete(id));
+    running.set(id, run);
+    return run;
+  }
+
   return {
     /** A job that has just passed the gates brings its rehearsal. Any other needs its lease still, and is rehearsed again. */
-    run(capability: Write, job: Job, context: Context, rehearsal?: Rehearsal): Promise<Job> {
-      const run =
-        running.get(job.id) ?? perform(capability, job, context, rehearsal).finally(() => running.delete(job.id));
-      running.set(job.id, run);
-      return run;
+    async run(capability: Write, job: Job, context: Context, rehearsal?: Rehearsal): Promise<Job> {
+      if (!isOpen(job)) return job;
+      return running.get(job.id) ?? share(job, performInTurn(capability, job, context, rehearsal));
     },
 
-    isRunning: (jobId: string) => running.has(jobId),
+    /** Runs a job that no live process is running, this one included. */
+    takeUp(capability: Write, job: Job, context: Context): Promise<Job> | undefined {
+      const claim = running.has(job.id) ? undefined : claimOn(context.cell.store, job);
+      return claim && share(job, performClaimed(claim, capability, job, context));
+    },
+
     idle: async () => void (await Promise.allSettled(running.values())),
   };
 }

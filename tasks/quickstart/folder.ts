@@ -48,7 +48,7 @@ export async function claimFolder(folder: Folder, walletDir: string): Promise<()
   await writeFile(mark, String(process.pid)).catch(refuse);
 
   const skills = (await readdir(SHIPPED_SKILLS_DIR)).map((name) => join("skills", name));
-  const cellsOwn = ["cell.sqlite", "cell.sqlite-wal", "cell.sqlite-shm", "documents", ...skills];
+  const cellsOwn = ["cell.sqlite", "cell.sqlite-wal", "cell.sqlite-shm", "cell.sqlite-claims", "documents", ...skills];
   for (const path of [...Object.values(made), ...cellsOwn]) {
     await rm(resolve(dir, path), { recursive: true, force: true });
   }

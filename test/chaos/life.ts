@@ -55,6 +55,7 @@ export async function lifeInProcess({ urls, ...options }) {
     isDead = true;
     stop().catch(() => {});
     cell.store.db.destroy().then(() => {
+      cell.store.claims.releaseAll();
       Object.assign(StatementSync.prototype, { run, all });
       death.resolve();
     });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import * as fc from "fast-check";
 import { parseEther } from "viem";
 import { CALLERS, editFile, serveProvider } from "../support/cell.ts";
@@ -57,6 +58,28 @@ describe("real processes on one store", () => {
     const gates = Object.groupBy(answers, ({ gate = "allowed" }) => gate);
     assert.deepEqual([gates.allowed.length, gates.budget.length], [7, 43]);
     assert.deepEqual([await rig.balance(), await rig.sentByOperator()], [balance - 7n * PRICE, sent + 7]);
+  });
+
+  it("leave a job to the one that runs it, and take it up as soon as that one dies", async () => {
+    await rig.setPolicy({ budget: ROOMY });
+    const [{ tokenId }, command] = await Promise.all([rig.post({ isDraft: true }), startProcess()]);
+    const sent = await rig.sentByOperator();
+    const stuck = Promise.withResolvers();
+    onRequest = (request, pass) =>
+      request.method === "eth_sendRawTransaction" ? new Promise(stuck.resolve) : pass(request);
+    command.ask([["tender_fund", { tokenId, amountWei: "7", jobId: "claimed" }]]);
+    await stuck.promise;
+
+    async function afterResuming() {
+      await rig.catalog.resume();
+      await rig.catalog.idle();
+      return [(await rig.cell.store.jobs.find("claimed")).status, await rig.sentByOperator()];
+    }
+    assert.deepEqual(await afterResuming(), ["running", sent]);
+    await command.kill();
+    onRequest = undefined;
+    assert.deepEqual(await afterResuming(), ["done", sent + 1]);
+    assert.deepEqual(readdirSync(`${rig.cell.config.store}-claims`), []);
   });
 
   it("lose and repeat nothing when they are killed at any point (NODE-4, TX-11)", async () => {
