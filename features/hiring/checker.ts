@@ -24,6 +24,9 @@ export default async function ({ input, text, fulfiller }, host) {
   }
 }`;
 
+/** A test of `every` part passes an answer that has none. If one of these is right, the buyer need not pay for it. */
+const EMPTY_ANSWERS = ["null", "{}", "[]", '""'];
+
 const criteria = z.object({ source: z.string() });
 
 type Trial = { input: Json } & Pick<HandedIn, "answer" | "fulfiller">;
@@ -67,9 +70,18 @@ export const byChecker: Judging = {
 
 /** The criteria for a checker that a buyer wrote. One that cannot run would reject good work, and a lax one pay for none. */
 export async function checkerCriteria(cell: Cell, source: string, input: Json): Promise<z.input<typeof criteria>> {
-  const said = await run(cell, source, { input, answer: "null", fulfiller: cell.address });
-  if (said !== true) return { source };
-  throw new FogaError("The checker passes the answer null, so it would pay for nothing.", {
-    next: "Have it return true only for an answer that it has tested.",
+  for (const answer of EMPTY_ANSWERS) {
+    if ((await run(cell, source, { input, answer, fulfiller: cell.address }).catch(asUnfit)) !== true) continue;
+    throw new FogaError(`The checker passes the answer ${answer}, so it would pay for nothing.`, {
+      next: "Have it return true only for an answer that it has tested.",
+    });
+  }
+  return { source };
+}
+
+function asUnfit(error: unknown): never {
+  if (!(error instanceof SkillError) || error.fault !== "failed") throw error;
+  throw new FogaError(error.message, {
+    next: `Give a module's source, with a default export. \`foga cell hire\` reads it from a folder's ${CHECKER_FILE}.`,
   });
 }

@@ -130,7 +130,7 @@ describe("hiring", () => {
 
     it("rejects an answer that the checker never gets through, also after a late restart", async () => {
       const checker =
-        "export default ({ answer }) => { for (const all = []; answer; ) all.push(new ArrayBuffer(2 ** 26)); };";
+        "export default ({ answer }) => { for (const all = []; answer.factors; ) all.push(new ArrayBuffer(2 ** 26)); };";
       const tokenId = await h.post({ checker });
       await h.handIn(tokenId, GOOD);
       await h.skip(WINDOW - 100n);
@@ -375,6 +375,12 @@ describe("hiring", () => {
       for (const [changes, reason] of [
         [{ checker: undefined }, /Nothing says how/],
         [{ checker: "export default () => true;" }, /passes the answer null/],
+        [
+          { checker: "export default ({ input, answer }) => answer.every((n) => input.number % n === 0);" },
+          /passes the answer \[\]/,
+        ],
+        [{ checker: "export default ({ answer }) => answer.error === undefined;" }, /passes the answer \{\}/],
+        [{ checker: "check.js" }, /Give a module's source/],
         [{ checker: "export default (" }, /SyntaxError/],
         [{ checker: "export const check = () => false;" }, /default/],
         [{ checker: `${CHECKER}//${"x".repeat(19_000)}` }, /characters on chain/],
