@@ -196,6 +196,13 @@ describe("a developer's own skills", () => {
       assert.equal(outputOf(await run("counter", { text: "a b c" })).answer, '{"words":3}');
     });
 
+    it("runs only as often in a day as the cell's file allows", async () => {
+      await reopen({ config: { governance: { dailyOutsideRuns: 1 } } });
+      const answer = await run("counter", { text: "once more" });
+      await reopen({ config: { governance: undefined } });
+      assertRefusal(answer, "lease", /1 times in 24 hours \(governance\.dailyOutsideRuns\)/, { passing: true });
+    });
+
     it("fails as its tool does, and cannot call itself deterministic", async () => {
       await hold("refuser", "", asTool("refuse"));
       assertRefusal(await run("refuser", { text: "never" }), "execution", /^The skill "refuser" failed: "No: never"/);
