@@ -100,7 +100,7 @@ export async function openSandbox(options: SandboxOptions) {
     const why = cause instanceof Error ? cause.message : cause;
     throw new NoSandbox(`There is no command sandbox on this machine (${why}).`, { next: INSTALL, cause });
   }
-  return { workspace, run, close, [Symbol.asyncDispose]: close };
+  return { workspace, run, close };
 }
 
 let isProven = false;
