@@ -1,6 +1,7 @@
 import type { Feature } from "../node/feature.ts";
 import { auditFeature } from "./audit/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
+import { consoleFeature } from "./console/feature.ts";
 import { contentFeature } from "./content/feature.ts";
 import { decisionsFeature } from "./decisions/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
@@ -32,6 +33,7 @@ export const FEATURES: readonly Feature[] = [
   swarmsFeature,
   servicesFeature,
   budgetFeature,
+  consoleFeature,
   contentFeature,
   decisionsFeature,
   documentsFeature,

@@ -100,7 +100,7 @@ export type Capability = Read | Write;
 
 export function read<Input extends z.ZodObject, Output extends z.ZodType>(
   definition: Omit<Read<Input, Output>, "action">,
-): Read {
+): Read<z.ZodObject, Output> {
   return { ...definition, action: "read" };
 }
 

@@ -5,6 +5,7 @@ import auditTasks from "./audit/tasks.ts";
 import bundleTasks from "./bundle/tasks.ts";
 import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
+import consoleTasks from "./console/tasks.ts";
 import doctorTasks from "./doctor/tasks.ts";
 import documentsTasks from "./documents/tasks.ts";
 import earningsTasks from "./earnings/tasks.ts";
@@ -55,6 +56,7 @@ const plugin: HardhatPlugin = {
     ...skillTasks,
     ...nodeTasks,
     ...accessTasks,
+    ...consoleTasks,
     ...governanceTasks,
     ...capabilitiesTasks,
     ...earningsTasks,

@@ -17,12 +17,6 @@ export type ToWorker = Start | string | Check;
 /** `kind` is that of the guest's `Standing`, or a limit that was hit. A worker that `isWorn` is not used again. */
 export type FromWorker = { kind: string; text: string; isWorn: boolean };
 
-// Node's types leave WebAssembly out, and the browser's would bring much that is not here.
-declare const WebAssembly: {
-  compile(bytes: Uint8Array): Promise<object>;
-  Memory: new (pages: { initial: number; maximum: number }) => { buffer: ArrayBuffer; grow(pages: number): number };
-};
-
 const PAGE_BYTES = 65_536;
 const INITIAL_PAGES = 256;
 

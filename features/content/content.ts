@@ -98,9 +98,13 @@ export async function noteServedAt({ chain, store }: Cell, url: string): Promise
   if (chain.isDevelopment) await store.facts.set(SERVED_AT, url);
 }
 
+/** The URL at which others reach the cell's node, if they can. */
+export const servedAt = async ({ config, store }: Pick<Cell, "config" | "store">) =>
+  publicBase(config.runtime.http) ?? (await store.facts.get<string>(SERVED_AT));
+
 /** Where others find what the cell keeps under a hash. Undefined if they cannot reach it. */
-export async function contentUrl({ config, store }: Cell, hash: Hex): Promise<string | undefined> {
-  const base = publicBase(config.runtime.http) ?? (await store.facts.get<string>(SERVED_AT));
+export async function contentUrl(cell: Cell, hash: Hex): Promise<string | undefined> {
+  const base = await servedAt(cell);
   return base && `${base}/content/${hash}`;
 }
 

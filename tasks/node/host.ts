@@ -3,6 +3,7 @@ import type { Catalog } from "../../node/catalog/catalog.ts";
 import type { RunningNode } from "../../node/run.ts";
 import { withCell } from "../cell/open.ts";
 import type { CellArguments } from "../cell/options.ts";
+import { PROGRAM } from "../invocation.ts";
 import { printShortAdvice } from "../preflight/advice.ts";
 import { command } from "../terminal.ts";
 import { createLog } from "./log.ts";
@@ -27,6 +28,8 @@ export function host(args: CellArguments, hre: HardhatRuntimeEnvironment, { isKe
       // One line, since whoever started the node reads it while the node runs.
       if (args.json) console.log(JSON.stringify(started));
       else terminal.line(`${started.cell} is ${url ? `served at ${url}` : "being watched"}. Stop it with Ctrl-C.`);
+      if (url)
+        terminal.line(`Its console is at ${url}/console. \`${PROGRAM} node console\` gives a link that signs you in.`);
       await printShortAdvice(terminal, { configPath: args.cell, wallet: args.wallet });
 
       log.info({ signal: await Promise.race([stopped, finished]) }, "The node is stopping");

@@ -31,13 +31,17 @@ const factsOf = ({ name, account, rpc, url, apiKey, folder, tenders }: Summary) 
     ? []
     : [
         ["Node", `${url} (MCP at /mcp, A2A at /a2a, the API at /api)`],
+        ["Console", `${url}/console`],
         ["API key", apiKey],
         ["Log", folder.log],
       ]),
   ...tenders.map((tender) => ["Waiting", describeTender(tender)]),
 ];
 
-const commandsOf = ({ folder: { dir, cell } }: Summary) => ({
+const commandsOf = ({ folder: { dir, cell }, url }: Summary) => ({
+  ...(url !== null && {
+    "Get a link that signs you in to the console": `${PROGRAM} ${commandLine(["node", "console", "--cell", cell])}`,
+  }),
   "See how the cell is doing": `${PROGRAM} ${commandLine(["cell", "cell_status", "--cell", cell])}`,
   "Post two more tenders": `${PROGRAM} ${commandLine(["quickstart", "tenders", ...(dir === folderAt().dir ? [] : ["--dir", dir])])}`,
 });

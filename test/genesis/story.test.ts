@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
 import { renderReport } from "../../tasks/genesis/report/page.ts";
+import { browserPath, launchBrowser } from "../support/browser.ts";
 import { scratchProject } from "../support/project.ts";
 
 /** How many checks each step has. T1 makes its first eight once for each of three cells. */
@@ -50,10 +50,6 @@ const REFUSALS = {
   "T9-C9": "AIDRetired in AIDRegistry",
   "T9-C17": "AnchorNotActive",
 };
-
-const browserPath = process.env.PATH.split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)))
-  .find(existsSync);
 
 describe("the genesis, from nothing to a verdict in one command (GEN-11)", function () {
   this.timeout(600_000);
@@ -144,8 +140,7 @@ describe("the genesis, from nothing to a verdict in one command (GEN-11)", funct
 
     let browser, page;
     before(async () => {
-      const args = ["--disable-quic", "--disable-background-networking", "--disable-component-update"];
-      browser = await chromium.launch({ executablePath: browserPath, args });
+      browser = await launchBrowser();
       page = await browser.newPage({ viewport: { width: 390, height: 800 } });
     });
     after(() => browser.close());

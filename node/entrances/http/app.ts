@@ -41,7 +41,7 @@ export function createApp(catalog: Catalog, { mounts, documents, content, timeou
   const metrics = createMetrics(cell);
 
   app.use(observe(cell.log, metrics));
-  app.use(guards(cell.config.runtime.http, isExposed));
+  app.use(guards(cell.config.runtime.http, isExposed, mounts));
   app.use(timeout(timeouts.requestMs, TIMED_OUT));
 
   app.get("/healthz", health(cell, timeouts.healthMs));

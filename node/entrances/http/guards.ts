@@ -2,20 +2,33 @@ import type { MiddlewareHandler } from "hono";
 import { Rejection } from "../../access/rejection.ts";
 import type { CellConfig } from "../../config.ts";
 import type { Env } from "./exchange.ts";
+import type { Mount } from "./mount.ts";
 import { clientOf, createBuckets } from "./rate.ts";
-import { allowsHost, allowsOrigin } from "./sites.ts";
+import { allowsHost, allowsOrigin, isOwnOrigin } from "./sites.ts";
 
 /** One skill's package is a download for each of its files, so downloads have a wider limit, and count by size. */
 const DOWNLOADS_FOR_A_REQUEST = 100;
 const BYTES_OF_A_DOWNLOAD = 65_536;
 
 /** What every request passes first, on its headers alone. */
-export function guards(http: CellConfig["runtime"]["http"], isExposed: boolean): MiddlewareHandler<Env> {
+export function guards(
+  http: CellConfig["runtime"]["http"],
+  isExposed: boolean,
+  mounts: readonly Mount[],
+): MiddlewareHandler<Env> {
   const isOurHost = allowsHost(http, isExposed);
   const isOurOrigin = allowsOrigin(http);
   const limitOf = (perMinute: number, noun: string) => ({ perMinute, noun, ...createBuckets(perMinute) });
   const requests = limitOf(http.rateLimitPerMinute, "requests");
   const downloads = limitOf(http.rateLimitPerMinute * DOWNLOADS_FOR_A_REQUEST, "downloads");
+  const apart = [
+    { prefix: "/content/", limit: downloads },
+    ...mounts.flatMap(({ path, requestsPerMinute }) =>
+      path && requestsPerMinute
+        ? { prefix: path.replace(/\*$/, ""), limit: limitOf(requestsPerMinute, "requests") }
+        : [],
+    ),
+  ];
 
   return async (exchange, next) => {
     const {
@@ -28,11 +41,11 @@ export function guards(http: CellConfig["runtime"]["http"], isExposed: boolean):
 
     const { host = "", origin } = incoming.headers;
     if (!isOurHost(host)) throw new Rejection(403, "This Host is not local, nor in runtime.http.allowedHosts.");
-    if (origin !== undefined && !isOurOrigin(origin)) {
+    if (origin !== undefined && !isOurOrigin(origin) && !isOwnOrigin(origin, host, http)) {
       throw new Rejection(403, "This Origin is not local, nor in runtime.http.allowedOrigins.");
     }
 
-    const limit = req.path.startsWith("/content/") ? downloads : requests;
+    const limit = apart.find(({ prefix }) => `${req.path}/`.startsWith(prefix))?.limit ?? requests;
     const wait = limit.take(client);
     if (wait > 0) {
       throw new Rejection(429, `The limit is ${limit.perMinute} ${limit.noun} a minute. Try again in ${wait} s.`, {

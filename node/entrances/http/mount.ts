@@ -13,6 +13,8 @@ export type Mount = {
   entrance: "mcp" | "a2a" | "http";
   /** The route of a protocol of plain HTTP. Without one it is JSON-RPC, at `/<entrance>`. */
   path?: string;
+  /** A rate limit of its own, for all that is under its `path`. */
+  requestsPerMinute?: number;
   /** The request has no credential, no cookie and no body to read. */
   handle(request: Request, call: MountedCall): Promise<Response>;
   close?(): Promise<void>;

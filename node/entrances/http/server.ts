@@ -10,7 +10,7 @@ import type { Documents } from "./about.ts";
 import { createApp, type Timeouts } from "./app.ts";
 import type { Contents } from "./content.ts";
 import type { Mount } from "./mount.ts";
-import { isLoopback, parseListen } from "./sites.ts";
+import { isLoopback, localUrl, parseListen } from "./sites.ts";
 
 export type ServeOptions = {
   /** `host:port`, or a port on loopback. Port 0 takes a free one. By default, what the cell's file says. */
@@ -63,8 +63,7 @@ export async function serveHttp(catalog: Catalog, options: ServeOptions = {}): P
     });
   });
 
-  const reachableAt = { "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[host] ?? host;
-  const url = `http://${reachableAt}:${(server.address() as AddressInfo).port}`;
+  const url = localUrl({ host, port: (server.address() as AddressInfo).port });
   log.info({ url, keys }, "Listening");
 
   let closing: Promise<void> | undefined;

@@ -34,6 +34,16 @@ export function allowsOrigin({ allowedOrigins }: HttpConfig) {
   };
 }
 
+/** Whether a request to `host` comes from a page that the node itself served, directly or through its proxy. */
+export function isOwnOrigin(origin: string, host: string, { publicUrl }: HttpConfig): boolean {
+  const url = URL.parse(origin);
+  return url !== null && (url.host === host || url.origin === URL.parse(publicUrl ?? "")?.origin);
+}
+
+/** Where this machine reaches a node that listens there. */
+export const localUrl = ({ host, port }: { host: string; port: number }) =>
+  `http://${{ "0.0.0.0": "127.0.0.1", "[::]": "[::1]" }[host] ?? host}:${port}`;
+
 export function parseListen(listen: string) {
   const [, host = "127.0.0.1", port] =
     /^(?:([\w.-]+|\[[\da-f:.]+\])?:)?(\d{1,5})$/.exec(listen.trim().toLowerCase()) ?? [];
