@@ -1,5 +1,4 @@
 import { readFile } from "node:fs/promises";
-import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { openModel } from "../../agent/models/open.ts";
 import { replaceFile } from "../../core/files.ts";
@@ -22,10 +21,9 @@ import { settingsOf } from "../node/run-task.ts";
 import { serveCell } from "../node/serve.ts";
 import { untilStopped } from "../node/signals.ts";
 import { printShortAdvice } from "../preflight/advice.ts";
-import { openForWork } from "../quickstart/cell.ts";
-import { SKILLS } from "../quickstart/tenders.ts";
 import type { Terminal } from "../terminal.ts";
 import type { Joining } from "./birth.ts";
+import { setUp } from "./set-up.ts";
 
 /** Takes a born cell, on its operator's key alone, to where it earns, and keeps it there until it is stopped. */
 export async function runJoined(terminal: Terminal, joining: Joining): Promise<void> {
@@ -52,17 +50,6 @@ export async function runJoined(terminal: Terminal, joining: Joining): Promise<v
     await catalog.idle();
     await cell.close();
   }
-}
-
-async function setUp(terminal: Terminal, catalog: Catalog, { options, folder }: Joining): Promise<void> {
-  const { publicUrl } = catalog.cell.config.runtime.http;
-  const last = folder.record.setUp;
-  const skills = options.skills ?? last?.skills ?? [...SKILLS];
-  if (isDeepStrictEqual(skills, last?.skills) && publicUrl === last?.publicUrl) return;
-
-  terminal.line("Minting its skills and publishing its documents...");
-  await openForWork(catalog, skills);
-  await folder.note({ setUp: { skills, publicUrl } });
 }
 
 /** It is made once. A key that its owner has revoked stays revoked. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { hash } from "node:crypto";
 import { once } from "node:events";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { parseEther } from "viem";
@@ -12,11 +12,13 @@ import { CHAINS } from "../../core/net/chains.ts";
 import { readBook } from "../../core/world/book.ts";
 import { shippedAddresses, shippedBook } from "../../core/world/shipped.ts";
 import { joinCommand } from "../../features/documents/join-command.ts";
+import { findHeld } from "../../features/skills/held.ts";
 import { keptAs } from "../../node/keys/wallet.ts";
 import { publicEndpoint, urlInEnvironment } from "../../tasks/join/endpoint.ts";
 import { claimFolder } from "../../tasks/join/folder.ts";
 import { awaitFunds } from "../../tasks/join/funding.ts";
 import { readOptions } from "../../tasks/join/options.ts";
+import { setUp } from "../../tasks/join/set-up.ts";
 import networkHooks from "../../tasks/networks/network-hooks.ts";
 import { bookPathOf } from "../../tasks/world/source.ts";
 import { outputOf, until } from "../gates/market.ts";
@@ -222,6 +224,24 @@ describe("join", () => {
     pages["/.well-known/foga-cell.json"] = JSON.stringify(manifest);
     const [, url] = /^foga join --world (\S+) --rpc RPC_URL$/.exec(manifest.program.join);
     assert.deepEqual(await readBook(await bookPathOf(url)), stranger.cell.book);
+  });
+
+  it("follows a changed --skills and --public-url, but publishes no edited folder (NODE-38)", async () => {
+    const probe = "foga-probe";
+    const folder = { record: {}, note: async (changes) => Object.assign(folder.record, changes) };
+    async function restart(skills, path) {
+      const budget = { dailyGasWei: "1 ETH" };
+      await stranger.reopen({ config: { policy: { budget }, runtime: { http: { publicUrl: at(path) } } } });
+      await setUp({ line() {} }, stranger.catalog, { options: { skills }, folder });
+      const { offered, tokenId } = await findHeld(stranger.cell.store, probe);
+      return [offered, (await stranger.world.skills.token.read("skillURI", [tokenId])).split("/")[3]];
+    }
+    assert.deepEqual(await restart([probe], "/first"), [true, "first"]);
+    assert.deepEqual(await restart([], "/first"), [false, "first"]);
+    assert.deepEqual(await restart([probe], "/second"), [true, "second"]);
+
+    appendFileSync(join(stranger.cell.config.skills.dir, probe, "SKILL.md"), "A draft.");
+    assert.deepEqual(await restart(undefined, "/third"), [true, "second"]);
   });
 
   it("has a card name the chain only for the shipped world, and no URL with a secret (FF-42)", async () => {
