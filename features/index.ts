@@ -1,6 +1,7 @@
 import type { Feature } from "../node/feature.ts";
 import { auditFeature } from "./audit/feature.ts";
 import { budgetFeature } from "./budget/feature.ts";
+import { codingFeature } from "./coding/feature.ts";
 import { consoleFeature } from "./console/feature.ts";
 import { contentFeature } from "./content/feature.ts";
 import { decisionsFeature } from "./decisions/feature.ts";
@@ -34,6 +35,7 @@ export const FEATURES: readonly Feature[] = [
   servicesFeature,
   budgetFeature,
   consoleFeature,
+  codingFeature,
   contentFeature,
   decisionsFeature,
   documentsFeature,

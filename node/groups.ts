@@ -19,6 +19,7 @@ export const GROUPS = {
   x402: { about: "sell skills and buy services, paying for each call", scope: [] },
   commands: { about: "run programs in a sandbox, in leased folders", scope: [] },
   tools: { about: "call the tools of the cell's MCP servers", scope: [] },
+  coding: { about: "pay for patches, earn by writing them, and run the checks of others", scope: [] },
 } as const satisfies Record<string, { about: string; scope: readonly ScopeGroup[] }>;
 
 export type GroupName = keyof typeof GROUPS;

@@ -35,4 +35,11 @@ export default [
     .addFlag(jsonFlag)
     .setAction(() => import("./profile-remove-task.ts"))
     .build(),
+
+  task(["code", "qualify"], "Try a profile, as a whole, on a few small tasks. Exits 3 unless it passes all")
+    .addOption(optional("profile", "The profile to try, instead of the default"))
+    .addOption(cacheDirOption)
+    .addFlag(jsonFlag)
+    .setAction(() => import("./qualify-task.ts"))
+    .build(),
 ];

@@ -12,7 +12,7 @@ import { grouped, type Terminal } from "../terminal.ts";
 import type { modelOptions } from "./model-options.ts";
 
 export type ModelArguments = Partial<Record<(typeof modelOptions)[number]["name"], string>>;
-export type ChosenModel = { model: Model; standing: Standing; close(): Promise<void> };
+export type ChosenModel = { model: Model & { profile?: string }; standing: Standing; close(): Promise<void> };
 
 const OUTSIDE_REPLY_SECONDS = 300;
 const PROGRESS_MS = 3000;
@@ -63,7 +63,8 @@ async function localModel(args: ModelArguments, terminal: Terminal): Promise<Cho
     profile.contextSize === pinned.contextSize
       ? await standingOf(profile)
       : { isQualified: false, why: "--context-size overrides the profile" };
-  return { standing, ...(await serveProfile(profile, { cacheDir: args.cacheDir, onProgress: progressOn(terminal) })) };
+  const { model, close } = await serveProfile(profile, { cacheDir: args.cacheDir, onProgress: progressOn(terminal) });
+  return { model: { ...model, profile: profile.name }, standing, close };
 }
 
 export async function profileNamed(typed: string | undefined) {

@@ -32,7 +32,7 @@ describe("a new cell's file", () => {
     const d = await draft();
     const { name, world, identity, skills } = await loadConfig(d.configPath);
     assert.deepEqual([name, world, identity], ["test", d.worldPath, byRole((role) => d.keys[role].address)]);
-    assert.deepEqual(readdirSync(skills.dir), ["finch-extract-verify", "foga-probe"]);
+    assert.deepEqual(readdirSync(skills.dir), ["finch-extract-verify", "foga-code", "foga-probe"]);
     assert.deepEqual(readdirSync(skills.inputDir), ["sample-filing.txt"]);
   });
 
