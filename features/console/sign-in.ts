@@ -10,6 +10,9 @@ import { allowsHost } from "../../node/entrances/http/sites.ts";
 
 const CHALLENGE_SECONDS = 300;
 
+/** The message has no form for an IPv6 address, or for a name without a dot. */
+const SIGNABLE_SITE = /^https?:\/\/(localhost|[\d.]+|[a-z\d.-]+\.[a-z]{2,})(:\d+)?$/;
+
 /** The nonce is the node's own mark on the rest, so strangers can ask for any number and nothing is kept. */
 export type Challenge = { signer: Address; salt: string; issuedAt: number; nonce: string };
 
@@ -46,7 +49,7 @@ export function createSignIn(cell: Cell) {
 
   return {
     async challenge(site: URL, signer: Address) {
-      if (!isOurName(site.host) || site.hostname.startsWith("[")) {
+      if (!isOurName(site.host) || !SIGNABLE_SITE.test(site.origin)) {
         const ways = "Open it at localhost, or at runtime.http.publicUrl, or use a link.";
         throw new Rejection(403, `A wallet cannot sign in at ${site.host}. ${ways}`);
       }

@@ -17,7 +17,8 @@ export async function startConsole({ config } = {}) {
   return {
     market,
     url: server.url,
-    overMcp: async (name, input) => (await agent.callTool({ name, arguments: input })).structuredContent,
+    /** What the agent's model would read. */
+    overMcp: async (name, input) => (await agent.callTool({ name, arguments: input })).content[0].text,
 
     async close() {
       await agent.close();

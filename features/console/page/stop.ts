@@ -8,7 +8,7 @@ const ORDERS = {
   stop: {
     title: "Stop the cell",
     effect:
-      "It takes no new work and spends nothing, whoever holds its operator's key. It still collects what it is owed.",
+      "It takes no new work and pays for none, whoever holds its operator's key. It still collects what it is owed.",
     capability: "guardian_suspend",
     input: { reason: "Stopped from the console" },
     flags: "",

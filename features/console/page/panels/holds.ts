@@ -1,7 +1,7 @@
 import type { rulingOn } from "../../../../node/governance/consent.ts";
 import type { holdList, holdStatus } from "../../../governance/holds.ts";
 import { el } from "../dom.ts";
-import { moment, shortened } from "../format.ts";
+import { moment } from "../format.ts";
 import { act, call, type Output } from "../node.ts";
 import { type Need, panel } from "../panel.ts";
 import { aside, button, card, code, facts, folded, json, pill, sheet, type Tone, table, tell } from "../parts.ts";
@@ -86,7 +86,7 @@ async function review(holdId: string): Promise<void> {
 
 export const needOf = (hold: Hold): Need => ({
   tone: "warn",
-  title: `${shortened(hold.caller)} asks for ${isForLease(hold) ? "a lease" : hold.capability}`,
+  title: `${isForLease(hold) ? "Grant or veto a lease" : "Approve or veto an act"} by ${moment(hold.expiresAt)}`,
   detail: hold.summary,
   action: { label: "Review", key: hold.holdId, run: () => review(hold.holdId) },
 });

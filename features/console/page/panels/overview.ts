@@ -1,5 +1,5 @@
 import { el } from "../dom.ts";
-import { amount, counted, moment } from "../format.ts";
+import { amount, counted, messageOf, moment } from "../format.ts";
 import { type Need, type Panel, panel } from "../panel.ts";
 import { aside, button, card, code, empty, facts, figures, pill, table } from "../parts.ts";
 import { type Earnings, isStopped, readEarnings, readStatus, type Status } from "../reads.ts";
@@ -40,6 +40,14 @@ function needsOf(status: Status): Need[] {
     },
   ];
   return needs.filter((need) => typeof need === "object");
+}
+
+/** A panel that fails says so here, since its silence would pass for good news. */
+async function listedBy({ id, title, needs }: Panel): Promise<Listed[]> {
+  const unread = (error: unknown): Need[] => [
+    { tone: "warn", title: `${title} cannot be read`, detail: messageOf(error) },
+  ];
+  return (await needs?.().catch(unread))?.map((need) => ({ ...need, panelId: id })) ?? [];
 }
 
 const needItem = ({ title, detail, tone, action, panelId }: Listed) =>
@@ -121,9 +129,8 @@ export const overviewOf = (panels: readonly Panel[]) =>
     needs: async () => needsOf(await readStatus()),
 
     async load() {
-      const asked = panels.map(async ({ id, needs }) => (await needs?.())?.map((need) => ({ ...need, panelId: id })));
-      const [status, earnings, others] = await Promise.all([readStatus(), readEarnings(), Promise.all(asked)]);
-      const needs: Listed[] = [...needsOf(status), ...others.flatMap((each) => each ?? [])];
+      const [status, earnings, ...others] = await Promise.all([readStatus(), readEarnings(), ...panels.map(listedBy)]);
+      const needs: Listed[] = [...needsOf(status), ...others.flat()];
       return { status, earnings, needs: needs.sort((a, b) => URGENCY.indexOf(a.tone) - URGENCY.indexOf(b.tone)) };
     },
 
