@@ -5,6 +5,7 @@ import auditTasks from "./audit/tasks.ts";
 import bundleTasks from "./bundle/tasks.ts";
 import capabilitiesTasks from "./capabilities/tasks.ts";
 import cellTasks from "./cell/tasks.ts";
+import codeTasks from "./code/tasks.ts";
 import consoleTasks from "./console/tasks.ts";
 import doctorTasks from "./doctor/tasks.ts";
 import documentsTasks from "./documents/tasks.ts";
@@ -54,6 +55,7 @@ const plugin: HardhatPlugin = {
     ...cellTasks,
     ...hireTasks,
     ...skillTasks,
+    ...codeTasks,
     ...nodeTasks,
     ...accessTasks,
     ...consoleTasks,

@@ -5,14 +5,12 @@ import { dirname, join, resolve } from "node:path";
 import { FogaError } from "../../core/errors.ts";
 import { openSandbox } from "../../core/sandbox/command.ts";
 import { GitFailure, gitIn, lineOf, namesIn } from "./git.ts";
+import { DEPENDENCY_FOLDERS } from "./task.ts";
 
 export type Repository = Awaited<ReturnType<typeof openRepository>>;
 
 /** What a repository is like at one moment: its commit, and a hash of that with its uncommitted changes. */
 export type SourceState = { head: string; uncommitted: string[]; fingerprint: string };
-
-/** Installed dependencies, which no commit holds. Copies of the repository may read them. */
-const DEPENDENCY_FOLDERS = ["node_modules", ".venv"];
 
 /** The top of the repository that holds a folder. */
 export async function repositoryRoot(from: string): Promise<string> {

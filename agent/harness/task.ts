@@ -4,6 +4,9 @@ import { FogaError } from "../../core/errors.ts";
 import { sha256Jcs } from "../../core/formats/json.ts";
 import { explainIssues } from "../../core/formats/schema-issues.ts";
 
+/** Installed dependencies. A copy of the repository may read them, and a candidate may never supply its own. */
+export const DEPENDENCY_FOLDERS = ["node_modules", ".venv"];
+
 const text = (max: number) => z.string().trim().min(1).max(max);
 
 const person = text(42)
@@ -43,4 +46,6 @@ export function freezeTask(draft: Omit<z.input<typeof taskSchema>, "schema">): T
 
 /** The protected paths as git takes them. Letter case is ignored, as some file systems ignore it. */
 export const protectedPathspecs = (task: Task, ...magic: string[]) =>
-  task.protected.flatMap((path) => [path, `${path}/**`]).map((path) => `:(${["glob", "icase", ...magic]})${path}`);
+  [...task.protected, ...DEPENDENCY_FOLDERS.map((name) => `**/${name}`)]
+    .flatMap((path) => [path, `${path}/**`])
+    .map((path) => `:(${["glob", "icase", ...magic]})${path}`);

@@ -63,8 +63,7 @@ export const localVerifier = (site: Site): Verifier => ({
 async function verifyIn(sandbox: CommandSandbox, site: Site, task: Task, patch: string, signal?: AbortSignal) {
   const git = gitIn(sandbox);
   const pathspecs = protectedPathspecs(task);
-  const protectedAmong = async (...listing: string[]) =>
-    pathspecs.length === 0 ? [] : namesIn(await git([...listing, "--", ...pathspecs]));
+  const protectedAmong = async (...listing: string[]) => namesIn(await git([...listing, "--", ...pathspecs]));
 
   await git(["read-tree", task.base]);
   try {
@@ -114,8 +113,8 @@ function stampOf(path: string): string | undefined {
   }
 }
 
-/** A candidate can exit with any code, so the sandbox itself is asked. */
-async function missingProgramOf(sandbox: CommandSandbox, check: string): Promise<string | undefined> {
+/** The program that a check begins with, if the sandbox lacks it. An exit code would be the candidate's to choose. */
+export async function missingProgramOf(sandbox: CommandSandbox, check: string): Promise<string | undefined> {
   const [program] = /^[\w.+-]+(?=\s|$)/.exec(check) ?? [];
   if (program === undefined) return undefined;
   return (await sandbox.run(["sh", "-c", `command -v ${program}`])).exitCode === 0 ? undefined : program;

@@ -64,3 +64,10 @@ export async function configuredServer(
     ? { name, command: found.command, args: found.args, env: filled(found.env), cwd: dirname(path) }
     : { name, url: found.url, headers: filled(found.headers) };
 }
+
+/** Every server in a file, which must exist. */
+export async function configuredServers(path: string): Promise<McpServer[]> {
+  const file = await readJsonFile(path, SERVERS_FILE);
+  if (file === undefined) throw new FogaError(`There is no file ${path}.`, { next: "Check its path." });
+  return Promise.all(Object.keys(file.servers).map((name) => configuredServer(path, name)));
+}

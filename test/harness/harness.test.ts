@@ -11,12 +11,15 @@ import { lockRun } from "../../agent/harness/lock.ts";
 import { applyToRepository, openRepository } from "../../agent/harness/repository.ts";
 import { replaceRun, startRun } from "../../agent/harness/start.ts";
 import { freezeTask, hashOfTask } from "../../agent/harness/task.ts";
+import { mcpToolName, openMcpTools } from "../../agent/harness/tools/mcp.ts";
 import { localVerifier } from "../../agent/harness/verify.ts";
 import { workspaceDir } from "../../agent/harness/workspace.ts";
 import { openModel } from "../../agent/models/open.ts";
+import { configuredServers } from "../../core/mcp/config.ts";
 import { IN_MEMORY } from "../../core/store/sqlite.ts";
 import { openStore } from "../../core/store/store.ts";
 import { createWallet } from "../../node/keys/wallet.ts";
+import { SERVER_PATH, serveToolbox } from "../mcp/server.ts";
 import { scratchDir } from "../support/files.ts";
 import { serveModel } from "../support/models.ts";
 import { needsSandbox } from "../support/sandbox.ts";
@@ -193,6 +196,40 @@ describe("the coding harness", () => {
     assert.deepEqual([readdirSync(outside), existsSync(join(own.root, "ran"))], [["secret"], false]);
   });
 
+  it("offers MCP tools under names that cannot collide, records their calls, and cancels one to pause", async () => {
+    const pairs = [
+      ["a__b", "c"],
+      ["a", "b__c"],
+      ["a_", "b"],
+      ["a", "_b"],
+      ["a.b", "c"],
+      ["a-b", "c"],
+      ["a", "c".repeat(99)],
+    ];
+    const names = pairs.map((pair) => mcpToolName(...pair));
+    assert.equal(new Set(names.filter((name) => /^mcp__[\w-]{1,59}$/.test(name))).size, pairs.length);
+
+    const toolbox = await serveToolbox();
+    const file = join(scratchDir(), "mcp.json");
+    const servers = { web: { url: toolbox.url }, own: { command: process.execPath, args: [SERVER_PATH] } };
+    writeFileSync(file, JSON.stringify({ schema: "foga.mcp-servers/1", servers }));
+    const { tools, close } = await openMcpTools(await configuredServers(file));
+    const pause = new AbortController();
+    const onEvent = ({ call }) => call?.name === "mcp__web__hang" && setImmediate(() => pause.abort());
+    const script = [calls(["mcp__own__count", { text: "a b" }], ["mcp__web__count", "5"], ["mcp__web__hang", {}])];
+    const run = await play(script, { tools, onEvent, signal: pause.signal }).finally(() => close().then(toolbox.close));
+
+    assert.equal(run.status, "paused");
+    assert.deepEqual(
+      results(run).map(({ output }) => output),
+      [
+        "counted",
+        "The input of mcp__web__count must be an object.",
+        "The call was cancelled. It may have done some of its work.",
+      ],
+    );
+  });
+
   it("stops at each limit, and keeps what was done", async () => {
     const byTurns = await play([calls(edit("-", "*"))], { limits: { turns: 1 } });
     assert.deepEqual([byTurns.reason, byTurns.candidate.files], ["It reached its limit of turns, 1.", ["add.js"]]);
@@ -222,6 +259,7 @@ describe("the coding harness", () => {
       for (const [patch, reason] of [
         [patchOf("/", "+"), /does not apply/],
         [patchOf("-", "+") + added, /changes protected paths: Test\/more.js/],
+        [added.replace("Test", "node_modules"), /changes protected paths: node_modules\/more.js/],
         [rewriting, /test\/add.js was changed while/],
         ["x".repeat(2 ** 20 + 1), /is over 1048576 bytes/],
       ]) {
@@ -245,7 +283,7 @@ describe("the coding harness", () => {
 
   describe("resuming", () => {
     it("goes on after a crash at each kind of event, and repeats no call", async () => {
-      server.script.push(calls(sh("echo cut >> log")), calls(sh("echo once >> log"), edit("-", "+")), says());
+      server.script.unshift(calls(sh("echo cut >> log")), calls(sh("echo once >> log"), edit("-", "+")), says());
       const id = await startRun(db, repository, taskOf());
       const crashed = [];
       function onEvent({ type }) {
