@@ -270,6 +270,13 @@ describe("the console", () => {
       assert.ok(shown.includes(to) && shown.includes(data));
       assert.match(await overMcp("tender_mint", market.minting()), /^refused at safety: /);
 
+      await press(page, "Stop");
+      await press(dialog, "Stop everything instead");
+      await dialog.and(page.getByLabel("Stop the cell")).waitFor({ state: "detached" });
+      await press(dialog, "Send with wallet");
+      await dialog.waitFor({ state: "detached" });
+      assert.ok(outputOf(await market.invoke("safety_status")).restrictions.includes("fullStop"));
+
       await press(page, "Resume");
       await press(dialog, "Send with wallet");
       await page.getByRole("banner").getByText("Running").waitFor();

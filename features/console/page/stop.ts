@@ -1,7 +1,7 @@
 import { el } from "./dom.ts";
 import { shortened } from "./format.ts";
 import { build, refresh } from "./node.ts";
-import { aside, button, code, facts, sheet, tell } from "./parts.ts";
+import { button, code, facts, sheet, tell } from "./parts.ts";
 import { hasWallet, send } from "./wallet.ts";
 
 const ORDERS = {
@@ -37,8 +37,10 @@ export async function order(name: keyof typeof ORDERS, chainId: number): Promise
   if (transaction === undefined) throw new Error("There is nothing to send.");
 
   const { label, to, value, data } = transaction;
+  const command = `foga cell ${capability} --reason "${input.reason}"${flags}`;
   const body = [
     el("p", { class: "lead" }, effect),
+    !hasWallet() && el("p", {}, "Nothing is sent yet, and this browser has no wallet. Run ", code(command)),
     facts({
       "From the guardian": code(guardian),
       Calls: [code(label), " on ", code(to)],
@@ -46,7 +48,6 @@ export async function order(name: keyof typeof ORDERS, chainId: number): Promise
       Value: `${value} wei, and gas`,
       Data: code(data),
     }),
-    aside("In a terminal: ", code(`foga cell ${capability} --reason "…"${flags}`)),
   ];
 
   sheet(title, body, (close) => {
