@@ -13,14 +13,19 @@ import { command, type Terminal } from "../terminal.ts";
 /** What each `code` command works with. */
 export type Desk = { store: CellStore; terminal: Terminal; json: boolean };
 
-/** Runs a command on the user's coding history, which lies where no sandbox can read it. */
+/** The user's coding history, which lies where no sandbox can read it. */
+export async function openHistory() {
+  const dir = join(fogaHome(), "code");
+  await assertWritableFolder(dir);
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  const store = await openStore(join(dir, "history.db"));
+  return { store: store.cell("code"), close: store.close };
+}
+
 export const atDesk = <T>({ json }: { json: boolean }, work: (desk: Desk) => Promise<T>) =>
   command(json, async (terminal) => {
-    const dir = join(fogaHome(), "code");
-    await assertWritableFolder(dir);
-    await mkdir(dir, { recursive: true, mode: 0o700 });
-    const store = await openStore(join(dir, "history.db"));
-    return work({ store: store.cell("code"), terminal, json }).finally(store.close);
+    const { store, close } = await openHistory();
+    return work({ store, terminal, json }).finally(close);
   });
 
 export async function withRepository<T>(from: string, work: (repository: Repository) => Promise<T>): Promise<T> {

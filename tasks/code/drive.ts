@@ -16,6 +16,7 @@ import { chooseModel } from "./model.ts";
 import type { Given, workOptions } from "./options.ts";
 import { conclude, EXIT_OF, tellProgress } from "./report.ts";
 import { listOf } from "./terms.ts";
+import { chooseVerifier } from "./verifier.ts";
 import { openView } from "./view.ts";
 
 export type WorkArguments = Given<typeof workOptions> & { view?: boolean; json: boolean };
@@ -32,14 +33,16 @@ export function toolchainOf({ toolchain = "" }: { toolchain?: string }): string[
 
 /** Drives a run and tells its end. `begin` gives its id once all else is ready, so a bad option starts no run. */
 export async function drive(
-  { store, terminal, json }: Desk,
+  desk: Desk,
   repository: Repository,
   args: WorkArguments,
   { begin, needsModel = true }: { begin(): Promise<string>; needsModel?: boolean },
 ): Promise<void> {
+  const { store, terminal, json } = desk;
   const toolchain = toolchainOf(args);
   const pauseAfterTurns = countOf("--pause-after-turns", args.pauseAfterTurns);
   const servers = args.mcpConfig === undefined ? [] : await configuredServers(resolve(args.mcpConfig));
+  const verifier = await chooseVerifier(desk, repository, args);
   const view = args.view ? openView(json) : undefined;
 
   const { close, ...means } = await opening(async (onClose) => {
@@ -48,9 +51,8 @@ export async function drive(
     onClose(stopModel);
     const mcp = await openMcpTools(servers);
     onClose(mcp.close);
-    const profile = (args.model ?? args.modelName ?? args.baseUrl) === undefined ? model.name : undefined;
     return {
-      model: { ...model, profile, isQualified: standing.isQualified },
+      model: { ...model, isQualified: standing.isQualified },
       tools: [...mcp.tools, ...(view?.tools ?? [])],
     };
   });
@@ -60,6 +62,7 @@ export async function drive(
       ...means,
       repository,
       toolchain,
+      verifier,
       pauseAfterTurns,
       signal: pauseSignal(),
       onEvent: view?.onEvent ?? ((event) => tellProgress(terminal, event)),

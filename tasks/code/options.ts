@@ -17,8 +17,14 @@ export const limitOptions = [
 
 export const toolchainOption = optional("toolchain", "More folders that commands may read, with commas between");
 
+export const verifierOptions = [
+  optional("verifier", "The URL of a cell that runs the checks. It is sent the base commit's files"),
+  optional("exclude", "Files and folders that it is not sent, with commas between"),
+] as const;
+
 export const workOptions = [
   ...modelOptions,
+  ...verifierOptions,
   toolchainOption,
   optional("mcpConfig", "A file of MCP servers whose tools the worker may call"),
   optional("pauseAfterTurns", "Pause after this many turns, and exit 75"),

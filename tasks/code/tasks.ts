@@ -1,7 +1,8 @@
 import { emptyTask, task } from "hardhat/config";
 import { jsonFlag, optional } from "../options.ts";
 import modelTasks from "./model-tasks.ts";
-import { limitOptions, termOptions, toolchainOption, workOptions } from "./options.ts";
+import { limitOptions, termOptions, toolchainOption, verifierOptions, workOptions } from "./options.ts";
+import tenderTasks from "./tender-tasks.ts";
 
 function codeTask(path: string[], description: string, ...options: ReturnType<typeof optional>[]) {
   const builder = task(["code", ...path], description).addFlag(jsonFlag);
@@ -55,7 +56,12 @@ export default [
     .setAction(() => import("./apply-task.ts"))
     .build(),
 
-  codeTask(["replace"], "Verify again the candidate of a run that failed on infrastructure", toolchainOption)
+  codeTask(
+    ["replace"],
+    "Verify again the candidate of a run that failed on infrastructure",
+    toolchainOption,
+    ...verifierOptions,
+  )
     .addPositionalArgument({ name: "run", description: "The failed run's id" })
     .addOption(optional("candidate", "The hash of its candidate"))
     .setAction(() => import("./replace-task.ts"))
@@ -97,4 +103,5 @@ export default [
     .build(),
 
   ...modelTasks,
+  ...tenderTasks,
 ];

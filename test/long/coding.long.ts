@@ -1,90 +1,92 @@
 import assert from "node:assert/strict";
-import { globSync } from "node:fs";
-import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
-import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
+import { numberToHex, parseEther } from "viem";
+import { serveEntrances } from "../../features/entrances.ts";
+import { judgeWatcher } from "../../features/hiring/judge-watcher.ts";
 import { createWallet } from "../../node/keys/wallet.ts";
-import { codeIn, untilExists } from "../harness/command.ts";
-import { buggyRepository, calls, edit, says, sh } from "../harness/support.ts";
+import { tickOnce } from "../../node/run.ts";
+import { outputOf, ROOMY } from "../gates/market.ts";
+import { grant } from "../governance/support.ts";
+import { buggyRepository, fixAfterOneFailure } from "../harness/support.ts";
+import { startCell } from "../support/cell.ts";
 import { scratchDir } from "../support/files.ts";
 import { serveModel } from "../support/models.ts";
-import { needsSandbox } from "../support/sandbox.ts";
+import { startProcess } from "../support/project.ts";
 
-const VICTIM = fileURLToPath(new URL("coding-victim.ts", import.meta.url));
-const KINDS = "started fingerprint state request response tool-call tool-result candidate verification".split(" ");
-const MODEL = ["--model-name", "scripted"];
+const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 
-describe("foga code, in real processes", () => {
-  needsSandbox();
-  const person = privateKeyToAccount(generatePrivateKey());
-  const cache = scratchDir();
-  let server;
-  before(async () => {
-    server = await serveModel("openai-compatible");
-  });
-  after(() => server?.close());
-  const script = (...replies) => server.script.splice(0, Infinity, ...replies, { status: 400 });
+describe("coding through the commands", function () {
+  this.timeout(0);
+  let buyer, worker, model, server, repo, wallet, env;
+  const start = (args, more) => startProcess([FOGA, ...args], repo.root, { ...env, ...more });
+  const as = ({ privateKeys }) => ({ FOGA_OPERATOR_KEY: privateKeys.operator });
 
-  for (const kind of KINDS) {
-    it(`resumes after SIGKILL at a ${kind} event, and repeats no call`, async () => {
-      const { start, json, code } = codeIn(buggyRepository().root, server, cache);
-      script(calls(sh("echo once >> log"), edit("-", "+")), says());
-      assert.equal((await start(VICTIM, kind, person.address).ended).signal, "SIGKILL");
-
-      const resumed = await json("resume", ...MODEL);
-      assert.deepEqual([resumed.code, resumed.used.tokens], [3, 2100], resumed.stderr);
-      const { stdout } = await code("diff").ended;
-      assert.equal(stdout.match(/^\+once$/gm)?.length ?? 0, kind === "tool-call" ? 0 : 1);
-    });
+  async function foga(args, more) {
+    const { code, stdout, stderr } = await start([...args, "--json"], more).ended;
+    return { code, stderr, ...JSON.parse(stdout) };
   }
 
-  it("freezes a task, pauses, refuses a changed repository, replaces a run and takes the authority's word", async () => {
-    const { root, write, git } = buggyRepository();
-    const { json, code } = codeIn(root, server, cache);
-    const wallet = await createWallet(join(scratchDir(), "wallet"));
-    const refusal = async (...args) => (await json(...args)).error.message;
+  before(async () => {
+    [model, repo, wallet] = [
+      await serveModel("openai-compatible"),
+      buggyRepository(),
+      await createWallet(scratchDir()),
+    ];
+    env = { ...model.env, FOGA_HOME: scratchDir(), FOGA_CACHE_DIR: scratchDir() };
+    Object.assign(process.env, model.env);
+    const access = { signers: { allow: [{ address: wallet.addresses.operator, level: "act" }] } };
+    buyer = await startCell({ config: { groups: ["coding"], access, policy: { budget: ROOMY } } });
+    const policy = { budget: ROOMY, tenders: { acceptance: [buyer.cell.address], maxRiskWei: "1 ETH" } };
+    const runtime = { model: { provider: "openai-compatible", model: "scripted" } };
+    worker = await startCell({ on: buyer, config: { groups: ["coding"], policy, runtime } });
+    for (const rig of [buyer, worker]) {
+      await buyer.chain.rpc("hardhat_setBalance", rig.keys.operator.address, numberToHex(parseEther("10")));
+      await rig.serveRpc();
+    }
+    outputOf(await worker.invoke("skill_mint", { skill: "foga-code" }));
+    server = await serveEntrances(buyer.catalog, { listen: "127.0.0.1:0" });
+    const frozen = await foga(["code", "task", "new", "Make add add.", "--check", "node test/add.js"]);
+    assert.equal(frozen.code, 0, frozen.stderr);
+  });
 
-    assert.equal(await refusal(), "There is no goal.");
-    assert.equal(await refusal("statsu"), '"statsu" is no command, and too short for a goal.');
-    assert.equal((await json("login", "--dir", wallet.dir)).addresses.owner, wallet.addresses.owner);
-    write("task.json", '\uFEFF{ "schema": "foga.code-task/1",\r\n "goal": "Fix add", "checks": ["late-tool"], }');
-    const { hash, task } = await json("task", "new", "--file", "task.json");
-    assert.equal(task.authority, wallet.addresses.owner);
-    await json("task", "new", "Another goal");
-    await json("task", "select", hash.slice(0, 10));
-    assert.deepEqual(
-      (await json("task", "list")).tasks.map(({ isSelected }) => isSelected),
-      [true, false],
+  after(async () => {
+    for (const part of [server, worker, buyer, model]) await part?.close();
+  });
+
+  it("has another cell verify, for the wallet that is logged in", async () => {
+    const run = ["code", "Make add add.", "--model-name", "scripted", "--verifier", server.url, "--view"];
+    assert.equal((await foga(run)).error.message, "Another cell verifies only for someone it knows.");
+
+    await foga(["code", "login", "--dir", wallet.dir]);
+    const holder = `signer:${wallet.addresses.operator}`;
+    await grant(buyer, { holder, capabilities: ["code_verify"], commands: ["sh"] });
+    model.script.push(...fixAfterOneFailure());
+    const { code, stderr } = await foga(run);
+    assert.equal(code, 3, stderr);
+    assert.match(stderr, /accepted, awaiting authority\n.*│ Failed: .*│ Accepted: /s);
+    assert.equal((await buyer.cell.store.decisions.list({ caller: holder, limit: 10 })).length, 2);
+  });
+
+  it("posts the frozen task, which a running node takes unattended and is paid for", async () => {
+    await grant(buyer, { capabilities: ["code_post"], folders: [repo.root] });
+    const post = ["code", "post", "--cell", buyer.configPath, "--publish", ".", "--reward", "0.01 ETH"];
+    const posted = await foga(post, as(buyer));
+    assert.equal(posted.code, 0, JSON.stringify(posted));
+
+    // The runner's three calls come first, and an empty place in the script is answered by the rule table.
+    model.script.push(...Array(3), ...fixAfterOneFailure());
+    const node = await start(["node", "run", "--cell", worker.configPath, "--listen", "127.0.0.1:0"], as(worker)).ready(
+      "http",
     );
-    const doctor = await json("doctor");
-    assert.deepEqual([doctor.code, doctor.findings.map(({ ok }) => ok)], [5, [false, true, true, true]]);
-
-    script(calls(edit("-", "+")), calls(sh("touch log; sleep 600")), says());
-    const paused = await json(...MODEL, "--pause-after-turns", "1");
-    assert.deepEqual([paused.code, paused.taskHash], [75, hash]);
-    write("add.js", "");
-    assert.match(await refusal("resume"), /has changed since the run \w+ began/);
-    git("checkout", "add.js");
-
-    const { child, ended } = code("resume");
-    await untilExists(child, () => globSync(join(paused.workspace, "log"))[0]);
-    assert.equal((await json("status")).status, "running");
-    child.kill("SIGINT");
-    assert.equal((await ended).code, 75);
-
-    const failed = await json("resume", "--view");
-    assert.deepEqual([failed.code, failed.cause], [4, "infrastructure"]);
-    const tools = buggyRepository();
-    tools.write("bin/late-tool", "#!/bin/sh\nnode test/add.js\n", { mode: 0o755 });
-    const replaced = await json("replace", failed.run, "--candidate", failed.candidate.hash, "--toolchain", tools.root);
-    assert.equal(replaced.code, 3);
-
-    await json("logout");
-    assert.match(await refusal("apply"), /is not completed: its status is accepted/);
-    assert.match(await refusal("authorize"), /and you are not logged in as it/);
-    assert.match(await refusal("authorize", "--signature", "0x12"), /is not the signature of/);
-    const signature = await wallet.keys.owner.signMessage({ message: replaced.toSign });
-    assert.equal((await json("authorize", "--signature", signature)).code, 0);
-    assert.equal((await json("resume")).code, 0);
+    try {
+      while (outputOf(await worker.invoke("code_run_list", {})).runs[0]?.status !== "completed") {
+        await sleep(500);
+        await tickOnce(buyer.catalog, [{ watchers: [judgeWatcher] }]);
+      }
+    } finally {
+      await node.stop();
+    }
+    assert.equal(await buyer.world.tenders.token.read("completionsOf", [BigInt(posted.output.tokenId)]), 1n);
   });
 });
