@@ -14,6 +14,7 @@ import { identityFeature } from "./identity/feature.ts";
 import { livenessFeature } from "./liveness/feature.ts";
 import { marketFeature } from "./market/feature.ts";
 import { measurementFeature } from "./measurement/feature.ts";
+import { memoryFeature } from "./memory/feature.ts";
 import { offChainFeature } from "./offchain/feature.ts";
 import { peersFeature } from "./peers/feature.ts";
 import { recordsFeature } from "./records/feature.ts";
@@ -48,6 +49,7 @@ export const FEATURES: readonly Feature[] = [
   earningsFeature,
   x402Feature,
   peersFeature,
+  memoryFeature,
   measurementFeature,
   standingFeature,
   offChainFeature,

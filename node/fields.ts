@@ -1,6 +1,5 @@
 import { type Address, getAddress, type Hex, isAddress, parseUnits } from "viem";
 import { z } from "zod";
-import type { Json } from "../core/formats/json.ts";
 
 // The fields of inputs, outputs and the cell's file. Each is text on the wire, and its own type in our code.
 
@@ -66,26 +65,7 @@ export const hash = z.codec(
   },
 );
 
-const MAX_JSON_DEPTH = 32;
-
-function isPlainJson(value: unknown, depth: number): boolean {
-  if (typeof value === "string") return value.isWellFormed();
-  if (typeof value !== "object") return typeof value === "boolean" || Number.isFinite(value);
-  return depth > 0 && Object.entries(value ?? {}).every((entry) => entry.every((part) => isPlainJson(part, depth - 1)));
-}
-
-/** A caller's own document, such as a skill's input. */
-export const jsonObject = (maxBytes: number) =>
-  z
-    .record(z.string(), z.unknown())
-    .refine((value) => isPlainJson(value, MAX_JSON_DEPTH), {
-      error: `must be plain JSON with well-formed text, at most ${MAX_JSON_DEPTH} levels deep`,
-      abort: true,
-    })
-    .refine(
-      (value) => Buffer.byteLength(JSON.stringify(value)) <= maxBytes,
-      `must be at most ${maxBytes} bytes of JSON`,
-    ) as z.ZodType<Record<string, Json>>;
+export { jsonObject } from "../core/formats/json-object.ts";
 
 export const jobId = z
   .string()

@@ -15,6 +15,7 @@ export const GROUPS = {
   },
   standing: { about: "attest to others, and prove the cell's own standing", scope: ["standing", "issuer"] },
   measurement: { about: "make and check receipts of a period's work", scope: ["measurer"] },
+  memory: { about: "keep claims, evidence and contradictions, and trace them", scope: [] },
   peers: { about: "find, call and rate other agents", scope: ["rater"] },
   x402: { about: "sell skills and buy services, paying for each call", scope: [] },
   commands: { about: "run programs in a sandbox, in leased folders", scope: [] },

@@ -17,6 +17,7 @@ import joinTasks from "./join/tasks.ts";
 import keysTasks from "./keys/tasks.ts";
 import loopDTasks from "./loop-d/tasks.ts";
 import mcpTasks from "./mcp/tasks.ts";
+import memoryTasks from "./memory/tasks.ts";
 import nodeTasks from "./node/tasks.ts";
 import preflightTasks from "./preflight/tasks.ts";
 import quickstartTasks from "./quickstart/tasks.ts";
@@ -65,6 +66,7 @@ const plugin: HardhatPlugin = {
     ...auditTasks,
     ...documentsTasks,
     ...mcpTasks,
+    ...memoryTasks,
     ...preflightTasks,
   ],
 };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
+import { wordsIn } from "../../core/formats/words.ts";
 import type { Database } from "../../core/store/schema.ts";
 import { read } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -9,7 +10,7 @@ import { marketOf } from "../market/tables.ts";
 import { summaryOf, tenderSummary } from "../market/view.ts";
 import { requireSkillToken, skillTablesOf } from "../skills/projection.ts";
 import { type PeerTables, peersOf } from "./tables.ts";
-import { type Matches, meetingAll, skillTerm, withTerm, wordsIn } from "./terms.ts";
+import { type Matches, meetingAll, skillTerm, withTerm } from "./terms.ts";
 import { agentOf, agentsWith, agentView, reputationView, requireAgent } from "./view.ts";
 
 const MAX_QUERY_WORDS = 12;

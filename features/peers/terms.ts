@@ -1,4 +1,5 @@
 import type { SelectQueryBuilder } from "kysely";
+import { folded, wordsIn } from "../../core/formats/words.ts";
 import type { Database } from "../../core/store/schema.ts";
 import { type PeerTables, peersOf } from "./tables.ts";
 
@@ -8,39 +9,8 @@ type Kind = PeerTables["search_terms"]["kind"];
 export type Matches = SelectQueryBuilder<object, never, { id: number }>;
 
 const MAX_WORDS = 128;
-const WORD_LENGTH = 32;
 /** A condition with this many matches counts as a common one. */
 const COMMON = 256;
-
-let segmenter: Intl.Segmenter | undefined;
-
-function segmentsOf(run: string): string[] {
-  // Making one loads its dictionaries, which no start should wait for.
-  segmenter ??= new Intl.Segmenter("en", { granularity: "word" });
-  return [...segmenter.segment(run)].map(({ segment }) => segment);
-}
-
-const folded = (text: string) =>
-  text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
-
-/** Without case, accents or a plural's s. Scripts that have no spaces are cut into words too. */
-export function wordsIn(text: string): string[] {
-  const runs = folded(text).match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
-  const words = runs.flatMap((run) => (/^\w+$/.test(run) ? [run] : segmentsOf(run)));
-  return [
-    ...new Set(
-      words.map((word) =>
-        word
-          .replace(/(?<=..[^s])s$/, "")
-          .slice(0, WORD_LENGTH)
-          .toWellFormed(),
-      ),
-    ),
-  ];
-}
 
 /** A skill's whole name. No word has a colon, so none is taken for it. */
 export const skillTerm = (name: string) => `skill:${folded(name).replace(/\p{C}/gu, " ").trim()}`;

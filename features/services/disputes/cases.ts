@@ -159,7 +159,7 @@ export const caseProjection: Projection<Step> = {
 
   async apply(db, changes) {
     for (const { subject, detail } of changes) {
-      const next = after((await casesIn(rowsOf(db).where("case_id", "=", subject as Hex))).at(0), detail);
+      const next = after(await findCase(db, subject as Hex), detail);
       if (next === undefined) continue;
 
       const { caseId, callId, issueId, claimant, respondent, state } = next;
@@ -185,6 +185,8 @@ const rowsOf = (db: Database) => tableOf(db).selectFrom("service_cases").select(
 
 const casesIn = async (rows: ReturnType<typeof rowsOf>) =>
   (await rows.execute()).map(({ detail }) => decode<IndexedCase>(detail));
+
+export const findCase = async (db: Database, id: Hex) => (await casesIn(rowsOf(db).where("case_id", "=", id))).at(0);
 
 export const casesOver = (db: Database, callId: bigint) => casesIn(rowsOf(db).where("call_id", "=", Number(callId)));
 
