@@ -31,6 +31,10 @@ export async function readsOf(catalog: Catalog) {
     kya_check: [{ address }],
     job_status: [{ jobId: String(minted.jobId) }],
     operation_status: [{ operationId: String(minted.operations?.[0]?.operationId) }],
+    memory_status: [{ space: "cell" }],
+    memory_context: [{ space: "cell", query: "tender" }],
+    memory_contradictions: [{ space: "cell" }],
+    memory_search: [{ space: "cell", text: "tender" }],
     spec_read: [{ name: "policy" }],
   };
 

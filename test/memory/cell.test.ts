@@ -5,7 +5,7 @@ import { serveEntrances } from "../../features/entrances.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { RUNNER } from "../../node/runner/tools.ts";
 import { exportSpace, importSpace } from "../../tasks/memory/transfer.ts";
-import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
+import { assertRefusal, outputOf, ROOMY, SKILL } from "../gates/market.ts";
 import { call, connectHttp, MCP_CLIENTS } from "../protocols/support.ts";
 import { paidModel, situationIn, startWorkplace } from "../runner/support.ts";
 import { CALLERS } from "../support/cell.ts";
@@ -91,6 +91,16 @@ describe("a cell's memory", () => {
     const before = await ask("memory_status", { space: "cell" });
     await rig.cell.follower.rebuild();
     assert.deepEqual(await ask("memory_status", { space: "cell" }), before);
+  });
+
+  it("learns of a worker whose work it rejects", async () => {
+    const task = { skill: SKILL, packageHash: rig.packageHash, input: {} };
+    const { tokenId } = await ask("tender_post", { ...task, reward: "0.001 ETH", judgedBy: "person" });
+    await rig.rival.do(rig.token.call("submitFulfillment", [BigInt(tokenId), rig.packageHash, ""]));
+    await ask("submission_reject", { tokenId, submissionId: "1" });
+    const [{ subject, axis, value }] = (await ask("memory_context", { space: "cell", subjects: [rig.rival.address] }))
+      .items;
+    assert.deepEqual([subject, axis, value], [rig.rival.address.toLowerCase(), "delivery", "rejected"]);
   });
 
   for (const kind of ["pinned", "first-generation"]) {

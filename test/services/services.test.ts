@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { numberToHex, parseEther, parseGwei, zeroHash } from "viem";
 import { termsDocument } from "../../core/standards/disputes/service-calls.ts";
 import { serveEntrances } from "../../features/entrances.ts";
+import { recall } from "../../features/memory/experience.ts";
 import { readCourt } from "../../features/services/court.ts";
 import { servicesFeature } from "../../features/services/feature.ts";
 import { summaryOf, termsOf } from "../../features/services/orders.ts";
@@ -196,6 +197,8 @@ describe("service calls", () => {
     const { state, result, isEnacted } = await hear(callId, false);
     assert.deepEqual([state, result, isEnacted], ["Final", "Sustained", true]);
     assert.deepEqual([await held(client), (await totals(client)).refund], [before, `${PRICE}`]);
+    const [{ subject, axis, value }] = (await recall(client.cell, [provider.cell.address])).items;
+    assert.deepEqual([subject, axis, value], [provider.cell.address.toLowerCase(), "disputes", "lost"]);
 
     await client.reopen({ config: { policy: { budget: ROOMY } } });
     await ask(client, "group_open", { group: ["services"] });
