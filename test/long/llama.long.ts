@@ -6,7 +6,7 @@ import { scratchFoga } from "../support/foga.ts";
 
 // LLAMA_SERVER is the path of a real llama-server.
 describe("llama.cpp itself", () => {
-  it("is pinned and served, and does not qualify with meaningless weights", async function () {
+  it("is pinned and served, and does not qualify with a model that says nothing", async function () {
     const { LLAMA_SERVER } = process.env;
     if (!LLAMA_SERVER) this.skip();
     this.timeout(0);
@@ -20,8 +20,8 @@ describe("llama.cpp itself", () => {
 
     const tried = await code("qualify");
     assert.equal(tried.code, 3, tried.stderr);
-    // These words come from the server's own reply, so it took our key and our request.
-    for (const { detail } of JSON.parse(tried.stdout).results)
-      assert.match(detail, /Failed to parse|used up|Nothing was/);
+    // A run gets this far only if the server took our key and our tools, and we its reply.
+    const details = JSON.parse(tried.stdout).results.map(({ detail }) => detail);
+    assert.deepEqual(details, Array(4).fill("Nothing was changed outside the protected paths."));
   });
 });

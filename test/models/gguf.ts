@@ -10,7 +10,7 @@ const WRITERS = { u32, i32: u32, f32, text };
 const one = (type, value) => [u32(TYPES[type]), WRITERS[type](value)];
 const list = (type, values) => [u32(TYPES.list), u32(TYPES[type]), u64(values.length), ...values.map(WRITERS[type])];
 
-/** A one-layer model of meaningless weights that llama.cpp loads. Its words are bytes and letters. */
+/** A one-layer model that llama.cpp loads, and that ends every reply at once. Its words are bytes and letters. */
 export function tinyGguf() {
   const bytes = Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`);
   const letters = [..."▁abcdefghijklmnopqrstuvwxyz"];
@@ -43,12 +43,14 @@ export function tinyGguf() {
   const parts = [Buffer.from("GGUF"), u32(3), u64(shapes.length), u64(facts.length)];
   for (const [name, value] of facts) parts.push(text(name), ...value);
   let weights = 0;
+  let endRow;
   for (const [name, shape] of shapes) {
     parts.push(text(`${name}.weight`), u32(shape.length), ...shape.map(u64), u32(0), u64(weights * 4));
+    if (name === "output") endRow = weights + tokens.indexOf("</s>") * WIDTH;
     weights += shape.reduce((a, b) => a * b);
   }
   const head = Buffer.concat(parts);
-  const values = Float32Array.from({ length: weights }, (_, index) => Math.sin(index * index) / 10);
+  const values = new Float32Array(weights).fill(0.1).fill(10, endRow, endRow + WIDTH);
   const padded = Buffer.concat([head], Math.ceil(head.length / ALIGNMENT) * ALIGNMENT);
   return Buffer.concat([padded, Buffer.from(values.buffer)]);
 }
