@@ -56,8 +56,8 @@ const cardOf = (open: Open) =>
     table<Contradiction>(
       {
         About: ({ subject, reason }) => [el("p", { title: subject }, shortened(subject)), aside(reason)],
-        Earlier: (contradiction) => side(open, contradiction, 0),
-        Later: (contradiction) => side(open, contradiction, 1),
+        "One claim": (contradiction) => side(open, contradiction, 0),
+        "The other": (contradiction) => side(open, contradiction, 1),
       },
       open.contradictions,
       "Nothing in this space is in dispute.",

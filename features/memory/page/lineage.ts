@@ -36,13 +36,15 @@ function laidOut({ nodes, edges }: Lineage): Map<string, Box> {
   return boxes;
 }
 
-function drawBox(box: Box): SVGElement {
+function drawBox(box: Box, { edges }: Lineage): SVGElement {
   const { id, kind, status, text, x, y } = box;
   const lines = text.replace(/\s+/g, " ").match(/.{1,26}(?: |$)|.{1,26}/gu) ?? [];
   const shown = lines
     .slice(0, LINES)
     .map((line, row) => (row === LINES - 1 && lines.length > LINES ? `${line}…` : line));
-  const heading = kind === "atom" ? `source ${id}` : `${kind} ${id}, ${status}`;
+  // What was said is named for the part that it plays: source, support, outcome.
+  const part = COLUMNS[kind] === 0 ? edges.find(({ from }) => from === id)?.kind : kind;
+  const heading = kind === "atom" ? `${part} ${id}` : `${part} ${id}, ${status}`;
   return svg(
     "g",
     { transform: `translate(${x} ${y})`, "font-size": 12 },
@@ -82,6 +84,6 @@ export function lineagePicture(lineage: Lineage): SVGElement {
     },
     svg("marker", head, svg("path", { d: "M0 0L6 3L0 6z", fill: "context-stroke" })),
     arrows,
-    [...boxes.values()].map(drawBox),
+    [...boxes.values()].map((box) => drawBox(box, lineage)),
   );
 }
