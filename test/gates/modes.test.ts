@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { appendFileSync, readdirSync, readFileSync } from "node:fs";
+import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { signSeal } from "../../core/audit/seal.ts";
 import { Permit, permit } from "../../core/cell/permissions.ts";
 import { subjectOf } from "../../features/audit/record.ts";
-import { modesOf } from "../../node/capability.ts";
 import { CALLERS } from "../support/cell.ts";
+import { assertDry } from "./dry-runs.ts";
 import { outputOf, SKILL, startMarket } from "./market.ts";
 
 describe("simulating and building", () => {
@@ -117,23 +117,6 @@ describe("simulating and building", () => {
     },
   };
 
-  /** The chain, the cell's files, and all of the cell's rows but its decisions and the journal that repeats them. */
-  async function everything() {
-    const { db } = rig.cell.store;
-    const tables = (await db.introspection.getTables()).filter(
-      ({ name, columns }) =>
-        !["decisions", "journal"].includes(name) && columns.some((column) => column.name === "cell"),
-    );
-    const files = readdirSync(rig.dir, { recursive: true, withFileTypes: true })
-      .filter((entry) => entry.isFile() && !entry.name.includes(".sqlite"))
-      .map(({ parentPath, name }) => join(parentPath, name));
-    return {
-      block: await rig.chain.rpc("eth_blockNumber"),
-      files: files.map((path) => [path, readFileSync(path, "utf8")]),
-      rows: await Promise.all(tables.map(({ name }) => db.selectFrom(name).selectAll().execute())),
-    };
-  }
-
   it("are tried here for every write outside the groups (FF-36)", () => {
     const writes = rig.catalog.offersFor(CALLERS.admin, []).filter(({ modes }) => modes.length > 0);
     assert.deepEqual(writes.map(({ capability }) => capability.name).sort(), Object.keys(REQUESTS).sort());
@@ -143,17 +126,7 @@ describe("simulating and building", () => {
     it(`${name} leaves its decision and nothing else, and needs no key (NODE-6, FF-36)`, async () => {
       const input = await prepare();
       await rig.reopen({ keys: {} });
-      const [before, decided] = [await everything(), await rig.cell.store.decisions.count()];
-      const modes = modesOf(rig.catalog.find(name)).filter((mode) => mode !== "act");
-
-      const { txHash = "0x" } = outputOf(await rig.invoke(name, input, { mode: "simulate" }));
-      assert.equal(txHash, "0x");
-      if (modes.includes("build")) {
-        const { as, calls } = await rig.invoke(name, input, { mode: "build" });
-        await rig.chain.reader.call({ from: as, ...calls[0], value: BigInt(calls[0].value) });
-      }
-      assert.deepEqual(await everything(), before);
-      assert.equal(await rig.cell.store.decisions.count(), decided + modes.length);
+      await assertDry(rig, name, input);
       await rig.reopen();
     });
   }
