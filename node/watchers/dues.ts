@@ -1,6 +1,7 @@
 import { FogaError } from "../../core/errors.ts";
 import { attemptAt } from "../../core/store/attempts.ts";
 import type { Cell } from "../cell.ts";
+import { WATCHER } from "./supervisor.ts";
 import type { Tick, Watching } from "./watcher.ts";
 
 /** No budget limits what is due, so something else must stop a call that passes its dry run and then keeps failing. */
@@ -28,10 +29,12 @@ export function createPursuer({ cell, invoke }: Watching) {
     /** Whether it is done. */
     async pursue({ key, capability, input }: Due): Promise<boolean> {
       if (pausedUntil.has(key)) return false;
+      // Any caller can name a job, so only the watchers' own count.
+      let attempts = 0;
       const jobId = await attemptAt(
         jobs,
         key,
-        ({ id, status }) => status === "done" || id === `${key}:${MAX_ATTEMPTS}`,
+        ({ caller, status }) => caller === WATCHER.id && (status === "done" || ++attempts === MAX_ATTEMPTS),
       );
       const earlier = await jobs.find(jobId);
       if (earlier) return earlier.status === "done";

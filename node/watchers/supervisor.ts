@@ -7,7 +7,7 @@ import type { News } from "../follower/live-track.ts";
 import { logsOf } from "../follower/track.ts";
 import type { Watcher } from "./watcher.ts";
 
-const WATCHER: Caller = { id: "watcher", entrance: "watcher", level: "act", visibility: "operator" };
+export const WATCHER: Caller = { id: "watcher", entrance: "watcher", level: "act", visibility: "operator" };
 
 const IDLE_TURN_MS = 5000;
 const FIRST_RETRY_MS = 1000;
