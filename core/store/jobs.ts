@@ -114,6 +114,8 @@ export function jobsOf(db: Database, cell: string) {
 
     open: () => all(rows.where("status", "in", OPEN_JOB).orderBy("seq")),
 
+    failed: async (kind: string) => (await all(rows.where("status", "=", "failed"))).filter((job) => job.kind === kind),
+
     /** What each open job holds. */
     async reserves(): Promise<(Reserve & { id: string })[]> {
       const open = await rows.clearSelect().select(["id", "reserve"]).where("status", "in", OPEN_JOB).execute();

@@ -6,7 +6,8 @@ import type { Cell } from "../../node/cell.ts";
 import type { Effects } from "../../node/gate.ts";
 import { recurring } from "../../node/recurring.ts";
 import { findTender } from "../market/queries.ts";
-import { cededBy } from "../swarms/gate.ts";
+import { requireFairVote } from "../swarms/fairness.ts";
+import { ceding } from "../swarms/gate.ts";
 import { joinedRows, swarmsIn } from "../swarms/queries.ts";
 import { sent, sentBy, unsent } from "../tenders/common.ts";
 import { isOwn } from "../tenders/judging.ts";
@@ -50,8 +51,18 @@ export const ballotCast = write({
 /** New shares for a swarm that the cell leads are a promise like the first. */
 async function promiseIn(cell: Cell, issue: IndexedIssue, matter: Matter): Promise<Effects> {
   if (matter.kind !== "proposal" || matter.swarm.initiator !== cell.address || matter.swarm.tokenId === null) return {};
-  const [proposed, tender] = [await proposedIn(cell, issue), await findTender(cell.store, matter.swarm.tokenId)];
-  return tender && "shares" in proposed ? { ceded: await cededBy(cell, tender, proposed.shares ?? []) } : {};
+  const proposed = await proposedIn(cell, issue);
+  const shares = "shares" in proposed && proposed.shares;
+  if (!shares) throw new FogaError("A lead approves only a new charter whose shares can be read.");
+  await requireFairVote(
+    cell,
+    matter.swarm,
+    issue.bodies.flatMap(({ members }) => members),
+    shares,
+  );
+
+  const tender = await findTender(cell.store, matter.swarm.tokenId);
+  return tender ? ceding(cell, tender, shares) : {};
 }
 
 async function isOwnWork(cell: Cell, matter: Matter): Promise<boolean> {

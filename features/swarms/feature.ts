@@ -6,6 +6,7 @@ import { swarmSource } from "./payouts.ts";
 import { swarmProjection } from "./projection.ts";
 import { swarmPropose } from "./propose.ts";
 import { swarmInspect, swarmList } from "./reads.ts";
+import { swarmRecover } from "./recover.ts";
 import { swarmJoin, swarmLeave } from "./seats.ts";
 import { swarmClaim, swarmShare } from "./share.ts";
 import { swarmSubmit } from "./submit.ts";
@@ -16,7 +17,7 @@ import { auditWatcher, sharingWatcher } from "./watchers.ts";
 export const swarmsFeature: Feature = {
   capabilities: [
     ...inGroup("swarms", [swarmList, swarmInspect, swarmJoin, swarmLeave, swarmPropose]),
-    ...inGroup("swarm-leading", [swarmForm, swarmSubmit, swarmClaim, swarmShare]),
+    ...inGroup("swarm-leading", [swarmForm, swarmSubmit, swarmClaim, swarmShare, swarmRecover]),
   ],
   gates: [sharesGate],
   watchers: [sharingWatcher, auditWatcher],

@@ -14,7 +14,7 @@ import { openUntil } from "../market/tender.ts";
 import { requireTender } from "../market/view.ts";
 import { sent, sentBy, tokenId, unsent } from "../tenders/common.ts";
 import { findDelegate, HELD_BY_NOBODY, through, VOTING_RULE } from "./delegate.ts";
-import { cededBy } from "./gate.ts";
+import { ceding } from "./gate.ts";
 import { commitmentOf, MAX_MEMBERS, MAX_TERMS, type Share, sharesField, weight } from "./shares.ts";
 
 const MONTH = 30n * 86_400n;
@@ -91,7 +91,7 @@ export const swarmForm = write({
     const { address: delegateAddress, adapter } = delegate;
     const terms: Team = { tokenId: id, judgmentWindow, shares, terms: words, delegate: delegateAddress, adapter };
     const gas = GAS.swarm + GAS.member * BigInt(shares.length) + 600n * BigInt(words.length);
-    return { terms, effects: { gas, ceded: await cededBy(cell, tender, shares) } };
+    return { terms, effects: { gas, ...(await ceding(cell, tender, shares)) } };
   },
 
   *flow(team: Team, { by, key, cell }) {

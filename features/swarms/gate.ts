@@ -9,7 +9,7 @@ import { forNow, type Gate, Refusal } from "../../node/gate.ts";
 import { ownWork } from "../market/queries.ts";
 import type { IndexedTender } from "../market/tender.ts";
 import { swarmRows, swarmsIn, workOf } from "./queries.ts";
-import { type Share, shareOf } from "./shares.ts";
+import { divide, type Share, shareOf } from "./shares.ts";
 
 /** The part of a reward that the cell would earn for other members. `now` is the chain's time. */
 export type Ceded = { asset: Asset; amount: bigint; now: bigint };
@@ -24,10 +24,16 @@ const DAY = 86_400n;
 
 const othersPart = (cell: Address, reward: bigint, shares: readonly Share[]) => reward - shareOf(cell, reward, shares);
 
-export async function cededBy(cell: Cell, { terms }: Pick<IndexedTender, "terms">, shares: readonly Share[]) {
+/** The effects of promising these shares of a tender's reward. */
+export async function ceding(cell: Cell, { terms }: Pick<IndexedTender, "terms">, shares: readonly Share[]) {
   const [asset, { timestamp: now }] = await Promise.all([assetAt(cell, terms.asset), cell.follower.current()]);
-  if (asset) return { asset, now, amount: othersPart(cell.address, terms.rewardPerCompletion, shares) };
-  throw new Refusal("policy", `The tender pays in the token ${terms.asset}, which policy.tokens does not name.`);
+  if (!asset)
+    throw new Refusal("policy", `The tender pays in the token ${terms.asset}, which policy.tokens does not name.`);
+
+  const reward = terms.rewardPerCompletion;
+  const parts = divide(reward, shares).map(({ account, amount }) => `${inUnits(amount, asset)} to ${account}`);
+  const ceded: Ceded = { asset, now, amount: othersPart(cell.address, reward, shares) };
+  return { ceded, says: `Of the reward it promises ${parts.join(", ")}.` };
 }
 
 /**

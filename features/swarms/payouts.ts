@@ -1,5 +1,5 @@
 import { type Address, decodeFunctionData, erc20Abi, type Hex, toFunctionSelector } from "viem";
-import { min } from "../../core/amounts.ts";
+import { max, min, sum } from "../../core/amounts.ts";
 import { ETHER } from "../../core/cell/caps.ts";
 import { swarmAccountAt } from "../../core/standards/swarms/contracts.ts";
 import { atomically } from "../../core/store/store.ts";
@@ -7,7 +7,7 @@ import { isBuiltAs } from "../../core/world/code.ts";
 import type { Cell } from "../../node/cell.ts";
 import { book, type LedgerSource, ledgerOf, type NewEntry, unbook } from "../earnings/ledger.ts";
 import { positionOf, tenderSource } from "../earnings/tenders.ts";
-import { joinedRows, swarmsIn } from "./queries.ts";
+import { joinedRows, swarmsIn, workOf } from "./queries.ts";
 import { isPaid } from "./shares.ts";
 import type { IndexedSwarm } from "./tables.ts";
 
@@ -26,6 +26,14 @@ function paymentIn({ target, value, data, result }: Execution, token?: Address) 
   return { account, asset: target, amount: String(amount) };
 }
 
+/** The last block in which an ended swarm paid. Undefined while some of its reward may yet be recovered. */
+async function spentAt(cell: Cell, swarm: IndexedSwarm): Promise<bigint | undefined> {
+  const { asset, rewardPerCompletion: reward = 0n } = (await workOf(cell.store, swarm))?.tender.terms ?? {};
+  const payouts = await payoutsOf(cell, swarm);
+  if (sum(payouts.filter((paid) => paid.asset === asset).map(({ amount }) => amount)) < reward) return undefined;
+  return max(swarm.changedBlock, BigInt(payouts.at(-1)?.block ?? 0));
+}
+
 /**
  * Books all that a swarm's account has paid, each as its receiver's income. The index follows fixed addresses only, so
  * this keeps a cursor of its own, and reads again just the blocks that a reorganization could still change.
@@ -35,14 +43,16 @@ export async function bookPayouts(cell: Cell, swarm: IndexedSwarm, head: bigint)
   const { swarmId: subject, account, tokenId } = swarm;
   const cursor = `swarm-payouts:${subject}`;
   const fromBlock = (await store.facts.get<bigint>(cursor)) ?? swarm.formedBlock;
-  const toBlock = swarm.state === "DISSOLVED" ? swarm.changedBlock : head;
+  const toBlock = swarm.state === "DISSOLVED" ? ((await spentAt(cell, swarm)) ?? head) : head;
   if (account === null || fromBlock > toBlock) return;
 
   const entries: NewEntry[] = [];
   // Other code could tell of payments that it never made.
   if (await isBuiltAs(world.reader, account, "SwarmAccount")) {
     const { asset: token, skill = null } = (await tenderSource.about(cell, String(tokenId ?? -1n))) ?? {};
-    for (const log of await swarmAccountAt(world.reader, account).scan("Executed", { fromBlock, toBlock })) {
+    const paying = swarmAccountAt(world.reader, account);
+    const range = { fromBlock, toBlock };
+    for (const log of (await Promise.all([paying.scan("Executed", range), paying.scan("Recovered", range)])).flat()) {
       const paid = paymentIn(log.args, token);
       if (paid === undefined) continue;
       const at = Number((await world.reader.at(log.blockNumber).block()).timestamp) * 1000;
@@ -60,7 +70,9 @@ export async function bookPayouts(cell: Cell, swarm: IndexedSwarm, head: bigint)
 }
 
 export async function payoutsOf({ store }: Cell, { swarmId }: IndexedSwarm) {
-  const rows = ledgerOf(store.db).selectFrom("ledger").select(["account", "asset", "amount", "tx_hash as txHash"]);
+  const rows = ledgerOf(store.db)
+    .selectFrom("ledger")
+    .select(["account", "asset", "amount", "block", "tx_hash as txHash"]);
   const found = await rows
     .where((row) => row.and({ source: SOURCE, subject: swarmId }))
     .orderBy("position")

@@ -11,6 +11,7 @@ import { write } from "../../node/capability.ts";
 import { hash } from "../../node/fields.ts";
 import { recurring } from "../../node/recurring.ts";
 import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { requireFairVote } from "./fairness.ts";
 import { requireSwarm, seatsOf, swarmId, workOf } from "./queries.ts";
 import { commitmentOf, MAX_TERMS, sharesField } from "./shares.ts";
 
@@ -19,7 +20,7 @@ export const swarmPropose = write({
   title: "Propose new shares or terms",
   description:
     "Puts a change of the swarm's charter to its members, who each approve it with ballot_cast, this cell included. " +
-    "It is possible until the work is handed in.",
+    "It is possible from when all have joined until the work is handed in.",
   ercs: [8447, 8436],
   visibility: "caller",
   input: z.strictObject({
@@ -44,6 +45,7 @@ export const swarmPropose = write({
     }
 
     const { shares = swarm.charter.shares, terms: words = swarm.charter.terms ?? "" } = changes;
+    await requireFairVote(cell, swarm, roster, shares);
     const pack = await readCharter(world.swarms, id);
     const next = amendPack(pack, { charter: words, commitment: commitmentOf(shares, words) });
     const { charterHash, commitmentHash } = packHashes(next);

@@ -1,30 +1,54 @@
-import type { Address } from "viem";
+import type { Address, Hex } from "viem";
 import { z } from "zod";
-import { ETHER } from "../../core/cell/caps.ts";
-import { type Call, type Calls, transfer } from "../../core/chain/call.ts";
+import { throughAccount } from "../../core/cell/batch.ts";
+import type { Calls } from "../../core/chain/call.ts";
 import { unlessReverted } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flows/flow.ts";
-import { balanceIn, erc20At } from "../../core/tokens/token.ts";
+import { gasLimitOf } from "../../core/sender/dispatch.ts";
+import { balanceIn } from "../../core/tokens/token.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
-import { address, integer } from "../../node/fields.ts";
+import { address } from "../../node/fields.ts";
 import { forNow, Refusal } from "../../node/gate.ts";
 import { recurring } from "../../node/recurring.ts";
 import { deadlineOf } from "../market/tender.ts";
 import { sent, sentBy, unsent } from "../tenders/common.ts";
 import { delegateFor, through } from "./delegate.ts";
+import { GAS_OF_A_PAYMENT, type Part, parts, payment, tryPayments } from "./payments.ts";
 import { requireSwarm, swarmId, workOf } from "./queries.ts";
 import { endingCalls } from "./seats.ts";
-import { divide, isPaid } from "./shares.ts";
+import { divide } from "./shares.ts";
+import type { IndexedSwarm } from "./tables.ts";
 
-/** Enough to receive a payment. Sharing is beyond the budget, so a member must not be able to make it dear. */
-const GAS_OF_A_PAYMENT = 300_000n;
+const GAS_OF_AN_ENDING = 1_000_000n;
 
-const parts = z.array(z.object({ account: address, amount: integer }));
+type Sharing = {
+  ending: { swarmId: Hex; delegate: Address; state: IndexedSwarm["state"] };
+  account: Address;
+  submissionId: bigint;
+  asset: Address;
+  paid: Part[];
+};
 
-const payment = ({ world }: Cell, asset: Address, { account, amount }: z.output<typeof parts>[number]): Call =>
-  asset === ETHER ? transfer(account, amount) : erc20At(world.reader, asset).call("transfer", [account, amount]);
+function callsOf(cell: Cell, { ending, account, submissionId, asset, paid }: Sharing): Calls {
+  const payments = paid.map((part, index) => [
+    `pay${index}`,
+    through(cell, [ending.delegate, account], payment(cell, asset, part)),
+  ]);
+  const settle = cell.world.swarms.tenderAdapter.call("settle", [ending.swarmId, submissionId]);
+  return { ...Object.fromEntries(payments), ...endingCalls(cell, ending, settle) };
+}
+
+/** Whether the whole transaction passes its trial within its gas, and none like it has failed after one. */
+async function isLikelyToPass(cell: Cell, sharing: Sharing): Promise<boolean> {
+  const failed = await cell.store.jobs.failed("swarm_share");
+  if (failed.some(({ terms }) => (terms as Sharing).account === sharing.account)) return false;
+
+  const batch = throughAccount(cell.address, callsOf(cell, sharing));
+  const gas = await unlessReverted(gasLimitOf(cell.chain, cell.config.identity.operator, batch));
+  return gas !== null && gas <= GAS_OF_AN_ENDING + GAS_OF_A_PAYMENT * BigInt(sharing.paid.length);
+}
 
 export const swarmShare = write({
   name: "swarm_share",
@@ -39,7 +63,7 @@ export const swarmShare = write({
   output: z.object({
     asset: address.describe("Zero for ether."),
     paid: parts,
-    undelivered: parts.describe("Refused by the member or the token. The lead's owner can recover these."),
+    undelivered: parts.describe("Refused by the member or the token. The lead's owner pays these with swarm_recover."),
     ...sent,
   }),
   jobIdOf: recurring("swarm_share"),
@@ -48,7 +72,8 @@ export const swarmShare = write({
     const { reader, tenders } = cell.world;
     const swarm = await requireSwarm(cell, id);
     const delegate = await delegateFor(cell, swarm);
-    if (swarm.state === "DISSOLVED") throw new FogaError(`Swarm ${id} has ended.`);
+    if (swarm.state === "DISSOLVED")
+      throw new FogaError(`Swarm ${id} has ended.`, { next: "swarm_recover pays out what it still holds." });
     const work = await workOf(cell.store, swarm);
     if (!work?.shares) throw new FogaError("The swarm has no accepted or pending work, so there is nothing to share.");
 
@@ -65,34 +90,23 @@ export const swarmShare = write({
     if (credit > 0n) throw new Refusal("input", forNow("The reward waits as a credit. swarm_claim fetches it."));
 
     // One member who cannot be paid must not hold up the others.
-    const due = divide(held, shares).filter(({ amount }) => amount > 0n);
-    const trials = await Promise.all(
-      due.map((part) =>
-        unlessReverted(reader.call({ ...payment(cell, asset, part), from: account, gas: GAS_OF_A_PAYMENT })),
-      ),
-    );
-    const paid = due.filter((_, index) => isPaid(trials[index] ?? null));
-    const undelivered = due.filter((part) => !paid.includes(part));
+    const { sure, doubtful, refused } = await tryPayments(cell, account, asset, divide(held, shares));
+    const ending = { swarmId: id, delegate, state: swarm.state };
+    const toAll = { ending, account, submissionId: submission.id, asset, paid: [...sure, ...doubtful] };
+    const paysAll = doubtful.length === 0 || (await isLikelyToPass(cell, toAll));
+    const [paid, undelivered] = paysAll ? [toAll.paid, refused] : [sure, [...doubtful, ...refused]];
     if (paid.length === 0 && undelivered.length > 0) {
       throw new Refusal("input", forNow("The token refuses every payment from the swarm's account."));
     }
-    const ending = { swarmId: id, delegate, state: swarm.state };
-    return {
-      terms: { ending, account, submissionId: submission.id, asset, paid, undelivered },
-      effects: { isDue: true },
-    };
+    return { terms: { ...toAll, paid, undelivered }, effects: { isDue: true } };
   },
 
-  *flow({ ending, account, submissionId, asset, paid }, { by, cell }): Flow<void> {
-    const payments: Calls = Object.fromEntries(
-      paid.map((part, index) => [`pay${index}`, through(cell, [ending.delegate, account], payment(cell, asset, part))]),
-    );
-    const settle = cell.world.swarms.tenderAdapter.call("settle", [ending.swarmId, submissionId]);
-    yield { by, calls: { ...payments, ...endingCalls(cell, ending, settle) } };
+  *flow(sharing, { by, cell }): Flow<void> {
+    yield { by, calls: callsOf(cell, sharing) };
   },
 
-  async conclude({ asset, paid, undelivered, account }, done) {
-    if (undelivered.length > 0) done.cell.log.warn({ account }, "A share stays in the swarm's account, for the owner");
+  async conclude({ asset, paid, undelivered, ending: { swarmId: id } }, done) {
+    if (undelivered.length > 0) done.cell.log.warn({ swarmId: id }, "A share is unpaid, and waits for swarm_recover");
     return { asset, paid, undelivered, ...sentBy(done) };
   },
 

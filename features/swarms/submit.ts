@@ -12,7 +12,7 @@ import { sent, sentBy, unsent } from "../tenders/common.ts";
 import { deliveryOf, serve } from "../tenders/delivery.ts";
 import { taking } from "../tenders/take.ts";
 import { delegateFor, through } from "./delegate.ts";
-import { cededBy } from "./gate.ts";
+import { ceding } from "./gate.ts";
 import { requireSwarm, seatsOf, swarmId, workOf } from "./queries.ts";
 
 const MAX_ANSWER_LENGTH = 2 ** 20;
@@ -66,12 +66,12 @@ export const swarmSubmit = write({
     // The members' skills did the work, so the lead need not hold the task's. The other gates judge it as the cell's own.
     const { task: _, ...effects } = await taking(cell, tokenId);
     const submission = { answer, resultHash: resultHashOf(answer, cell.address), isLinked: false };
-    const ceded = await cededBy(cell, effects.tender, charter.shares);
+    const { ceded, says } = await ceding(cell, effects.tender, charter.shares);
     const delivery = await deliveryOf(cell, effects.tender, answer, account);
     const handed = { ...delivery, tokenId, resultHash: resultHashOf(answer, account) };
     return {
       terms: { ...handed, swarmId: id, account, delegate, ceded, isForming: state === "FORMING" },
-      effects: { ...effects, submission, ceded, hasSecret: true },
+      effects: { ...effects, submission, ceded, says, hasSecret: true },
     };
   },
 

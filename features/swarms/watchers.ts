@@ -43,8 +43,8 @@ async function dutyIn({ store, address }: Cell, swarm: IndexedSwarm, now: bigint
 }
 
 /**
- * Tells of each change to the cell's share and, when a swarm ends, compares what the cell got with that share. A lead
- * can amend alone what nobody else has joined yet and enact it later, and its operator's key can take all.
+ * Tells of each change to the cell's share and, when a swarm ends, compares what the cell got with that share. A lead's
+ * operator key, used outside its node, can take all.
  */
 export const auditWatcher: Watcher = {
   name: "swarm shares",

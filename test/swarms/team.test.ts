@@ -6,17 +6,22 @@ import { getAddress, numberToHex, zeroAddress, zeroHash } from "viem";
 import { sum } from "../../core/amounts.ts";
 import { cellActor } from "../../core/cell/actor.ts";
 import { transfer } from "../../core/chain/call.ts";
+import { runFlow } from "../../core/flows/flow.ts";
+import { amendment, propose } from "../../core/flows/swarm-proposals.ts";
+import { decisionAdapterAt } from "../../core/standards/swarms/contracts.ts";
 import { termId, WORKER } from "../../core/standards/swarms/identifiers.ts";
+import { amendPack } from "../../core/standards/swarms/pack.ts";
+import { readCharter } from "../../core/standards/swarms/swarm.ts";
 import { serveEntrances } from "../../features/entrances.ts";
 import { findDelegate, through } from "../../features/swarms/delegate.ts";
-import { divide, isPaid } from "../../features/swarms/shares.ts";
+import { commitmentOf, divide, isPaid } from "../../features/swarms/shares.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { toolsOf } from "../../node/runner/tools.ts";
 import { assertRefusal, ROOMY } from "../gates/market.ts";
 import { forkPoint } from "../runtime/support.ts";
 import { CALLERS } from "../support/cell.ts";
 import { send } from "../support/http.ts";
-import { ANSWER, APPEAL, ask, OWN_WRITES, REWARD, simulated, startTeam, VOTE, WINDOW } from "./team.ts";
+import { ANSWER, APPEAL, ask, REWARD, startTeam, untried, VOTE, WINDOW } from "./team.ts";
 
 describe("cells in a team", () => {
   let t;
@@ -205,7 +210,7 @@ describe("cells in a team", () => {
       await ask(lead, "swarm_share", { swarmId });
     });
 
-    it("pays the others when a token refuses one member, who is told", async () => {
+    it("pays the others when a token refuses one member, who is told, and later paid by the owner", async () => {
       const { swarmId, account } = await unjudged("3 USD");
       await t.minter.do(t.dollar.call("setBlocked", [ann.cell.address, true]));
       const { paid, undelivered } = await ask(lead, "swarm_share", { swarmId });
@@ -217,6 +222,76 @@ describe("cells in a team", () => {
       await t.tick(ann);
       const [{ got, due }] = await t.told(ann, "share-short", "swarmId", swarmId);
       assert.deepEqual([got, due], ["0", "2000000"]);
+
+      assertRefusal(await lead.invoke("swarm_recover", { swarmId }), "input", /cannot be paid/);
+      assertRefusal(await ann.invoke("swarm_recover", { swarmId }), "input", /^This cell did not lead/);
+      await t.minter.do(t.dollar.call("setBlocked", [ann.cell.address, false]));
+      assert.deepEqual((await ask(lead, "swarm_recover", { swarmId })).paid, undelivered);
+      for (const _ of ["first", "again"]) assert.equal(await incomeOf(ann, t.dollar.address), 2_000_000n);
+    });
+
+    it("pays the others when a member's contract passes its trial and then refuses, and the owner pays it later", async () => {
+      const ONLY_FROM_A_KEY = "0x3233146009575f5ffd5b00";
+      const member = t.chain.wallets[5];
+      const setCode = (code) => t.chain.rpc("hardhat_setCode", member.address, code);
+      async function rewarded() {
+        const tokenId = await t.post();
+        const { swarmId, account } = await ask(lead, "swarm_form", { tokenId, members: [{ account: member.address }] });
+        const { charterHash } = await inspect(swarmId);
+        await member.do(t.world.swarms.registry.call("applyToJoin", [swarmId, termId(WORKER), charterHash]));
+        await ask(lead, "swarm_submit", { swarmId, answer: ANSWER });
+        await t.skip(WINDOW + 1n);
+        await ask(lead, "swarm_claim", { swarmId });
+        return { swarmId, account };
+      }
+      const payees = ({ paid, undelivered }) => [paid, undelivered].map((each) => each.map(({ account }) => account));
+      const leftOut = [[lead.cell.address], [getAddress(member.address)]];
+      const [first, second] = [await rewarded(), await rewarded()];
+
+      await setCode(ONLY_FROM_A_KEY);
+      assert.deepEqual(payees(await ask(lead, "swarm_share", { swarmId: first.swarmId })), leftOut);
+
+      const ONLY_IN_AN_EVEN_BLOCK = "0x4360011615600957fe5b00";
+      await setCode(ONLY_IN_AN_EVEN_BLOCK);
+      await t.chain.rpc("hardhat_mine", numberToHex(2n - (BigInt(await t.chain.rpc("eth_blockNumber")) % 2n)));
+      assertRefusal(await lead.invoke("swarm_share", { swarmId: second.swarmId }), "execution", /./);
+      await t.chain.rpc("evm_mine");
+      assert.deepEqual(payees(await ask(lead, "swarm_share", { swarmId: second.swarmId })), leftOut);
+
+      await setCode("0x");
+      await ask(lead, "swarm_recover", { swarmId: first.swarmId, to: t.stranger.address });
+      assert.deepEqual(payees(await ask(lead, "swarm_recover", { swarmId: second.swarmId })), [leftOut[1], []]);
+      for (const { account } of [first, second]) assert.equal(await t.chain.reader.balance(account), 0n);
+    });
+
+    it("shares though a caller has given the watcher's job id to other work", async () => {
+      const { swarmId } = await unjudged();
+      const squatting = { judges: [t.person.address], jobId: `swarm-share:${swarmId}:1` };
+      assert.equal((await lead.invoke("council_form", squatting, { caller: CALLERS.agent })).ok, true);
+      await t.tick(lead);
+      assert.equal((await inspect(swarmId)).state, "DISSOLVED");
+    });
+
+    it("lets no caller of the lead change the shares over a member's head, or give one to a stranger", async () => {
+      const tokenId = await t.post();
+      const { swarmId } = await ask(lead, "swarm_form", { tokenId, members: [{ account: ann.cell.address }] });
+      const proposing = (account) => lead.invoke("swarm_propose", { swarmId, shares: [{ account }] });
+      const unheard = new RegExp(`^${ann.cell.address} would have no say`);
+      assertRefusal(await proposing(lead.cell.address), "input", unheard);
+
+      // Anyone can open a proposal without the node.
+      const { swarms, reader } = t.world;
+      const adapter = decisionAdapterAt(reader, (await findDelegate(lead.cell)).adapter);
+      const opened = (proposal) =>
+        runFlow("aside", propose(t.stranger.actor, adapter, { ...proposal, roster: [lead.cell.address] }));
+      const commitment = commitmentOf([{ account: lead.cell.address, weight: 1 }], "");
+      const greedy = amendment(swarms, swarmId, amendPack(await readCharter(swarms, swarmId), { commitment }));
+      const { issueId } = await opened(greedy);
+      await t.join(ann, swarmId);
+      assertRefusal(await lead.invoke("ballot_cast", { issueId, approve: true }), "input", unheard);
+      assertRefusal(await proposing(t.stranger.address), "input", /is no member of the swarm/);
+      await ask(lead, "ballot_cast", { issueId, approve: false });
+      await ask(lead, "swarm_leave", { swarmId });
     });
 
     it("shows its members what the lead's operator key paid outside the charter", async () => {
@@ -364,8 +439,8 @@ describe("cells in a team", () => {
   });
 
   describe("every write above", () => {
-    it("was simulated first, which left no transaction and no job (FF-36)", () => {
-      assert.deepEqual([...simulated].sort(), OWN_WRITES.toSorted());
+    it("was simulated and built first, which left only decisions (FF-36)", () => {
+      assert.deepEqual([...untried], []);
     });
   });
 });

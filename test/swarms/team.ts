@@ -3,7 +3,8 @@ import { numberToHex, parseEther, zeroHash } from "viem";
 import { decisionsFeature } from "../../features/decisions/feature.ts";
 import { swarmsFeature } from "../../features/swarms/feature.ts";
 import { tickOnce } from "../../node/run.ts";
-import { outputOf, ROOMY } from "../gates/market.ts";
+import { dryFirst } from "../gates/dry-runs.ts";
+import { ROOMY } from "../gates/market.ts";
 import { journaled } from "../runtime/support.ts";
 import { startCell } from "../support/cell.ts";
 
@@ -13,26 +14,7 @@ export const APPEAL = 600n;
 export const WINDOW = 86_400n;
 export const ANSWER = '{"report":"done together"}';
 
-export const OWN_WRITES = [swarmsFeature, decisionsFeature]
-  .flatMap(({ capabilities }) => capabilities)
-  .flatMap(({ name, action }) => (action === "read" ? [] : name));
-
-/** The writes that have been simulated, and left the chain and the jobs as they were. */
-export const simulated = new Set();
-
-/** A call that must succeed. The first of each of our writes is simulated before it. */
-export async function ask(rig, name, input) {
-  if (OWN_WRITES.includes(name) && !simulated.has(name)) {
-    const { store } = rig.cell;
-    const traces = () =>
-      Promise.all([rig.chain.rpc("eth_blockNumber"), store.db.selectFrom("jobs").selectAll().execute()]);
-    const before = await traces();
-    assert.equal(outputOf(await rig.invoke(name, input, { mode: "simulate" })).txHash, "0x");
-    assert.deepEqual(await traces(), before);
-    simulated.add(name);
-  }
-  return outputOf(await rig.invoke(name, input));
-}
+export const { ask, untried } = dryFirst(swarmsFeature, decisionsFeature);
 
 /** A buyer, a lead and two members. The council has `ann`, `judge` and a person, and needs two of them. */
 export async function startTeam() {
