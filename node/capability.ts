@@ -74,11 +74,16 @@ export type Write<
   signer: Role;
   /** It only keeps holds and leases, so it needs no key, and no stop, judge or ended lease is in its way. */
   isGovernance?: true;
+  /** Its calls are worth nothing without what `conclude` does, so it has no build mode. */
+  isUnbuildable?: true;
   /** The level that an act needs, where its input carries the authority. */
   level?: Level;
 
   /** The job's id when the caller gives none. By default it follows from the input, so a repeat does nothing more. */
   jobIdOf?(input: z.output<Input>, context: Context): Promise<string>;
+
+  /** The hosts that `plan` itself speaks to, as for a price. The gates are asked about them before it does. */
+  hostsOf?(input: z.output<Input>, context: Context): Promise<string[]>;
 
   /** Reads what it needs and changes nothing. It may throw a `Refusal`; any other `FogaError` refuses at `input`. */
   plan(input: z.output<Input>, context: Context): Promise<{ terms: Terms; effects: Effects }>;
@@ -119,5 +124,5 @@ export function write<Input extends z.ZodObject, Output extends z.ZodType, Terms
 
 export function modesOf(capability: Capability): Mode[] {
   if (capability.action === "read") return [];
-  return capability.flow ? ["simulate", "build", "act"] : ["simulate", "act"];
+  return capability.flow && !capability.isUnbuildable ? ["simulate", "build", "act"] : ["simulate", "act"];
 }

@@ -25,9 +25,9 @@ export async function proposalOf(
   const effects = isOwn ? declared : {};
   const spends = spendsOf(effects);
 
-  const { commands = [], tools = [], isOutsideRun = false } = effects;
+  const { hosts = [], commands = [], tools = [], isOutsideRun = false } = effects;
   const leavesNode =
-    stage !== undefined || isOutsideRun || [entriesOf(spends), commands, tools].some(({ length }) => length > 0);
+    stage !== undefined || isOutsideRun || [entriesOf(spends), hosts, commands, tools].some(({ length }) => length > 0);
   const unleased = {
     ...asked,
     ...(isOwn ? await feesOf(asked.capability, effects, rehearsal) : NO_FEES),
