@@ -7,24 +7,20 @@ import type { Flow } from "../../core/flows/flow.ts";
 import { Undecided } from "../../core/sender/job.ts";
 import { inUnits } from "../../core/tokens/amounts.ts";
 import { type Asset, money, paying, resolveMoney } from "../../node/assets.ts";
-import { type Context, write } from "../../node/capability.ts";
+import { write } from "../../node/capability.ts";
+import type { Cell } from "../../node/cell.ts";
 import { address, integer } from "../../node/fields.ts";
-import { Refusal } from "../../node/gate.ts";
 import { earliestBlock, type Purchase, paymentId, timeNow } from "./payments.ts";
 import { present } from "./present.ts";
-import { hostOf, quoteSchema, type ServiceRequest, serviceRequest } from "./quote.ts";
+import { hostOf, offersFor, type ServiceRequest, serviceRequest } from "./quote.ts";
 import { signingOf } from "./signing.ts";
 
 /** A payment is valid for as long as its seller asks, up to a limit, and for the time that its registration may take. */
 const MAX_TIMEOUT_SECONDS = 600;
 const REGISTRATION_SECONDS = 120;
 
-async function cheapestOffer(request: ServiceRequest, asset: Asset, { catalog, caller, cell }: Context) {
-  const answer = await catalog.invoke("x402_quote", request, caller);
-  if (!answer.ok) throw new Refusal(answer.gate, { reason: answer.reason, isPassing: answer.passing === true });
-
-  const { offers } = z.object({ output: quoteSchema }).parse(answer).output;
-  const [cheapest] = offers
+async function cheapestOffer(cell: Cell, request: ServiceRequest, asset: Asset) {
+  const [cheapest] = (await offersFor(cell, request))
     .filter((offer) => offer.asset === asset.address)
     .sort((a, b) => Number(a.amount - b.amount));
   if (cheapest) return cheapest;
@@ -52,9 +48,10 @@ export const x402Buy = write({
     encoding: z.enum(["utf8", "base64"]),
     body: z.string(),
   }),
+  isUnbuildable: true,
+  hostsOf: async (request) => [hostOf(request)],
 
-  async plan({ url, body, maxPrice }, context) {
-    const { cell } = context;
+  async plan({ url, body, maxPrice }, { cell }) {
     const { asset, amount: most } = await resolveMoney(cell, maxPrice);
     const { form, isAllowed } = await signingOf(cell, asset);
     if (!isAllowed) {
@@ -64,7 +61,7 @@ export const x402Buy = write({
     }
 
     const request = { url, ...(body && { body }) };
-    const { amount, payTo, maxTimeoutSeconds, echo } = await cheapestOffer(request, asset, context);
+    const { amount, payTo, maxTimeoutSeconds, echo } = await cheapestOffer(cell, request, asset);
     const price = inUnits(amount, asset);
     if (amount > most)
       throw new FogaError(`${hostOf(request)} asks ${price}, and maxPrice is ${inUnits(most, asset)}.`);

@@ -1,6 +1,6 @@
 import { EndpointError } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
-import { type Json, keccakJcs } from "../../core/formats/json.ts";
+import { type Json, keccakJcs, keccakText } from "../../core/formats/json.ts";
 import { checkInput } from "../../core/sandbox/run.ts";
 import { Rejection } from "../../node/access/rejection.ts";
 import { resolveMoney } from "../../node/assets.ts";
@@ -33,13 +33,13 @@ const VALIDITY_SECONDS = { least: 30n, most: 3600n };
 
 const skillInput = jsonObject(2 ** 20);
 
-type Order = { skill: string; input: Json; key: string | null; resource: string };
+type Order = { skill: string; input: Json; key: string | null; resource: string; client: string };
 
 /** Answers a request at `/x402/<skill>`: with the price, or with a run that has been paid for. */
 export async function answerAtCounter(catalog: Catalog, request: Request, call: MountedCall): Promise<Response> {
   const { cell } = catalog;
   const deadline = Date.now() + call.patienceMs;
-  const order = orderIn(cell, request, call.body);
+  const order = orderIn(cell, request, call);
   const told = (reason: string) => forCaller(reason, { cell, caller: call.caller });
   /** Makes our own errors a refusal with this status. */
   const refusing = (status: 400 | 503) => (error: unknown) => {
@@ -76,7 +76,7 @@ export async function answerAtCounter(catalog: Catalog, request: Request, call: 
 const isVerdict = (error: unknown): error is FogaError =>
   error instanceof FogaError && !(error instanceof EndpointError || error instanceof Rejection);
 
-function orderIn({ config }: Cell, { url, method, headers }: Request, body: unknown): Order {
+function orderIn({ config }: Cell, { url, method, headers }: Request, { body, client }: MountedCall): Order {
   if (method === "DELETE") throw new Rejection(405, "POST the skill's input.", { allow: "GET, POST" });
   const { data: input, error } = skillInput.safeParse(body ?? {});
   if (error) throw new Rejection(400, `The body must be the skill's input (${describeIssues(error)}).`);
@@ -84,7 +84,7 @@ function orderIn({ config }: Cell, { url, method, headers }: Request, body: unkn
   const { origin, pathname } = new URL(url);
   const skill = pathname.slice(pathOf("").length);
   const resource = (publicBase(config.runtime.http) ?? origin) + pathOf(skill);
-  return { skill, input, resource, key: headers.get("idempotency-key") };
+  return { skill, input, resource, client, key: headers.get("idempotency-key") };
 }
 
 async function priceOf(cell: Cell, skill: string) {
@@ -124,6 +124,7 @@ async function takePayment(cell: Cell, order: Order, header: string): Promise<{ 
     skill,
     request,
     resource,
+    client: keccakText(id + order.client),
     fromBlock: earliestBlock(chain),
   };
   if (known === undefined) await checkPayment(cell, presented, given, now);
@@ -133,6 +134,7 @@ async function takePayment(cell: Cell, order: Order, header: string): Promise<{ 
   if (sale.request !== request || (sale.id === id && sale.signature !== signature)) {
     throw new FogaError("This payment was made for another request.");
   }
+  if (known && key === null) requireBuyer(known, given, now);
 
   if (await review(cell, sale)) return { sale, isPaid: true };
   if (known?.outcome !== "failed" && (await chain.now()) < sale.authorization.validBefore)
@@ -140,6 +142,16 @@ async function takePayment(cell: Cell, order: Order, header: string): Promise<{ 
   await amendPayment(store, sale.id, { outcome: "failed" });
   if (sale.id !== id) return takePayment(cell, order, header);
   throw new FogaError("This payment came to nothing, and was not collected. Sign a new one.");
+}
+
+/** A collected payment is public. Without a key, only its place and its time tell its buyer from a reader of the chain. */
+function requireBuyer(known: Sale & { outcome: string | null }, { client }: Sale, now: bigint): void {
+  const isStale = known.outcome === "answered" && now >= known.authorization.validBefore;
+  if (known.client === client && !isStale) return;
+  throw new Rejection(
+    409,
+    "This payment has been used. Without an Idempotency-Key it can be repeated only from the same address, while it is valid.",
+  );
 }
 
 async function checkPayment(cell: Cell, { accepted }: Presented, sale: Sale, now: bigint): Promise<void> {

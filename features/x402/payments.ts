@@ -18,7 +18,15 @@ export type Authorization = {
 
 type Common = { id: string; asset: Address; authorization: Authorization; fromBlock: bigint };
 
-export type Sale = Common & { side: "sale"; skill: string; signature: Hex; request: Hex; resource: string };
+export type Sale = Common & {
+  side: "sale";
+  skill: string;
+  signature: Hex;
+  request: Hex;
+  resource: string;
+  /** The hash of where its buyer asked from. */
+  client: Hex;
+};
 export type Purchase = Common & { side: "purchase"; job: string };
 export type Payment = Sale | Purchase;
 

@@ -33,7 +33,7 @@ export const ask = ({ fetcher }: Cell, { url, body }: ServiceRequest, headers: R
     ...(body && { method: "POST", body: JSON.stringify(body) }),
   });
 
-export const quoteSchema = z.object({
+const quoteSchema = z.object({
   offers: z
     .array(
       z.object({
@@ -48,6 +48,21 @@ export const quoteSchema = z.object({
     .describe("Only those that a cell on this chain can take"),
 });
 
+/** Sends the request without a payment, and gives the offers that a cell on this chain can take. */
+export async function offersFor(cell: Cell, request: ServiceRequest) {
+  const { offersIn, REQUIRED, readDemand } = await import("./wire.ts");
+  const response = await ask(cell, request);
+  const header = response.headers.get(REQUIRED);
+  if (response.status !== 402) throw new FogaError(`${await refusalIn(request, response)} It asks for no payment.`);
+  await response.body?.cancel();
+  if (header === null) throw new FogaError(`${hostOf(request)} wants a payment, but not by version 2 of x402.`);
+
+  return Array.fromAsync(offersIn(readDemand(header), cell.chain), async (offer) => {
+    const asset = await assetAt(cell, offer.asset);
+    return { ...offer, price: asset ? inUnits(offer.amount, asset) : null };
+  });
+}
+
 /** An act and not a read, since the request leaves this machine and so must pass the gates. */
 export const x402Quote = write({
   name: "x402_quote",
@@ -61,23 +76,12 @@ export const x402Quote = write({
   output: quoteSchema,
   jobIdOf: async () => `x402_quote:${randomUUID()}`,
 
-  plan: async ({ url, body }) => ({ terms: { url, body }, effects: { hosts: [hostOf({ url })] } }),
-
-  async conclude(request, { cell }) {
-    const { offersIn, REQUIRED, readDemand } = await import("./wire.ts");
-    const response = await ask(cell, request);
-    const header = response.headers.get(REQUIRED);
-    if (response.status !== 402) throw new FogaError(`${await refusalIn(request, response)} It asks for no payment.`);
-    await response.body?.cancel();
-    if (header === null) throw new FogaError(`${hostOf(request)} wants a payment, but not by version 2 of x402.`);
-
-    const offers = await Array.fromAsync(offersIn(readDemand(header), cell.chain), async (offer) => {
-      const asset = await assetAt(cell, offer.asset);
-      return { ...offer, price: asset ? inUnits(offer.amount, asset) : null };
-    });
-    return { offers };
+  async plan({ url, body }) {
+    const rollback = body ? undefined : "Nothing, since it only reads.";
+    return { terms: { url, body }, effects: { hosts: [hostOf({ url })], rollback } };
   },
 
+  conclude: async (request, { cell }) => ({ offers: await offersFor(cell, request) }),
   preview: () => ({ offers: [] }),
 });
 

@@ -15,13 +15,15 @@ import { FEATURES } from "../../features/index.ts";
 import { countRuns } from "../../features/skills/runs.ts";
 import { admitSale } from "../../features/x402/admission.ts";
 import { paymentWatcher } from "../../features/x402/books.ts";
-import { paymentRows } from "../../features/x402/payments.ts";
+import { paymentRows, timeNow } from "../../features/x402/payments.ts";
 import { formOf, transferOf } from "../../features/x402/token.ts";
 import { readPayment } from "../../features/x402/wire.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
 import { cellConfigSchema } from "../../node/config.ts";
 import { template } from "../../tasks/skill/templates.ts";
+import { assertDry } from "../gates/dry-runs.ts";
 import { assertRefusal, outputOf, ROOMY, until } from "../gates/market.ts";
+import { grant, rule } from "../governance/support.ts";
 import { CALLERS, startCell } from "../support/cell.ts";
 import { assertReverts } from "../support/chain.ts";
 import { scratchFoga } from "../support/foga.ts";
@@ -349,6 +351,21 @@ describe("paying for each call, by x402", () => {
       await rig.cell.store.db.deleteFrom("x402_payments").where("id", "like", "crowd:%").execute();
     });
 
+    it("gives an answer to nobody who has only read its payment off the chain", async () => {
+      const from = (address, { headers }, more) => post("mine", { ...headers, ...more, "x-forwarded-for": address });
+      const { sign } = await newBuyer();
+      const brief = { validBefore: (await timeNow(rig.cell.chain)) + 200n };
+      const [plain, keyed, key] = [await sign(brief), await sign(brief), { "idempotency-key": "k-2" }];
+      await reportOf(await from("192.0.2.1", plain));
+      await reportOf(await from("192.0.2.1", keyed, key));
+
+      assert.equal((await from("192.0.2.2", plain)).status, 409);
+      await reportOf(await from("192.0.2.1", plain));
+      await rig.chain.mineAt(keyed.message.validBefore);
+      assert.equal((await from("192.0.2.1", plain)).status, 409);
+      await reportOf(await from("192.0.2.2", keyed, key));
+    });
+
     it("refuses a price of nothing, or in a token that the file does not name", () => {
       const { policy } = cellConfigSchema.shape;
       const tokens = { USDC: { address: usdc.address } };
@@ -371,12 +388,14 @@ describe("paying for each call, by x402", () => {
       assert.deepEqual([offers[0].price, offers[0].payTo], ["0.05 USDC", merchant.address]);
 
       assertRefusal(await buy("/weather"), "input", /foga cell x402_allow --token USDC/);
+      await assertDry(rig, "x402_allow", { token: "usdc" });
       outputOf(await rig.invoke("x402_allow", { token: "usdc" }));
       assertRefusal(await buy("/weather"), "budget", /token_open --token USDC/, { passing: true });
       outputOf(await rig.invoke("token_open", { token: "USDC" }));
     });
 
     it("buys from a stock server, books it, and pays nothing for a repeat", async () => {
+      await assertDry(rig, "x402_buy", { url: `${shop.url}/weather`, maxPrice: "0.05 USDC" });
       const bought = outputOf(await buy("/weather"));
       assert.deepEqual([bought.body, bought.price], ['{"sky":"clear"}', "0.05 USDC"]);
       assert.equal((await rig.chain.reader.receipt(bought.paidIn)).status, "success");
@@ -412,6 +431,20 @@ describe("paying for each call, by x402", () => {
       assert.equal(shop.payments.length, 1);
     });
 
+    it("asks no host outside its lease for a price, and buys once a person has approved", async () => {
+      const caller = { ...CALLERS.agent, visibility: "operator" };
+      await grant(rig, { holder: caller.id, hosts: ["127.0.0.1"], witness: "human" });
+      const elsewhere = { url: `${shop.url.replace("127.0.0.1", "localhost")}/weather` };
+      assertRefusal(await buy("", elsewhere, { caller }), "lease", /does not cover the host localhost/);
+
+      const before = await held(merchant.address);
+      const { gate, holdId, jobId } = await buy("/weather", { jobId: "held" }, { caller });
+      assert.deepEqual([gate, jobId, await held(merchant.address)], ["held", "held", before]);
+      outputOf(await rule(rig, "approve", { holdId }));
+      assert.equal(outputOf(await buy("/weather", { jobId }, { caller })).body, '{"sky":"clear"}');
+      assert.equal(await held(merchant.address), before + PRICE);
+    });
+
     it("buys from the command line", async () => {
       await rig.serveRpc();
       const args = ["cell", "x402_buy", "--cell", rig.configPath, "--url", `${shop.url}/echo`, "--body", '{"a":1}'];
@@ -435,7 +468,7 @@ describe("paying for each call, by x402", () => {
         /asks 0.05 USDC, and maxPrice is 0.049/,
       );
       assertRefusal(await buy("/elsewhere"), "input", /takes no ERC-3009 payment in USDC on chain 31337/);
-      assertRefusal(await buy("/free"), "execution", /answered 200: "gratis". It asks for no payment/);
+      assertRefusal(await buy("/free"), "input", /answered 200: "gratis". It asks for no payment/);
       assertRefusal(await buy("/weather", { maxPrice: "1 ETH" }), "input", /cannot move ether/);
       assertRefusal(await buy("/echo", {}, { caller: CALLERS.agent }), "permission", /operator visibility/);
       assert.equal(await sentByOperator(), sent);
@@ -481,6 +514,7 @@ describe("paying for each call, by x402", () => {
     it("keeps to the token's daily budget, and stops when the owner forbids it", async () => {
       await restart({ policy: { tokens: { USDC: { dailyValue: "0.2" } } } });
       assertRefusal(await buy("/weather", { jobId: "more" }), "budget", /dailyValue allows in 24/, { passing: true });
+      await assertDry(rig, "x402_forbid", { token: "USDC" });
       outputOf(await rig.invoke("x402_forbid", { token: "USDC" }));
       assertRefusal(await buy("/weather", { jobId: "more" }), "input", /does not let the operator pay/);
     });

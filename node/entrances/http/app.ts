@@ -101,7 +101,8 @@ function mounted(mount: Mount, admit: Admit, patienceMs: number): Handler<Env> {
     const request = new Request(url, { method, headers, signal });
     for (const name of ["authorization", "proxy-authorization", "cookie"]) request.headers.delete(name);
 
-    const response = await mount.handle(request, { caller: admitted.caller, body: admitted.body, patienceMs });
+    const { caller, body } = admitted;
+    const response = await mount.handle(request, { caller, client: exchange.var.client, body, patienceMs });
     response.headers.set("cache-control", "no-store");
     return response;
   };
