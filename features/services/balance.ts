@@ -11,6 +11,7 @@ import { recurring } from "../../node/recurring.ts";
 import { sent, sentBy, unsent } from "../tenders/common.ts";
 import { callId, callsOf, heldUntil, type IndexedCall, requireCall } from "./calls.ts";
 import { findOrder, type Order, saveOrder } from "./orders.ts";
+import { collect } from "./provider.ts";
 
 // An open call never lapses, its provider can charge any balance that the client has, and the account's caps do not
 // reach into the escrow. So the cell keeps nothing there but the prices of the calls that it is waiting for.
@@ -103,7 +104,12 @@ export const serviceWithdraw = write({
   },
 
   async conclude({ withdrawn, given }, done) {
-    if (given && (await findOrder(done.cell, given))) await saveOrder(done.cell, given, { wantedUntil: 0n });
+    const { cell } = done;
+    if (given && (await findOrder(cell, given))) {
+      // The provider is told, or it would serve this call from the next one's deposit.
+      const order = await saveOrder(cell, given, { wantedUntil: 0n });
+      await collect(cell, given, order, (await cell.follower.current()).timestamp);
+    }
     return { withdrawn, ...sentBy(done) };
   },
 

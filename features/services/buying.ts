@@ -15,7 +15,7 @@ import { isWanted, PATIENCE } from "./balance.ts";
 import { callId, findCall, requireCall } from "./calls.ts";
 import { readCourt, whyPartial } from "./court.ts";
 import { answerOf, keepRequest, requireOrder, saveOrder, summaryOf, termsOf, work } from "./orders.ts";
-import { askQuote, collect } from "./provider.ts";
+import { askQuote, collect, findSeller } from "./provider.ts";
 import { progressSchema } from "./selling.ts";
 
 export const serviceCall = write({
@@ -43,6 +43,8 @@ export const serviceCall = write({
     judges: z.array(address).describe("Who would hear a dispute"),
     ...sent,
   }),
+  isUnbuildable: true,
+  hostsOf: async (wanted, { cell }) => [new URL((await findSeller(cell, wanted)).url).hostname],
 
   async plan({ provider, skill, input, maxPrice, url: given }, { cell }) {
     if (provider === cell.address) throw new FogaError("A cell cannot call itself.", { next: "Use skill_run." });
@@ -62,7 +64,7 @@ export const serviceCall = write({
     const terms = termsOf(deal, summaryOf(request));
     return {
       terms: { terms, recourse, request, url, told: { price, packageHash, judges } },
-      effects: { value: price, hosts: [new URL(url).hostname] },
+      effects: { value: price, hosts: [new URL(url).hostname], says: `The provider is ${provider}.` },
     };
   },
 

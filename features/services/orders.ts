@@ -37,6 +37,8 @@ export type Order = {
   refusal?: string;
   /** In block time: until when the client keeps its price in the escrow, or the provider tries to serve it. */
   wantedUntil: bigint;
+  /** The provider's: when its client stops waiting. A later charge would take the deposit of another call. */
+  lapsesAt?: bigint;
   /** The provider's: the charge is confirmed, so the answer may go. */
   isCharged?: boolean;
   /** The client's: the provider's node, the binding at the opening, and when the answer was last asked for in vain. */

@@ -29,19 +29,25 @@ async function ask<Output>(cell: Cell, url: string, name: string, input: Json, o
 
 type Wanted = Omit<Request, "salt"> & { provider: Address; url?: string };
 
-/** A provider's price for some work, with the package that its token commits to, and where its node is. */
-export async function askQuote(cell: Cell, { provider, url: given, ...work }: Wanted) {
+/** Where a provider's node is, and the package that its token commits to. */
+export async function findSeller(cell: Cell, { provider, skill, url: given }: Wanted) {
   await cell.follower.current();
   const tokens = await skillTokensOf(cell.store.db, { holder: provider, fromBlock: 0, limit: MAX_TOKENS });
-  const token = tokens.findLast(({ record }) => record?.name === work.skill);
-  if (token === undefined) throw new FogaError(`${provider} holds no skill named ${work.skill}.`);
+  const token = tokens.findLast(({ record }) => record?.name === skill);
+  if (token === undefined) throw new FogaError(`${provider} holds no skill named ${skill}.`);
 
   const url = given?.replace(/\/+$/, "") ?? /^(https?:\/\/.+)\/content\/[^/]+$/.exec(token.skillURI)?.[1];
   if (url === undefined) {
-    throw new FogaError(`The token of ${work.skill} does not say where its provider's node is.`, { next: "Give url." });
+    throw new FogaError(`The token of ${skill} does not say where its provider's node is.`, { next: "Give url." });
   }
-  const offer = await ask(cell, url, "service_quote", work, quoteSchema);
-  if (offer.provider === provider && offer.packageHash === token.packageHash) return { ...offer, url };
+  return { url, packageHash: token.packageHash };
+}
+
+export async function askQuote(cell: Cell, wanted: Wanted) {
+  const { provider, skill, input } = wanted;
+  const { url, packageHash } = await findSeller(cell, wanted);
+  const offer = await ask(cell, url, "service_quote", { skill, input }, quoteSchema);
+  if (offer.provider === provider && offer.packageHash === packageHash) return { ...offer, url };
   throw new FogaError(`The node at ${url} is not ${provider}'s, or serves another package than its token names.`);
 }
 
@@ -49,7 +55,11 @@ type Collected = { order: Order; failure?: string | null };
 
 /** Hands the provider a call's request, and keeps what comes of it: the answer, a refusal, or that nothing did. */
 export async function collect(cell: Cell, call: IndexedCall, order: Order, now: bigint): Promise<Collected> {
-  const asked = { callId: String(call.callId), request: await requestOf(cell, order) };
+  const asked = {
+    callId: String(call.callId),
+    request: await requestOf(cell, order),
+    until: String(order.wantedUntil),
+  };
   // Only the provider's failure counts as a miss, since enough of those lead to a claim against it.
   const { status, reason, answer } = await ask(cell, String(order.url), "service_order", asked, progressSchema).catch(
     (error) =>

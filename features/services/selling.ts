@@ -1,14 +1,15 @@
 import type { Hex } from "viem";
 import { z } from "zod";
-import { inEther, max } from "../../core/amounts.ts";
+import { inEther, max, min } from "../../core/amounts.ts";
 import { FogaError } from "../../core/errors.ts";
 import { deliverCall } from "../../core/flows/service-call.ts";
 import { SkillError } from "../../core/sandbox/executor.ts";
+import { QUICKJS_PROFILE } from "../../core/sandbox/manifest.ts";
 import { checkInput } from "../../core/sandbox/run.ts";
 import { type Context, read, write } from "../../node/capability.ts";
 import { forCaller } from "../../node/catalog/refusals.ts";
 import type { Cell } from "../../node/cell.ts";
-import { address, hash, wei } from "../../node/fields.ts";
+import { address, hash, integer, wei } from "../../node/fields.ts";
 import { forNow, type Gate } from "../../node/gate.ts";
 import { recurring } from "../../node/recurring.ts";
 import { executeHeld } from "../skills/execute.ts";
@@ -120,10 +121,14 @@ export const serviceOrder = read({
   ercs: [8471],
   visibility: "public",
   isWayOut: true,
-  input: z.strictObject({ callId, request: requestSchema.describe("The skill, its input, and the client's salt") }),
+  input: z.strictObject({
+    callId,
+    request: requestSchema.describe("The skill, its input, and the client's salt"),
+    until: integer.optional().describe("The block time after which the client no longer wants it served"),
+  }),
   output: progressSchema,
 
-  async read({ callId: id, request }, context) {
+  async read({ callId: id, request, until: lapsesAt }, context) {
     const { cell } = context;
     const { call, now } = await requireCall(cell, id, "provider");
     if (!isRequestOf(call, request, cell)) throw new FogaError(`This is not the request of call ${id}.`);
@@ -132,6 +137,11 @@ export const serviceOrder = read({
     if (known && (known.refusal !== undefined || call.state !== "Open")) return progressOf(context, call, known);
     if (call.state !== "Open") return refused(`The cell has no record of serving call ${id}.`);
 
+    if (lapsesAt !== undefined && lapsesAt < now) {
+      if (known) await saveOrder(cell, call, { lapsesAt, wantedUntil: 0n });
+      return WAITING;
+    }
+
     const reason = known ? undefined : await whyRefused(cell, call, request.skill);
     if (reason !== undefined) return refused(reason);
     await requireFunded(cell, call);
@@ -139,15 +149,19 @@ export const serviceOrder = read({
       throw new FogaError(`The cell has ${MAX_WAITING_ORDERS} orders waiting.`, { next: "Ask again later." });
     }
     await keepRequest(cell, call, request);
-    await saveOrder(cell, call, { ...summaryOf(request), wantedUntil: now + SERVING_TIME });
+    const wantedUntil = min(now + SERVING_TIME, lapsesAt ?? now + SERVING_TIME);
+    await saveOrder(cell, call, { ...summaryOf(request), wantedUntil, lapsesAt });
     return WAITING;
   },
 });
 
 async function requireUnserved(cell: Cell, id: bigint) {
-  const { call } = await requireCall(cell, id, "provider");
+  const { call, now } = await requireCall(cell, id, "provider");
   if (call.deliveredAt > 0n) throw new FogaError(`Call ${id} has been delivered already.`);
-  return { call, order: await requireOrder(cell, call) };
+  const order = await requireOrder(cell, call);
+  await requireFunded(cell, call);
+  if (now > (order.lapsesAt ?? now)) throw new FogaError(`The client has given up call ${id}.`);
+  return { call, order };
 }
 
 export const serviceRun = write({
@@ -165,12 +179,12 @@ export const serviceRun = write({
   async plan({ callId: id }, { cell }) {
     const { call, order } = await requireUnserved(cell, id);
     if (order.answerHash) throw new FogaError(`Call ${id} has its answer.`, { next: "Call service_deliver." });
-    await requireFunded(cell, call);
 
     const { skill, input } = await requestOf(cell, order);
+    const isOutsideRun = (await committedPackage(cell, skill)).entry.profile !== QUICKJS_PROFILE;
     // The budget has its say here, so that work which is done can always be charged for.
     const effects = { task: { skill, input, packageHash: call.committedVersion }, gas: GAS_OF_A_SALE };
-    return { terms: { call, order, createdAt: Date.now() }, effects: { ...effects, earns: call.price } };
+    return { terms: { call, order, createdAt: Date.now() }, effects: { ...effects, isOutsideRun, earns: call.price } };
   },
 
   async conclude(terms, { cell }) {
@@ -207,7 +221,6 @@ export const serviceDeliver = write({
   async plan({ callId: id }, { cell }) {
     const { call, order } = await requireUnserved(cell, id);
     if (!order.answerHash) throw new FogaError(`Call ${id} has no answer yet.`, { next: "Call service_run." });
-    await requireFunded(cell, call);
     return { terms: call, effects: { isDue: true } };
   },
 

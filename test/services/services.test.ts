@@ -2,11 +2,13 @@ import assert from "node:assert/strict";
 import { numberToHex, parseEther, parseGwei, zeroHash } from "viem";
 import { termsDocument } from "../../core/standards/disputes/service-calls.ts";
 import { serveEntrances } from "../../features/entrances.ts";
+import { measurementFeature } from "../../features/measurement/feature.ts";
 import { recall } from "../../features/memory/experience.ts";
 import { readCourt } from "../../features/services/court.ts";
 import { servicesFeature } from "../../features/services/feature.ts";
 import { summaryOf, termsOf } from "../../features/services/orders.ts";
 import { tickOnce } from "../../node/run.ts";
+import { dryFirst } from "../gates/dry-runs.ts";
 import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
 import { SKILL, writeFolder, writeSkill } from "../hiring/factoring.ts";
 import { CALLERS, startCell } from "../support/cell.ts";
@@ -21,7 +23,7 @@ describe("service calls", () => {
   let [client, provider, chain, world, escrow, server, judge, stranger, council, packageHash] = [];
   let serial = 0;
 
-  const ask = async (rig, name, input) => outputOf(await rig.invoke(name, input));
+  const { ask } = dryFirst(servicesFeature, measurementFeature);
   const skip = async (seconds) => chain.mineAt((await chain.now()) + seconds);
   const inEscrow = ({ cell }) => escrow.read("balanceOf", [cell.address]);
   const held = ({ cell }) => chain.reader.balance(cell.address);
@@ -268,6 +270,20 @@ describe("service calls", () => {
     await tick(client);
     await tick(provider);
     assert.equal((await ask(client, "service_result", { callId })).answer, ANSWER);
+  });
+
+  it("does not serve a call that was given up from the deposit of the next", async () => {
+    const given = await buy();
+    await ask(client, "service_withdraw", { giveUp: given });
+    const next = await buy();
+    assertRefusal(await provider.invoke("service_run", { callId: given }), "input", /^The client has given up call/);
+    await tick(provider);
+    assert.deepEqual([(await inspect(given)).state, (await inspect(next)).state], ["Open", "Held"]);
+    await tick(client);
+  });
+
+  it("builds no call, since only an act keeps the request that its provider needs", async () => {
+    assertRefusal(await client.invoke("service_call", order(), { mode: "build" }), "input", /has no build mode/);
   });
 
   it("does not charge for a run that fails, and the deposit comes back", async () => {

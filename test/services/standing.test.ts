@@ -8,7 +8,9 @@ import { issueCredential } from "../../core/zk/credential.ts";
 import { keySetOf, publicKeyOf } from "../../core/zk/key-set.ts";
 import { ACCEPTED, signBatch } from "../../core/zk/predicate.ts";
 import { developmentVerificationKey } from "../../core/zk/verification-key.ts";
+import { standingFeature } from "../../features/standing/feature.ts";
 import { holderSecretOf } from "../../features/standing/papers.ts";
+import { dryFirst } from "../gates/dry-runs.ts";
 import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
 import { writeFolder } from "../hiring/factoring.ts";
 import { startCell } from "../support/cell.ts";
@@ -19,7 +21,9 @@ const SIGNER = keccak256("0x01");
 describe("standing as capabilities", () => {
   let [rig, deployer, other, keySet] = [];
 
-  const ask = async (name, input) => outputOf(await rig.invoke(name, input));
+  // A proof is too dear to make three times.
+  const dry = dryFirst({ capabilities: standingFeature.capabilities.filter(({ name }) => !name.includes("_prove_")) });
+  const ask = (name, input) => dry.ask(rig, name, input);
   const levelOf = async (address, schemeId, issuer) =>
     (await ask("kya_check", { address, schemeId, issuers: [issuer] })).level;
   const keep = (name, text) => writeFolder(join(rig.dir, "standing"), { [`${name}.json`]: text });
