@@ -47,14 +47,10 @@ export const commandRun = write({
 
   async conclude({ folder, argv, timeoutMs, rollback }, done) {
     const sandbox = await openSandbox({ workspace: folder });
-    const { ending, exitCode, stdout, stderr, isTruncated, durationMs } = await atMostOnce(
-      done,
-      timeoutMs,
-      async () => {
-        if (sandbox.workspace !== folder) throw new FogaError(`${folder} has become a link since the gates saw it.`);
-        return sandbox.run(argv, { timeoutMs, maxOutputBytes: MAX_OUTPUT_BYTES });
-      },
-    ).finally(sandbox.close);
+    const { ending, exitCode, stdout, stderr, isTruncated, durationMs } = await atMostOnce(done, async () => {
+      if (sandbox.workspace !== folder) throw new FogaError(`${folder} has become a link since the gates saw it.`);
+      return sandbox.run(argv, { timeoutMs, maxOutputBytes: MAX_OUTPUT_BYTES });
+    }).finally(sandbox.close);
 
     const how = ending === "exited" ? `exited with ${exitCode}` : "was stopped";
     return {

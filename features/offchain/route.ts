@@ -9,7 +9,6 @@ import { callAgent, planCall } from "../peers/call.ts";
 import { claims } from "./fields.ts";
 
 /** A card and a message, each within the limit of a call to an agent. */
-const LIMIT_MS = 180_000;
 
 export const requestRoute = write({
   name: "request_route",
@@ -58,7 +57,7 @@ export const requestRoute = write({
     ];
     if (call === undefined) return { routedTo: null, topics, claims: sorting };
 
-    const { state, taskId, untrusted } = await atMostOnce(done, LIMIT_MS, () => callAgent(call, done));
+    const { state, taskId, untrusted } = await atMostOnce(done, () => callAgent(call, done));
     const answering = [
       claim("observed", `The endpoint of agent ${call.agentId} answered.`),
       claim("interpreted", "The answer and its state are that agent's own word."),

@@ -81,10 +81,7 @@ export const toolCall = write({
       call(tool, input).catch((cause: Error) => {
         throw new FogaError(`${cause.message} The tool may have had its effect all the same.`, { cause });
       });
-    // One limit is for the connecting, and one for the call.
-    const { isError, ...untrusted } = await atMostOnce(done, 2 * timeoutMs, () =>
-      withSession(done.cell, server, calling, timeoutMs),
-    );
+    const { isError, ...untrusted } = await atMostOnce(done, () => withSession(done.cell, server, calling, timeoutMs));
     return {
       isError,
       untrusted,

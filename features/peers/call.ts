@@ -82,7 +82,7 @@ export async function callAgent(terms: Terms, done: Done<unknown>) {
   // After a crash an A2A message goes again under the same id. A tool call has no such id, and is not made again.
   const messageId = keccakText(`${cell.address}:${jobId}`).slice(2, 34);
   const reply = await (terms.protocol === "mcp"
-    ? atMostOnce(done, 2 * LIMITS.timeoutMs, () => overMcp(terms, send))
+    ? atMostOnce(done, () => overMcp(terms, send))
     : overA2a(terms, messageId, send));
   return { ...reply, isSigned };
 }

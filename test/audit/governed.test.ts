@@ -28,10 +28,9 @@ describe("a governed cell", () => {
   }
 
   /** Leaves a finished job as a crash would have: begun, and with no result. */
-  async function interrupt(jobId, overAt) {
-    const { jobs, facts } = rig.cell.store;
+  async function interrupt(jobId) {
+    const { jobs } = rig.cell.store;
     await jobs.reopen(await jobs.find(jobId));
-    if (overAt) await facts.set(`begun.${jobId}`, { ...(await facts.get(`begun.${jobId}`)), overAt });
   }
 
   before(async () => {
@@ -88,12 +87,10 @@ describe("a governed cell", () => {
       assert.deepEqual(basesOf(output), ["observed", "derived", "interpreted", "speculative"]);
     });
 
-    it("never runs again after a crash: it waits, and then says that the outcome is unknown", async () => {
+    it("never runs again after a crash: it says that the outcome is unknown", async () => {
       const request = { ...appending, jobId: "append" };
       outputOf(await act("command_run", request));
       await interrupt("append");
-      assertRefusal(await act("command_run", request), "pending", /may still be at work/, { passing: true });
-      await interrupt("append", 1);
       assertRefusal(await act("command_run", request), "execution", /may or may not have had its effect/);
       assert.equal(log(), "ran\n");
     });
@@ -119,7 +116,7 @@ describe("a governed cell", () => {
 
     it("is not made again after a crash", async () => {
       const requests = toolbox.seen.length;
-      await interrupt("count", 1);
+      await interrupt("count");
       assertRefusal(await act("tool_call", { ...counting, jobId: "count" }), "execution", /interrupted/);
       assert.equal(toolbox.seen.length, requests);
     });
