@@ -1,9 +1,11 @@
+import { unwatchFile, watchFile } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Address } from "viem";
 import { FogaError } from "../core/errors.ts";
 import { replaceFile } from "../core/files.ts";
 import { readJsonFile, withValues } from "../core/formats/json-file.ts";
+import type { Cell } from "./cell.ts";
 import { type CellConfig, cellConfigSchema } from "./config.ts";
 import type { GroupName } from "./groups.ts";
 
@@ -42,6 +44,21 @@ export async function setGroups(path: string, change: (open: GroupName[]) => Gro
   const groups = change((await loadConfig(path)).groups);
   await setField(path, "groups", groups);
   return groups;
+}
+
+const LOOK_EVERY_MS = 500;
+
+/** Keeps a cell's groups as its file has them, since the owner opens them from another process. */
+export function followGroups({ configPath, config, log }: Cell, until: AbortSignal): void {
+  async function reread() {
+    try {
+      config.groups = (await loadConfig(configPath)).groups;
+    } catch (error) {
+      log.warn({ reason: (error as Error).message }, "The cell's file cannot be read, so its groups stay as they were");
+    }
+  }
+  watchFile(configPath, { interval: LOOK_EVERY_MS, persistent: false }, reread);
+  until.addEventListener("abort", () => unwatchFile(configPath, reread));
 }
 
 /** Sets one field, and leaves the rest as its author wrote it. */

@@ -1,4 +1,5 @@
 import type { Catalog } from "./catalog/catalog.ts";
+import { followGroups } from "./config-file.ts";
 import type { Feature } from "./feature.ts";
 import { recoveryWatcher } from "./watchers/recovery.ts";
 import { supervise } from "./watchers/supervisor.ts";
@@ -36,6 +37,7 @@ export async function startNode({ catalog, features, serve, watch = true }: Node
   const server = await serve?.(catalog);
 
   const stopping = new AbortController();
+  followGroups(catalog.cell, stopping.signal);
   const { pollSeconds } = config.runtime;
   // It is not awaited at the stop: a first catch-up can be long, and closing the cell ends it.
   void follower.follow({

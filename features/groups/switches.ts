@@ -52,7 +52,7 @@ type Change = {
 
 const LEADING = "swarm-leading";
 const UNAPPOINTED = { address: "new", isOpen: false } as const;
-const RESTART = "Restart any node of this cell, with the changed file.";
+const SEEN = "A node that runs on this file sees the change at once.";
 const KEPT = "The delegate stays open while a swarm's reward is to be shared. Close swarm-leading again after that.";
 
 const groupsAfter = (open: readonly GroupName[], { named, isOpening }: Pick<Change, "named" | "isOpening">) =>
@@ -61,7 +61,7 @@ const groupsAfter = (open: readonly GroupName[], { named, isOpening }: Pick<Chan
 const summaryOf = (change: Change, { config, world }: Cell) => ({
   open: groupsAfter(config.groups, change),
   calls: [...change.pairs.map((pair) => nameOfPair(world, pair)), ...(change.delegate ? ["delegate.execute"] : [])],
-  next: change.isKept ? `${RESTART} ${KEPT}` : RESTART,
+  next: change.isKept ? KEPT : SEEN,
 });
 
 /** All that opening and closing have in common. */

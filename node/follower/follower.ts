@@ -35,13 +35,17 @@ export function createFollower({ projections, isWanted = () => true, log, onProg
   const stored = projections.map((projection) => ({ ...storedTrack(projection, sources), projection }));
   const live = new Set<LiveTrack>();
   let head: BlockHeader | undefined;
+  let followed: typeof stored = [];
   let round: Promise<BlockHeader> | undefined;
   let trustedUntil = 0;
   let isClosed = false;
 
+  const wanted = () => stored.filter(({ projection }) => isWanted(projection));
+
   async function readToHead(): Promise<BlockHeader> {
     const listeners = [...live];
-    const tracks = [...stored.filter(({ projection }) => isWanted(projection)), ...listeners];
+    const indexed = wanted();
+    const tracks = [...indexed, ...listeners];
     const snapshot = await takeSnapshot(chain, [...new Set(tracks.flatMap(({ contracts }) => contracts))]);
     const { number, hash, timestamp } = snapshot.head;
 
@@ -56,6 +60,7 @@ export function createFollower({ projections, isWanted = () => true, log, onProg
     }
 
     head = { number, hash, timestamp };
+    followed = indexed;
     for (const listener of listeners) listener.report(head);
     return head;
   }
@@ -90,7 +95,9 @@ export function createFollower({ projections, isWanted = () => true, log, onProg
     return sync();
   }
 
-  const followedHead = () => (head && head.number >= chain.pin.block && Date.now() < trustedUntil ? head : undefined);
+  const isWhole = () => wanted().every((track) => followed.includes(track));
+  const followedHead = () =>
+    head && head.number >= chain.pin.block && Date.now() < trustedUntil && isWhole() ? head : undefined;
 
   /** A lower head is a lagging node, except on a local chain, which can be set back. */
   const isNew = (reported: bigint) =>
