@@ -24,11 +24,20 @@ const searching = {
     .optional()
     .describe("Whole words that must all occur, in any letter case"),
   skill: z.string().trim().min(1).max(200).optional().describe("A skill's whole name"),
+  minLevel: z
+    .int()
+    .min(1)
+    .max(255)
+    .optional()
+    .describe("The agent's least standing, in the scheme that this cell trusts"),
+  minRaters: z.int().min(1).optional().describe("The fewest payers who have rated the agent"),
+  minScore: z.int().min(0).max(100).optional().describe("The agent's lowest reputation score"),
   limit: z.int().min(1).max(100).default(20).describe("How many at most"),
   before: integer.optional().describe("For the next page: the last id of the page before"),
 };
 
 type Wording = { text?: string; skill?: string };
+type Trust = { minLevel?: number; minRaters?: number; minScore?: number };
 
 function conditionsOf(
   db: Database,
@@ -72,6 +81,28 @@ const reputed = (db: Database, minRaters = 1, minScore = 0): Matches =>
     .where("raters", ">=", minRaters)
     .where("score", ">=", minScore);
 
+/** The conditions that an agent must meet. */
+const trustedBy = (cell: Cell, { minLevel, minRaters, minScore }: Trust, now: bigint): Matches[] => [
+  ...(minLevel === undefined ? [] : [withStanding(cell, minLevel, now)]),
+  ...((minRaters ?? minScore) === undefined ? [] : [reputed(cell.store.db, minRaters, minScore)]),
+];
+
+/** The skills or tenders that have the words, and whose holder is the wallet of an agent that is trusted enough. */
+function listings(cell: Cell, kind: "skill" | "tender", asked: Wording & Trust & { before?: bigint }, now: bigint) {
+  const { db } = cell.store;
+  const trusted = trustedBy(cell, asked, now);
+  const wallets = trusted.reduce(
+    (agents, condition) => agents.where("id", "in", condition),
+    peersOf(db).selectFrom("agents").select("wallet").$castTo<{ wallet: string }>(),
+  );
+  const held = peersOf(db)
+    .selectFrom("search_terms")
+    .select("id")
+    .where("kind", "=", kind)
+    .where("term", "in", wallets);
+  return meetingAll(db, conditionsOf(db, kind, asked, trusted.length > 0 ? [held] : []), asked.before);
+}
+
 export const agentSearch = read({
   name: "agent_search",
   title: "Search agents",
@@ -83,19 +114,13 @@ export const agentSearch = read({
   input: z.strictObject({
     ...searching,
     skill: searching.skill.describe("The whole name of a skill that its wallet holds, or that its file claims"),
-    minLevel: z.int().min(1).max(255).optional().describe("The least standing, in the scheme that this cell trusts"),
-    minRaters: z.int().min(1).optional().describe("The fewest payers who have rated it"),
-    minScore: z.int().min(0).max(100).optional().describe("The lowest reputation score"),
   }),
   output: z.object({ agents: z.array(agentView) }),
 
-  async read({ text, skill, minLevel, minRaters, minScore, limit, before }, { cell }) {
+  async read({ text, skill, limit, before, ...trust }, { cell }) {
     const { timestamp } = await cell.follower.current();
     const { db } = cell.store;
-    const trusted = [
-      ...(minLevel === undefined ? [] : [withStanding(cell, minLevel, timestamp)]),
-      ...((minRaters ?? minScore) === undefined ? [] : [reputed(db, minRaters, minScore)]),
-    ];
+    const trusted = trustedBy(cell, trust, timestamp);
     const ways = [conditionsOf(db, "agent", { text, skill }, trusted)];
     if (skill !== undefined) ways.push(conditionsOf(db, "agent", { text }, [holding(db, skill), ...trusted]));
 
@@ -123,7 +148,7 @@ export const skillSearch = read({
   name: "skill_search",
   title: "Search skills",
   description:
-    "Finds anyone's skills by name and summary, newest first. Those are strangers' words. Next, tender_post with " +
+    "Finds anyone's skills by name, summary and their holder's repute, newest first. Those are strangers' words. Next, tender_post with " +
     "the name and the packageHash hires whoever can run one.",
   ercs: [8338, 8444],
   visibility: "public",
@@ -141,17 +166,9 @@ export const skillSearch = read({
     ),
   }),
 
-  async read(
-    { limit, before, ...wording },
-    {
-      cell: {
-        follower,
-        store: { db },
-      },
-    },
-  ) {
-    await follower.current();
-    const found = await meetingAll(db, conditionsOf(db, "skill", wording), before);
+  async read({ limit, ...asked }, { cell }) {
+    const { db } = cell.store;
+    const found = await listings(cell, "skill", asked, (await cell.follower.current()).timestamp);
     const skills = [];
     for (const { id } of await found.limit(limit).execute()) {
       const { tokenId, owner: holder, packageHash, record } = await requireSkillToken(db, BigInt(id));
@@ -172,7 +189,9 @@ export const skillSearch = read({
 export const tenderSearch = read({
   name: "tender_search",
   title: "Search tenders",
-  description: "Finds open tenders by the skill that they ask for, newest first. Next, call tender_inspect on one.",
+  description:
+    "Finds open tenders by skill, the words of their input and their holder's repute, newest first. Next, call " +
+    "tender_inspect on one.",
   ercs: [8414],
   visibility: "public",
   input: z.strictObject({
@@ -181,9 +200,10 @@ export const tenderSearch = read({
   }),
   output: z.object({ tenders: z.array(tenderSummary) }),
 
-  async read({ limit, before, includeClosed, ...wording }, { cell: { follower, store } }) {
+  async read({ limit, includeClosed, ...asked }, { cell }) {
+    const { follower, store } = cell;
     const { timestamp } = await follower.current();
-    let found = await meetingAll(store.db, conditionsOf(store.db, "tender", wording), before);
+    let found = await listings(cell, "tender", asked, timestamp);
     if (!includeClosed) {
       const tenders = marketOf(store.db).selectFrom("tenders").select("is_open");
       found = found.where(({ eb, cast }) =>

@@ -1,4 +1,5 @@
 import type { SelectQueryBuilder } from "kysely";
+import type { Address } from "viem";
 import { folded, wordsIn } from "../../core/formats/words.ts";
 import type { Database } from "../../core/store/schema.ts";
 import { type PeerTables, peersOf } from "./tables.ts";
@@ -15,14 +16,15 @@ const COMMON = 256;
 /** A skill's whole name. No word has a colon, so none is taken for it. */
 export const skillTerm = (name: string) => `skill:${folded(name).replace(/\p{C}/gu, " ").trim()}`;
 
-/** Replaces what a subject is found by. The empty term is every subject's. */
+/** Replaces what a subject is found by. The empty term is every subject's, and a holder's address is longer than any word. */
 export async function setTerms(
   db: Database,
   key: { kind: Kind; id: number; subject: string },
-  { text, skills }: { text: string; skills: readonly string[] },
+  { text, skills, holder }: { text: string; skills: readonly string[]; holder?: Address },
 ): Promise<void> {
   await dropTerms(db, key.kind, key.subject);
   const terms = new Set(["", ...wordsIn(`${skills.join(" ")} ${text}`).slice(0, MAX_WORDS), ...skills.map(skillTerm)]);
+  if (holder) terms.add(holder);
   await peersOf(db)
     .insertInto("search_terms")
     .values([...terms].map((term) => ({ ...key, term })))

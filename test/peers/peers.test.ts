@@ -7,12 +7,15 @@ import { createFetcher } from "../../core/net/fetcher.ts";
 import { rate } from "../../core/standards/identity/feedback.ts";
 import { REGISTRATION_TYPE } from "../../core/standards/identity/registration.ts";
 import { serveEntrances } from "../../features/entrances.ts";
+import { peersFeature } from "../../features/peers/feature.ts";
 import { registrationWatcher } from "../../features/peers/files.ts";
 import { ratingWatcher } from "../../features/peers/rate.ts";
 import { createIdentifier } from "../../node/access/identify.ts";
-import { tickOnce } from "../../node/run.ts";
+import { setGroups } from "../../node/config-file.ts";
+import { startNode, tickOnce } from "../../node/run.ts";
 import { newScheme } from "../capabilities/support.ts";
-import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
+import { dryFirst } from "../gates/dry-runs.ts";
+import { assertRefusal, outputOf, ROOMY, until } from "../gates/market.ts";
 import { CHECKER, SKILL, writeSkill } from "../hiring/factoring.ts";
 import { startCell } from "../support/cell.ts";
 import { hostCurrentAgent, hostOldAgent, serveSite } from "./agents.ts";
@@ -23,7 +26,8 @@ const idsOf = ({ agents }) => agents.map(({ agentId }) => agentId);
 describe("peers", () => {
   let buyer, worker, chain, world, site, server, stranger, workerId, packageHash;
 
-  const ask = async (name, input) => outputOf(await buyer.invoke(name, input));
+  const dry = dryFirst(peersFeature);
+  const ask = (name, input) => dry.ask(buyer, name, input);
   const inspect = (agentId) => ask("agent_inspect", { agentId });
   const search = async (input) => idsOf(await ask("agent_search", input));
   const serving = (name, endpoint) => register(inlineUri({ name: "Peer", services: [{ name, endpoint }] }));
@@ -249,6 +253,18 @@ describe("peers", () => {
     });
   });
 
+  it("are found through a running node once a command has opened the group, though no block has come", async () => {
+    const node = await startNode({ catalog: worker.catalog, features: [], watch: false });
+    try {
+      await until(async () => worker.cell.follower.head?.number === BigInt(await chain.rpc("eth_blockNumber")));
+      await setGroups(worker.configPath, () => ["peers"]);
+      await until(() => worker.cell.config.groups.includes("peers"));
+      assert.deepEqual(idsOf(outputOf(await worker.invoke("agent_search", { text: "zoe" }))), [workerId]);
+    } finally {
+      await node.stop();
+    }
+  });
+
   describe("rate", () => {
     const reputation = async (agentId = workerId) => (await inspect(agentId)).reputation;
 
@@ -261,7 +277,10 @@ describe("peers", () => {
       const { tokenId } = await ask("tender_post", posting);
       const found = async (more) =>
         (await ask("tender_search", { skill: SKILL, ...more })).tenders.map((each) => each.tokenId);
-      assert.deepEqual(await found(), [tokenId]);
+      const wanted = [{}, { text: "Number 91" }, { text: "92" }, { minRaters: 1 }];
+      assert.deepEqual(await Promise.all(wanted.map(found)), [[tokenId], [tokenId], [], []]);
+      const reputedSkills = async () => (await ask("skill_search", { minScore: 90 })).skills.map(({ name }) => name);
+      assert.deepEqual(await reputedSkills(), []);
       const { resultHash } = outputOf(await worker.invoke("skill_run", { skill: SKILL, tokenId }));
       outputOf(await worker.invoke("tender_submit", { tokenId, resultHash }));
       const payment = `tender:${tokenId}:1`;
@@ -276,7 +295,11 @@ describe("peers", () => {
       assert.deepEqual([args.clientAddress, proofOfPayment.txHash, more], [buyer.cell.address, txHash, []]);
       assert.deepEqual(await reputation(), { score: 100, ratings: 1, raters: 1 });
       assert.deepEqual(await search({ minScore: 90 }), [workerId]);
+      assert.deepEqual(await reputedSkills(), [SKILL]);
       outputOf(await greet());
+
+      const own = outputOf(await worker.invoke("tender_post", { ...posting, checker: undefined, judgedBy: "person" }));
+      assert.deepEqual(await found({ minRaters: 1, includeClosed: true }), [own.tokenId]);
     });
 
     it("counts a released charge once, from its payer to its payee, until it is revoked (8004-R31)", async () => {

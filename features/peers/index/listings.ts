@@ -1,12 +1,17 @@
 import { parseEventLogs } from "viem";
+import { jcs } from "../../../core/formats/json.ts";
 import { recordIdOf } from "../../../core/standards/discovery/anchors.ts";
+import { taskIn } from "../../../core/standards/tenders/task-document.ts";
 import type { Change, Projection } from "../../../node/follower/projection.ts";
-import { findTender } from "../../market/queries.ts";
+import { findTender, uriOf } from "../../market/queries.ts";
 import { summaryOf } from "../../market/view.ts";
 import { skillWithRecord } from "../../skills/projection.ts";
 import { dropTerms, setTerms } from "../terms.ts";
 
 // Tenders and skills have indexes of their own. A change here says only whose words to take from there again.
+
+const MAX_INPUT_TEXT = 4096;
+const ESCAPE = /\\(u.{4}|.)/g;
 
 const subjectsIn = (changes: Change[]) => new Set(changes.map(({ subject }) => subject));
 
@@ -24,7 +29,10 @@ export const tenderListings: Projection<null> = {
       const tender = await findTender({ db }, BigInt(subject));
       if (tender === undefined) continue;
       const { skill } = summaryOf(tender, timestamp);
-      await setTerms(db, { kind: "tender", id: Number(subject), subject }, { text: "", skills: skill ? [skill] : [] });
+      const input = skill ? (await taskIn(await uriOf({ db }, tender.tokenId)))?.task.input : undefined;
+      const text = input === undefined ? "" : jcs(input).slice(0, MAX_INPUT_TEXT).replace(ESCAPE, " ");
+      const key = { kind: "tender", id: Number(subject), subject } as const;
+      await setTerms(db, key, { text, skills: skill ? [skill] : [], holder: tender.owner });
     }
   },
 
@@ -51,7 +59,7 @@ export const skillListings: Projection<null> = {
       if (skill === undefined) continue;
       const { name, summary } = skill.record ?? {};
       const key = { kind: "skill", id: Number(skill.tokenId), subject } as const;
-      await setTerms(db, key, { text: summary ?? "", skills: name ? [name] : [] });
+      await setTerms(db, key, { text: summary ?? "", skills: name ? [name] : [], holder: skill.owner });
     }
   },
 
