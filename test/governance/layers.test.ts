@@ -487,6 +487,7 @@ describe("governed acts", () => {
       conclude,
       preview,
       jobIdOf: undefined,
+      hostsOf: undefined,
     }));
     const gates = FEATURES.flatMap(({ gates = [] }) => gates);
     const catalog = createCatalog({ ...rig.cell, config: { ...rig.cell.config, groups: GROUP_NAMES } }, [

@@ -351,19 +351,22 @@ describe("paying for each call, by x402", () => {
       await rig.cell.store.db.deleteFrom("x402_payments").where("id", "like", "crowd:%").execute();
     });
 
-    it("gives an answer to nobody who has only read its payment off the chain", async () => {
-      const from = (address, { headers }, more) => post("mine", { ...headers, ...more, "x-forwarded-for": address });
-      const { sign } = await newBuyer();
-      const brief = { validBefore: (await timeNow(rig.cell.chain)) + 200n };
-      const [plain, keyed, key] = [await sign(brief), await sign(brief), { "idempotency-key": "k-2" }];
-      await reportOf(await from("192.0.2.1", plain));
-      await reportOf(await from("192.0.2.1", keyed, key));
+    // Last, since it moves the chain ahead of the official client's clock.
+    describe("once a payment is public", () => {
+      it("gives an answer to nobody who has only read its payment off the chain", async () => {
+        const from = (address, { headers }, more) => post("mine", { ...headers, ...more, "x-forwarded-for": address });
+        const { sign } = await newBuyer();
+        const brief = { validBefore: (await timeNow(rig.cell.chain)) + 200n };
+        const [plain, keyed, key] = [await sign(brief), await sign(brief), { "idempotency-key": "k-2" }];
+        await reportOf(await from("192.0.2.1", plain));
+        await reportOf(await from("192.0.2.1", keyed, key));
 
-      assert.equal((await from("192.0.2.2", plain)).status, 409);
-      await reportOf(await from("192.0.2.1", plain));
-      await rig.chain.mineAt(keyed.message.validBefore);
-      assert.equal((await from("192.0.2.1", plain)).status, 409);
-      await reportOf(await from("192.0.2.2", keyed, key));
+        assert.equal((await from("192.0.2.2", plain)).status, 409);
+        await reportOf(await from("192.0.2.1", plain));
+        await rig.chain.mineAt(keyed.message.validBefore);
+        assert.equal((await from("192.0.2.1", plain)).status, 409);
+        await reportOf(await from("192.0.2.2", keyed, key));
+      });
     });
 
     it("refuses a price of nothing, or in a token that the file does not name", () => {
