@@ -1,7 +1,6 @@
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { numberToHex, parseEther } from "viem";
 import { stringify } from "../core/formats/json.ts";
 import { serveEntrances } from "../features/entrances.ts";
 import { FEATURES } from "../features/index.ts";
@@ -9,7 +8,7 @@ import { createCatalog } from "../node/catalog/catalog.ts";
 import type { Cell } from "../node/cell.ts";
 import { callerOf } from "../tasks/capabilities/caller.ts";
 import { AUDIT_CASES } from "./audit-cases.ts";
-import { bornCell } from "./cell.ts";
+import { bornCell, endow, ROOMY } from "./cell.ts";
 import { HIRING_CASES } from "./hiring-cases.ts";
 import { MONEY_CASES } from "./money-cases.ts";
 import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
@@ -54,20 +53,15 @@ const GROWTH = 10;
 const TARGET = 12;
 const ROUNDS = 5;
 
-const ROOMY = { dailyValueWei: "1000 ETH", perOperationValueWei: "10 ETH", dailyGasWei: "1000 ETH" };
-
 /** Each capability at its usual size and at ten times that, which may take twelve times as long. Medians count. */
 export async function measureCapabilities(progress: (message: string) => void): Promise<Row[]> {
   const dir = await mkdtemp(join(tmpdir(), "foga-bench-"));
-  const { cell, chain, keys } = await bornCell(dir, {
+  const born = await bornCell(dir, {
     tenders: 0,
     overrides: { runtime: { http: { rateLimitPerMinute: 100_000 } }, policy: { budget: ROOMY } },
   });
-  // Cases open their own tool groups.
-  cell.keys.owner = keys.owner;
-  for (const funded of [cell.address, cell.config.identity.operator]) {
-    await chain.request("hardhat_setBalance", funded, numberToHex(parseEther("1000")));
-  }
+  const { cell } = born;
+  await endow(born);
   const catalog = createCatalog(cell, FEATURES);
   const server = await serveEntrances(catalog, { listen: "127.0.0.1:0" });
 

@@ -65,3 +65,13 @@ export async function bornCell(dir: string, { tenders, overrides, log, onRequest
   }
   return { cell, chain, keys, endpoint };
 }
+
+export const ROOMY = { dailyValueWei: "1000 ETH", perOperationValueWei: "10 ETH", dailyGasWei: "1000 ETH" };
+
+/** For cases that open tool groups and spend: the owner's key, and plenty of ether. */
+export async function endow({ cell, chain, keys }: Awaited<ReturnType<typeof bornCell>>): Promise<void> {
+  cell.keys.owner = keys.owner;
+  for (const funded of [cell.address, cell.config.identity.operator]) {
+    await chain.request("hardhat_setBalance", funded, numberToHex(parseEther("1000")));
+  }
+}

@@ -13,7 +13,7 @@ import { apiKeys } from "../node/access/keys.ts";
 import { createCatalog } from "../node/catalog/catalog.ts";
 import { GROUP_NAMES } from "../node/groups.ts";
 import { serveCell } from "../tasks/node/serve.ts";
-import { bornCell } from "./cell.ts";
+import { bornCell, endow, ROOMY } from "./cell.ts";
 import { crowd, TRUST } from "./crowd.ts";
 import { timeNode } from "./processes.ts";
 import { type Input, readsOf } from "./read-cases.ts";
@@ -69,8 +69,10 @@ export async function measureReads(progress: (message: string) => void): Promise
 
 /** A served cell with every group open, and a way to ask it through each entrance. A refusal ends the benchmark. */
 async function startCrowded(dir: string, size: number) {
-  const overrides = { groups: GROUP_NAMES, runtime: { http: { rateLimitPerMinute: 1e9 } } };
-  const { cell, endpoint } = await bornCell(dir, { tenders: 1, overrides });
+  const overrides = { groups: GROUP_NAMES, policy: { budget: ROOMY }, runtime: { http: { rateLimitPerMinute: 1e9 } } };
+  const born = await bornCell(dir, { tenders: 1, overrides });
+  const { cell, endpoint } = born;
+  await endow(born);
   const catalog = createCatalog(cell, FEATURES);
   const reads = await readsOf(catalog);
   await crowd(cell, size);

@@ -70,7 +70,7 @@ async function ordered(rig: Rig, bytes: number) {
 }
 
 /** The time from which the chain has just these sales of the cell's. */
-async function sell(rig: Rig, calls: number): Promise<string> {
+export async function sell(rig: Rig, calls: number): Promise<string> {
   const from = new Date(Number(await rig.cell.chain.now()) * 1000).toISOString();
   for (let left = calls; left > 0; left--) await (await ordered(rig, 1))();
   return from;

@@ -34,7 +34,7 @@ async function forming(rig: Rig, size: number) {
 }
 
 /** A swarm whose work has been accepted. */
-async function rewarded(rig: Rig, size: number) {
+export async function rewarded(rig: Rig, size: number) {
   const { swarms, tenders } = rig.cell.world;
   const { judge, others, request } = await forming(rig, size);
   const swarmId = (await rig.invoke("swarm_form", request)).swarmId as Hex;
@@ -49,7 +49,7 @@ async function rewarded(rig: Rig, size: number) {
 }
 
 /** A council of one that is this cell, with this many cases before it. */
-async function sitting(rig: Rig, cases: number) {
+export async function sitting(rig: Rig, cases: number) {
   await openGroups(rig);
   const council = { judges: [rig.cell.address], jobId: `council-${rig.serial()}` };
   const { adapter } = await rig.invoke("council_form", council);
