@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process";
-import { copyFile, lstat, mkdir, rm, symlink, writeFile } from "node:fs/promises";
+import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import type { Git } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 /** What a copy is made from, and what its commands may read beside it. */
@@ -11,21 +12,18 @@ export type Site = { repository: Repository; toolchain?: readonly string[] };
 const ATTRIBUTES = "* -text -ident !eol !filter diff=plain !merge !working-tree-encoding\n";
 const SHA256_DIGITS = 64;
 
-export const readableFrom = ({ repository, toolchain = [] }: Site) => [
-  ...toolchain,
-  ...repository.dependencies,
-  join(repository.commonDir, "objects"),
-];
+export const readableFrom = ({ repository, toolchain = [] }: Site) => [...toolchain, ...repository.dependencies];
 
-/** Begins a copy: a git folder at `base` that borrows the repository's objects, and none of its hooks or settings. */
-export async function beginCopy(dir: string, { commonDir, dependencies }: Repository, base: string): Promise<void> {
+/** Begins a copy: a git folder at `base`, with none of the repository's hooks or settings. `fillCopy` comes next. */
+export async function beginCopy(dir: string, { dependencies }: Repository, base: string): Promise<void> {
   const format = base.length === SHA256_DIGITS ? "sha256" : "sha1";
   const files = {
     HEAD: `${base}\n`,
     config: `[core]\nrepositoryFormatVersion = 1\n[extensions]\nobjectFormat = ${format}\n[checkout]\nworkers = 0\n`,
     "info/attributes": ATTRIBUTES,
     "info/exclude": dependencies.map((path) => `/${basename(path)}\n`).join(""),
-    "objects/info/alternates": `${join(commonDir, "objects")}\n`,
+    shallow: `${base}\n`,
+    "objects/.keep": "",
     "refs/.keep": "",
     "hooks/.keep": "",
   };
@@ -34,8 +32,13 @@ export async function beginCopy(dir: string, { commonDir, dependencies }: Reposi
     await mkdir(dirname(path), { recursive: true, mode: 0o700 });
     await writeFile(path, content);
   }
-  const shallow = join(commonDir, "shallow");
-  if ((await lstat(shallow).catch(() => undefined))?.isFile()) await copyFile(shallow, join(dir, ".git/shallow"));
+}
+
+/** Gives a copy's git the one commit. Earlier commits, other branches, stashes and staged files may all hold secrets. */
+export async function fillCopy(git: Git, repository: Repository, base: string): Promise<void> {
+  const wanted = { input: `--shallow ${base}\n${base}\n` };
+  const pack = await repository.git(["pack-objects", "--revs", "--stdout", "--window=0", "--quiet"], wanted);
+  await git(["index-pack", "--stdin"], { input: pack });
 }
 
 /** Links the installed dependencies into a copy, unless its commit has its own. */

@@ -12,7 +12,7 @@ export const GIT_ENV = {
   GIT_NO_REPLACE_OBJECTS: "1",
 };
 
-const LIMITS = { timeoutMs: 600_000, maxOutputBytes: 256 * 2 ** 20 };
+const LIMITS = { timeoutMs: 600_000, maxOutputBytes: 2 ** 30 };
 const MAX_REASON_LENGTH = 1000;
 
 /** Git inside a sandbox, which is the only place where it runs. It gives what was printed, or throws `GitFailure`. */
@@ -21,6 +21,9 @@ export const gitIn =
   async (args, options) => {
     const argv = ["git", "-c", "core.fsmonitor=false", ...args];
     const result = await sandbox.run(argv, { ...LIMITS, ...options, env: { ...GIT_ENV, ...env, ...options?.env } });
+    if (result.stdout.length === LIMITS.maxOutputBytes) {
+      throw new FogaError(`git ${args[0]} gave over 1 GiB.`, { next: "Work in a repository with smaller files." });
+    }
     if (result.exitCode === 0) return result.stdout;
     const reason = result.stderr.toString().trim().slice(0, MAX_REASON_LENGTH) || result.ending;
     throw new GitFailure(`git ${args[0]} failed: ${reason}`);

@@ -51,7 +51,7 @@ export async function openRepository(from: string) {
   const dependencies = [];
   for (const name of DEPENDENCY_FOLDERS) if (await isFolder(join(root, name))) dependencies.push(join(root, name));
 
-  return { root, commonDir, dependencies, git, commitOf, state, close: sandbox.close };
+  return { root, dependencies, git, commitOf, state, close: sandbox.close };
 }
 
 /** A link is no folder: a commit can hold one that leads anywhere. */

@@ -3,6 +3,7 @@ import * as z from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { sha256Jcs } from "../../core/formats/json.ts";
 import { explainIssues } from "../../core/formats/schema-issues.ts";
+import { settingsOf } from "./runners.ts";
 
 /** Installed dependencies. A copy of the repository may read them, and a candidate may never supply its own. */
 export const DEPENDENCY_FOLDERS = ["node_modules", ".venv"];
@@ -37,9 +38,16 @@ export type Task = z.output<typeof taskSchema>;
 
 export const hashOfTask = (task: Task): Hex => sha256Jcs(task);
 
-/** @example const task = freezeTask({ goal: "Fix add", base, checks: ["npm test"], authority: "tender" }); */
+/**
+ * Whatever else is protected, the settings of the checks' runners are.
+ *
+ * @example
+ * const task = freezeTask({ goal: "Fix add", base, checks: ["npm test"], authority: "tender" });
+ */
 export function freezeTask(draft: Omit<z.input<typeof taskSchema>, "schema">): Task {
-  const { data, error } = taskSchema.safeParse({ schema: "foga.code-task/1", ...draft }, { reportInput: true });
+  const paths = new Set([...(draft.protected ?? []), ...settingsOf(draft.checks)]);
+  const whole = { schema: "foga.code-task/1", ...draft, protected: [...paths] };
+  const { data, error } = taskSchema.safeParse(whole, { reportInput: true });
   if (data) return data;
   throw new FogaError(`That is not a task: ${explainIssues(taskSchema, error)}.`);
 }

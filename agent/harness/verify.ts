@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Hex } from "viem";
 import { sha256Text } from "../../core/formats/json.ts";
 import { type CommandSandbox, openSandbox } from "../../core/sandbox/command.ts";
-import { beginCopy, lendDependencies, readableFrom, removeCopy, type Site } from "./copy.ts";
+import { beginCopy, fillCopy, lendDependencies, readableFrom, removeCopy, type Site } from "./copy.ts";
 import { GitFailure, gitIn, namesIn } from "./git.ts";
 import { protectedPathspecs, type Task } from "./task.ts";
 
@@ -65,6 +65,7 @@ async function verifyIn(sandbox: CommandSandbox, site: Site, task: Task, patch: 
   const pathspecs = protectedPathspecs(task);
   const protectedAmong = async (...listing: string[]) => namesIn(await git([...listing, "--", ...pathspecs]));
 
+  await fillCopy(git, site.repository, task.base);
   await git(["read-tree", task.base]);
   try {
     await git(["apply", "--cached", "--whitespace=nowarn"], { input: patch });

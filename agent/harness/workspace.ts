@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { FogaError } from "../../core/errors.ts";
 import { cacheDir } from "../../core/places.ts";
 import { openSandbox } from "../../core/sandbox/command.ts";
-import { beginCopy, lendDependencies, readableFrom, removeCopy, type Site } from "./copy.ts";
+import { beginCopy, fillCopy, lendDependencies, readableFrom, removeCopy, type Site } from "./copy.ts";
 import { type Git, gitIn, lineOf, namesIn } from "./git.ts";
 import { opening } from "./opening.ts";
 import { protectedPathspecs, type Task } from "./task.ts";
@@ -38,6 +38,7 @@ export async function openWorkspace(dir: string, site: Site, task: Task, { isNew
 
     await rm(join(dir, `${SNAPSHOT}.lock`), { force: true });
     if (isNew) {
+      await fillCopy(git, site.repository, task.base);
       await git(["read-tree", "-u", "--reset", task.base]);
       await copyFile(join(dir, SNAPSHOT), join(dir, ".git/index"));
       await lendDependencies(dir, site.repository);
@@ -72,13 +73,10 @@ function snapshotsOf(git: Git, task: Task) {
   /** The changes since the base, with the protected paths restored. */
   async function candidateOf(to: string): Promise<Candidate> {
     const open = [".", ...protectedPathspecs(task, "exclude")];
-    const diff = (...settings: string[]) =>
-      git([...settings, "diff-tree", "-p", "--binary", task.base, to, "--", ...open], {
-        maxOutputBytes: MAX_PATCH_BYTES + 1,
-      });
-    const bytes = await diff();
-    // A patch travels as UTF-8, so text in another encoding goes in git's form for binary files.
-    const patch = (isUtf8(bytes) ? bytes : await diff("-c", "diff.plain.binary=true")).toString();
+    const diff = ["diff-tree", "-p", "--binary", task.base, to, "--", ...open];
+    const bytes = await git(diff, { maxOutputBytes: MAX_PATCH_BYTES + 1 });
+    const isAsItIs = isUtf8(bytes) || bytes.length > MAX_PATCH_BYTES;
+    const patch = isAsItIs ? bytes.toString() : inUtf8(bytes, await git(["-c", "diff.plain.binary=true", ...diff]));
     const files = await changed(task.base, to, open);
     const kept = new Set(files);
     const restored = (await changed(task.base, to)).filter((file) => !kept.has(file));
@@ -86,4 +84,20 @@ function snapshotsOf(git: Git, task: Task) {
   }
 
   return { fingerprint, changed, candidateOf };
+}
+
+/**
+ * A patch travels as UTF-8, so a file in another encoding goes in git's form for binary files. No other does, or one
+ * such file would hide every change from the patch's reader.
+ */
+function inUtf8(asText: Buffer, asBinary: Buffer): string {
+  const byFile = (patch: Buffer) =>
+    patch
+      .toString("latin1")
+      .split(/(?<=\n)(?=diff --git )/)
+      .map((part) => Buffer.from(part, "latin1"));
+  const binary = byFile(asBinary);
+  return byFile(asText)
+    .map((part, index) => (isUtf8(part) ? part : binary[index]))
+    .join("");
 }

@@ -39,11 +39,11 @@ export async function taskFrom(desk: Desk, repository: Repository, args: TermArg
   if (!goal?.trim())
     throw new FogaError("There is no goal.", { next: 'Say what to do, in quotes: "Fix the failing test".' });
   const base = await repository.commitOf(args.base ?? draft.base ?? "HEAD");
-  const usual = await usualTerms(repository, base);
+  const usual = await usualTerms(repository, base, args.check === undefined ? draft.checks : [args.check]);
   const task = freezeTask({
     goal,
     base,
-    checks: args.check === undefined ? (draft.checks ?? usual.checks) : [args.check],
+    checks: usual.checks,
     checkSeconds: draft.checkSeconds,
     protected: args.protect === undefined ? (draft.protected ?? usual.protected) : listOf(args.protect),
     authority: args.authority ?? draft.authority ?? (await ownAddress(desk)),

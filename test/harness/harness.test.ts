@@ -12,6 +12,7 @@ import { applyToRepository, openRepository } from "../../agent/harness/repositor
 import { replaceRun, startRun } from "../../agent/harness/start.ts";
 import { freezeTask, hashOfTask } from "../../agent/harness/task.ts";
 import { mcpToolName, openMcpTools } from "../../agent/harness/tools/mcp.ts";
+import { usualTerms } from "../../agent/harness/usual-terms.ts";
 import { localVerifier } from "../../agent/harness/verify.ts";
 import { workspaceDir } from "../../agent/harness/workspace.ts";
 import { openModel } from "../../agent/models/open.ts";
@@ -23,7 +24,7 @@ import { SERVER_PATH, serveToolbox } from "../mcp/server.ts";
 import { scratchDir } from "../support/files.ts";
 import { serveModel } from "../support/models.ts";
 import { needsSandbox } from "../support/sandbox.ts";
-import { BUGGY, buggyRepository, calls, edit, fixAfterOneFailure, patchOf, says, sh } from "./support.ts";
+import { BUGGY, buggyRepository, calls, edit, FILES, fixAfterOneFailure, patchOf, says, sh } from "./support.ts";
 
 describe("the coding harness", () => {
   needsSandbox();
@@ -102,6 +103,35 @@ describe("the coding harness", () => {
     await assert.rejects(replaceRun(db, repository, run.id, run.candidate.hash), /did not fail on infrastructure/);
   });
 
+  it("gets a worker nowhere that rewrites what starts the tests, whatever else is protected", async () => {
+    const cheat = sh(`echo script-shell=true > .npmrc; sed -i 's/node test.add.js/true/' package.json`);
+    const options = { task: { checks: ["npm test"], protected: ["test"] }, limits: { repairs: 0 } };
+    const run = await play([calls(cheat), says()], options);
+    assert.deepEqual([verdicts(run), run.candidate.restored], [["Invalid"], [".npmrc", "package.json"]]);
+  });
+
+  it("protects, unasked, the scripts that a check starts and the settings of the runners behind it", async () => {
+    async function beyondTests(file, text, given) {
+      const git = async ([name]) => Buffer.from(name === "ls-tree" ? `${file}\0` : text);
+      const { protected: paths } = taskOf(await usualTerms({ git }, source.base, given));
+      return paths.slice(paths.indexOf("**/*.t.sol") + 1).join(" ");
+    }
+    const scripts = {
+      start: "node app.js",
+      pretest: "./ci/up.sh",
+      test: "node --no-warnings ./check.js && hardhat test",
+    };
+    assert.match(
+      await beyondTests("package.json", JSON.stringify({ scripts })),
+      /^ci\/up.sh check.js hardhat.config.\* \*\*\/package.json /,
+    );
+    assert.equal(
+      await beyondTests("Makefile", "run:\n\tsh app\ntest: all\n\t@./judge\n\tgo test ./...\n"),
+      "judge **/go.mod go.work *Makefile *.mk",
+    );
+    assert.equal(await beyondTests("README", "", ["sh ci.sh && python -m unittest"]), "ci.sh unittest unittest.*");
+  });
+
   it("gets a worker nowhere that reaches outside the workspace", async () => {
     const outside = scratchDir();
     writeFileSync(join(outside, "secret"), "SECRET=outside\n");
@@ -138,6 +168,22 @@ describe("the coding harness", () => {
     assert.doesNotMatch(JSON.stringify(run.events), /SECRET=/);
   });
 
+  it("shows a worker and a check nothing of earlier commits, stashes or staged files", async () => {
+    const own = buggyRepository({ ...FILES, past: "SECRET=past\n" });
+    own.git("rm", "-q", "past");
+    const base = own.commit();
+    own.write("add.js", "SECRET=stashed\n");
+    own.git("stash");
+    own.write("staged", "SECRET=staged\n");
+    own.git("add", "staged");
+
+    const opened = await openRepository(own.root);
+    const look = "git cat-file --batch-all-objects --batch | grep -a -e ECRET -e 'a - b'";
+    const script = [calls(sh(look), edit("-", "+")), says()];
+    const run = await play(script, { repository: opened, task: { base, checks: [look] } }).finally(opened.close);
+    assert.deepEqual([results(run)[0].output.stdout, run.verification.checks[0].output], [BUGGY, BUGGY]);
+  });
+
   it("reads, searches and patches within bounds, and carries any change of files into the candidate", async () => {
     const miscounted = patchOf("-", "+").replace("@@ -1 +1 @@", "@@ -1,7 +1,9 @@");
     const twoFiles = ["a", "b"].map((name) => `--- /dev/null\n+++ b/${name}\n@@ -0,0 +1 @@\n+${name}\n`).join("");
@@ -165,6 +211,8 @@ describe("the coding harness", () => {
       ["long:99999:99999\n", ".gitignore\nadd.js\n", "timedOut"],
     );
     assert.deepEqual([run.status, run.candidate.files], ["accepted", [".gitignore", "a", "add.js", "b", "latin"]]);
+    // One file in another encoding must not hide the others' changes from whoever signs.
+    assert.match(run.candidate.patch, /^\+export const add = \(a, b\) => a \+ b;$/m);
   });
 
   it("runs nothing that a repository names outside the sandbox, and keeps the user's uncommitted work", async () => {

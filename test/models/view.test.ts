@@ -6,7 +6,7 @@ import { outcomeOf } from "../../agent/harness/tools/tool.ts";
 import { openView } from "../../tasks/code/view.ts";
 
 describe("the view of a run", () => {
-  const task = freezeTask({ goal: "Fix add.", base: "0".repeat(40), checks: ["npm test"], authority: "tender" });
+  const task = freezeTask({ goal: "Fix add.", base: "0".repeat(40), checks: ["./test"], authority: "tender" });
   const at = new Date(0);
   function runWith(...events) {
     const run = runOf("r1", { type: "started", task, limits: DEFAULT_LIMITS, at });
@@ -49,7 +49,7 @@ describe("the view of a run", () => {
     assert.ok(refused.every(({ result }) => result.isError));
     assert.deepEqual(printed(runWith(...chosen, ...refused)).slice(3), [
       " activity   changes   checks  [task]",
-      "│ check: npm test",
+      "│ check: ./test",
       "│ Fix add.",
     ]);
   });

@@ -7,7 +7,7 @@ import type { Workspace } from "../workspace.ts";
 import { confined, pathField, readFileTool } from "./files.ts";
 import { defineTool, MAX_OUTPUT_BYTES, type Outcome, type WorkerTool } from "./tool.ts";
 
-const READING = ["status", "diff", "log", "show", "blame", "ls-files"] as const;
+const READING = ["status", "diff", "log", "show", "ls-files"] as const;
 const words = z.array(z.string().max(100_000)).max(200);
 
 /** The five tools of every worker. All but `read_file` are commands in the sandbox. */
@@ -74,7 +74,7 @@ export function builtInTools({ dir, sandbox }: Workspace): WorkerTool[] {
 
     defineTool({
       name: "git",
-      description: "Reads the repository's files, changes and history. It changes nothing.",
+      description: "Reads the repository's files and your changes. There is one commit. It changes nothing.",
       input: z.strictObject({ command: z.enum(READING), args: words.default([]) }),
       async run({ command: name, args }, signal) {
         if (args.some((arg) => arg.startsWith("--out"))) throw new FogaError("git may not write a file.");
