@@ -11,6 +11,10 @@ export type Terminal = ReturnType<typeof createTerminal>;
 /** Text from a chain or an endpoint can hold escape codes, which a terminal would obey. */
 const printable = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
 
+/** JSON escapes the first 32 control characters, and a terminal obeys others too. */
+const inertJson = (json: string) =>
+  json.replace(/[\x7f-\x9f\p{Bidi_Control}]/gu, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 /** With `json`, stdout carries one document and people are spoken to on stderr. */
 export function createTerminal(json: boolean) {
   const stream = json ? process.stderr : process.stdout;
@@ -24,7 +28,7 @@ export function createTerminal(json: boolean) {
     },
 
     document(value: unknown) {
-      if (json) process.stdout.write(`${stringify(value, 2)}\n`);
+      if (json) process.stdout.write(`${inertJson(stringify(value, 2))}\n`);
     },
   };
 }

@@ -4,6 +4,7 @@ import { advance, runOf } from "../../agent/harness/state.ts";
 import { freezeTask } from "../../agent/harness/task.ts";
 import { outcomeOf } from "../../agent/harness/tools/tool.ts";
 import { openView } from "../../tasks/code/view.ts";
+import { createTerminal } from "../../tasks/terminal.ts";
 
 describe("the view of a run", () => {
   const task = freezeTask({ goal: "Fix add.", base: "0".repeat(40), checks: ["./test"], authority: "tender" });
@@ -14,17 +15,18 @@ describe("the view of a run", () => {
     return run;
   }
 
-  function printed(run) {
-    const { write, isTTY } = process.stderr;
+  function writtenTo(stream, print) {
+    const { write, isTTY } = stream;
     let text = "";
-    Object.assign(process.stderr, { isTTY: false, write: (chunk) => (text += chunk) });
+    Object.assign(stream, { isTTY: false, write: (chunk) => (text += chunk) });
     try {
-      openView(true).show(run);
+      print();
     } finally {
-      Object.assign(process.stderr, { write, isTTY });
+      Object.assign(stream, { write, isTTY });
     }
-    return text.trimEnd().split("\n");
+    return text.trimEnd();
   }
+  const printed = (run) => writtenTo(process.stderr, () => openView(true).show(run)).split("\n");
 
   async function choice(input) {
     const use = { type: "tool-use", id: "1", name: "show_panel", input };
@@ -41,6 +43,11 @@ describe("the view of a run", () => {
       "[activity]  changes   checks   task ",
       "│ model said:  [2J 1A ]52;c;AA   Run r1: completed",
     ]);
+  });
+
+  it("escapes in --json the control characters that JSON itself lets through", () => {
+    const written = writtenTo(process.stdout, () => createTerminal(true).document("\x1b\x9b2J\u202e"));
+    assert.equal(written, String.raw`"\u001b\u009b2J\u202e"`);
   });
 
   it("shows the panel that the model last chose, if it is one of ours", async () => {
