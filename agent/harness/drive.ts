@@ -14,7 +14,7 @@ import { workspaceDir } from "./workspace.ts";
 
 export type DriveOptions = Site & {
   /** A replacement needs none. */
-  model?: Model & Partial<Pick<ModelLabel, "profile" | "isQualified">>;
+  model?: Model & Partial<ModelLabel>;
   /** The local one, unless another is given. */
   verifier?: Verifier;
   /** Beside the five that every worker has. */
@@ -66,8 +66,7 @@ export async function driveRun(db: Database, id: string, options: DriveOptions):
 async function work(run: Run, worker: Worker | undefined, options: DriveOptions, note: Note): Promise<void> {
   const { model, verifier = localVerifier(options), pauseAfterTurns = Number.POSITIVE_INFINITY } = options;
   const pauseAt = run.used.turns + pauseAfterTurns;
-  const label = model && { provider: model.provider, name: model.name, profile: model.profile };
-  await note({ ...stop("running"), model: label && { ...label, isQualified: model.isQualified === true } });
+  await note({ ...stop("running"), model: model && labelOf(model) });
 
   const deadline = AbortSignal.timeout(Math.max(0, run.limits.seconds * 1000 - run.used.milliseconds));
   const signal = AbortSignal.any([deadline, options.signal].filter((each) => each !== undefined));
@@ -101,6 +100,10 @@ async function work(run: Run, worker: Worker | undefined, options: DriveOptions,
       throw error;
     });
   }
+}
+
+function labelOf({ provider, name, profile, hasOwnUrl, isQualified = false }: Model & Partial<ModelLabel>): ModelLabel {
+  return { provider, name, profile, hasOwnUrl, isQualified };
 }
 
 /** What a verdict means for the run. Nothing, if the worker may repair. */

@@ -9,8 +9,14 @@ export type Limits = { turns: number; tokens: number; seconds: number; repairs: 
 
 export const DEFAULT_LIMITS: Limits = { turns: 60, tokens: 2_000_000, seconds: 3600, repairs: 3 };
 
-/** `profile` names the managed stack that serves the model, if one does. */
-export type ModelLabel = { provider: Provider; name: string; profile?: string; isQualified: boolean };
+/** `profile` names the managed stack that serves the model, if one does. `hasOwnUrl` says that its server was named. */
+export type ModelLabel = {
+  provider: Provider;
+  name: string;
+  profile?: string;
+  hasOwnUrl?: boolean;
+  isQualified: boolean;
+};
 
 /** `accepted` awaits the authority. `interrupted` was stopped by a fault or a kill, and resumes as `paused` does. */
 export type Status = "running" | "paused" | "interrupted" | "accepted" | "completed" | "failed";

@@ -40,7 +40,7 @@ export async function openModel(settings: ModelSettings, env: Environment): Prom
   const baseURL = baseUrl ?? variable("OPENAI_BASE_URL");
   if (!baseURL) {
     throw new FogaError("The provider openai-compatible needs a server's URL.", {
-      next: "Set runtime.model.baseUrl in the cell's file, or OPENAI_BASE_URL, such as http://127.0.0.1:11434/v1.",
+      next: "Give --base-url, or set runtime.model.baseUrl in the cell's file or OPENAI_BASE_URL, such as http://127.0.0.1:11434/v1.",
     });
   }
   const apiKey = variable("OPENAI_API_KEY");

@@ -52,7 +52,7 @@ export async function drive(
     const mcp = await openMcpTools(servers);
     onClose(mcp.close);
     return {
-      model: { ...model, isQualified: standing.isQualified },
+      model: { ...model, hasOwnUrl: args.baseUrl !== undefined, isQualified: standing.isQualified },
       tools: [...mcp.tools, ...(view?.tools ?? [])],
     };
   });
@@ -86,11 +86,12 @@ function pauseSignal(): AbortSignal {
 
 export async function resume(desk: Desk, run: Run, args: WorkArguments): Promise<void> {
   if (!isResumable(run)) return conclude(desk.terminal, run);
+  const withModel = withEarlierModel(args, run);
   desk.terminal.line(`Resuming run ${run.id}.`);
   await withRepository(run.repository, async (repository) => {
     await assertSameSource(run, repository);
     const work = { begin: async () => run.id, needsModel: run.replaces === undefined };
-    await drive(desk, repository, withEarlierModel(args, run), work);
+    await drive(desk, repository, withModel, work);
   });
 }
 
@@ -98,5 +99,10 @@ export async function resume(desk: Desk, run: Run, args: WorkArguments): Promise
 function withEarlierModel(args: WorkArguments, { model }: Run): WorkArguments {
   if (!model || (args.profile ?? args.model ?? args.modelName) !== undefined) return args;
   if (model.profile) return { ...args, profile: model.profile };
+  if (model.hasOwnUrl && args.baseUrl === undefined) {
+    throw new FogaError("This run's model was at a --base-url, and no other server is sent its work unasked.", {
+      next: "Give --base-url again.",
+    });
+  }
   return { ...args, model: model.provider, modelName: model.name };
 }

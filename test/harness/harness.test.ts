@@ -20,6 +20,7 @@ import { configuredServers } from "../../core/mcp/config.ts";
 import { IN_MEMORY } from "../../core/store/sqlite.ts";
 import { openStore } from "../../core/store/store.ts";
 import { createWallet } from "../../node/keys/wallet.ts";
+import { resume } from "../../tasks/code/drive.ts";
 import { SERVER_PATH, serveToolbox } from "../mcp/server.ts";
 import { scratchDir } from "../support/files.ts";
 import { serveModel } from "../support/models.ts";
@@ -346,6 +347,11 @@ describe("the coding harness", () => {
       assert.deepEqual([crashed.join(" "), run.status, verdicts(run)], [kinds, "accepted", ["Accepted"]]);
       assert.match(results(run)[0].output, /was not repeated/);
       assert.match(run.candidate.patch, /\+\+\+ b\/log\n@@ -0,0 \+1 @@\n\+once\n$/);
+    });
+
+    it("sends a run that began at a named server to no server that the environment names", async () => {
+      const run = await play([], { model: { ...model, hasOwnUrl: true }, pauseAfterTurns: 0 });
+      await assert.rejects(resume({}, await readRun(db, run.id), {}), /model was at a --base-url, and no other server/);
     });
 
     it("refuses a changed workspace, a changed repository and a second process, and outlives its model", async () => {
