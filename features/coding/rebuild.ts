@@ -46,7 +46,7 @@ export async function withRebuilt<T>(
   }
 }
 
-type RebuildParameters = { assignment: Assignment; files: readonly SourceFile[]; dir?: string };
+export type RebuildParameters = { assignment: Assignment; files: readonly SourceFile[]; dir?: string };
 
 async function commitIn(dir: string, files: readonly SourceFile[]): Promise<void> {
   const sandbox = await openSandbox({ workspace: dir });
@@ -60,6 +60,10 @@ async function commitIn(dir: string, files: readonly SourceFile[]): Promise<void
   }
 }
 
-/** What the checks say of a patch on these files. Two run at once, and the others wait. */
+/** For running checks on these files. Two run at once, and the others wait. */
+export const checkOn = <T>(source: RebuildParameters, check: (rebuilt: Rebuilt) => Promise<T>) =>
+  inTurn(() => withRebuilt(source, check));
+
+/** What the checks say of a patch on these files. */
 export const verifyOn = (source: RebuildParameters, patch: string): Promise<Verification> =>
-  inTurn(() => withRebuilt(source, ({ repository, task }) => localVerifier({ repository }).verify(task, patch)));
+  checkOn(source, ({ repository, task }) => localVerifier({ repository }).verify(task, patch));

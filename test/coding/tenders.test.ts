@@ -104,7 +104,8 @@ describe("coding tenders", () => {
   it("refuses to post what would leak, or would pay for nothing", async () => {
     const refused = async (changes) => refusal(await buyer.invoke("code_post", posting(changes)));
     assert.match(await refused({ exclude: ["privat"] }), /^input: The commit has no file or folder "privat"\./);
-    assert.match(await refused({ protected: [] }), /^checks: Nothing is protected/);
+    assert.match(await refused({ protected: ["tests"] }), /^checks: Nothing is protected among the published files/);
+    assert.match(await refused({ protected: ["package.json"] }), /^checks: A check starts "test\/add.js", so a patch/);
     assert.match(await refused({ checks: ["true"] }), /^checks: The checks pass already/);
     assert.match(
       await refused({ judgmentWindowSeconds: 600 }),
