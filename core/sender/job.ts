@@ -47,7 +47,7 @@ export async function runJob(store: CellStore, accepted: Job, work: JobWork): Pr
       });
     }
     ending = "failed";
-    job = await store.jobs.advance(job, { status: "running" });
+    if (job.status === "accepted") job = await store.jobs.advance(job, { status: "running" });
     if (!isOpen(job)) return job;
     return await store.jobs.advance(job, { status: "done", result: await work.perform(`job:${job.id}:`) });
   } catch (error) {

@@ -63,9 +63,9 @@ export function jobsOf(db: Database, cell: string) {
   return {
     find,
 
-    /** Stores a new job, or gives the one that has its id and input. */
-    async accept(request: NewJob): Promise<Job> {
-      const job: Job = { ...request, status: "accepted", createdAt: Date.now(), updatedAt: Date.now() };
+    /** Stores a new job, or gives the one that has its id and input. To begin it as running saves a commit. */
+    async accept(request: NewJob, status: "accepted" | "running" = "accepted"): Promise<Job> {
+      const job: Job = { ...request, status, createdAt: Date.now(), updatedAt: Date.now() };
       await db
         .insertInto("jobs")
         .values({ ...toRow(job), seq: nextSeq(db, "jobs", cell) })

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
-import { commitsTo, committedTask } from "../../core/standards/tenders/task-document.ts";
+import { commitsTo, documentIn } from "../../core/standards/tenders/task-document.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer, wei } from "../../node/fields.ts";
 import { unlessRevert } from "./changes.ts";
@@ -90,18 +90,20 @@ export async function requireSubmission(cell: Cell, tokenId: bigint, id: bigint)
 }
 
 /** All from the index, but for the vault's balance, which a plain transfer changes without an event. */
-export async function inspectTender(cell: Cell, tokenId: bigint): Promise<z.output<typeof tenderView>> {
-  const { tender, head } = await requireTender(cell, tokenId);
+export async function currentTender(cell: Cell, tokenId: bigint) {
+  const { tender, head: block } = await requireTender(cell, tokenId);
   const escrow = await cell.world.tenders.token.read("escrowBalanceOf", [tokenId]).catch(unlessRevert(tender.escrow));
-  const taskURI = await uriOf(cell.store, tokenId);
-  const { tdHash, version, submissionCount } = tender;
-  return {
-    ...summaryOf({ ...tender, escrow }, head.timestamp),
-    tdHash,
-    version,
-    taskURI,
-    task: await committedTask(taskURI, tender),
-    submissionCount,
-    submissions: await submissionsOf(cell.store, tokenId, MAX_SUBMISSIONS),
-  };
+  const uri = await uriOf(cell.store, tokenId);
+  const task = tender.inline && commitsTo(tender, tender.inline) ? await documentIn(uri) : null;
+  return { ...tender, block, escrow, uri, task };
 }
+
+export type CurrentTender = Awaited<ReturnType<typeof currentTender>>;
+
+export async function viewTender({ store }: Cell, tender: CurrentTender): Promise<z.output<typeof tenderView>> {
+  const { tokenId, block, tdHash, version, uri: taskURI, task, submissionCount } = tender;
+  const submissions = await submissionsOf(store, tokenId, MAX_SUBMISSIONS);
+  return { ...summaryOf(tender, block.timestamp), tdHash, version, taskURI, task, submissionCount, submissions };
+}
+
+export const inspectTender = async (cell: Cell, tokenId: bigint) => viewTender(cell, await currentTender(cell, tokenId));

@@ -2,7 +2,7 @@ import type { Hex } from "viem";
 import { z } from "zod";
 import { unlessReverted } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
-import { readTender, type Tender } from "../../core/standards/tenders/tender.ts";
+import { readTender } from "../../core/standards/tenders/tender.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, integer } from "../../node/fields.ts";
 
@@ -39,7 +39,7 @@ export async function existing<T>(id: bigint, reading: Promise<T>): Promise<T> {
   return found;
 }
 
-export const tenderOf = ({ world }: Cell, id: bigint): Promise<Tender> => existing(id, readTender(world.tenders, id));
+export const tenderOf = ({ world }: Cell, id: bigint) => existing(id, readTender(world.tenders, id));
 
 export const completionsOf = ({ world }: Cell, id: bigint) =>
   existing(id, world.tenders.token.read("completionsOf", [id]));

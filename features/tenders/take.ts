@@ -12,16 +12,16 @@ import {
 import { inlineUri } from "../../core/formats/data-uri.ts";
 import { inputHashOf } from "../../core/sender/job.ts";
 import { examineAcceptance } from "../../core/standards/tenders/precheck.ts";
-import type { Tender } from "../../core/standards/tenders/tender.ts";
+import { readHashlock, type Tender } from "../../core/standards/tenders/tender.ts";
 import { isOpen } from "../../core/store/jobs.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, integer, jsonObject, wei } from "../../node/fields.ts";
 import type { Effects } from "../../node/gate.ts";
 import { MAX_URI_LENGTH } from "../market/changes.ts";
-import { inspectTender, tenderView } from "../market/view.ts";
+import { type CurrentTender, currentTender, tenderView, viewTender } from "../market/view.ts";
 import { findRun } from "../skills/runs.ts";
-import { commitmentTo, completionsOf, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
+import { commitmentTo, completionsOf, sent, sentBy, tokenId, unsent } from "./common.ts";
 import { type Delivery, deliveryOf, revealsAtOnce, serve } from "./delivery.ts";
 import { riskLimitIn } from "./trust.ts";
 
@@ -31,9 +31,10 @@ const MAX_RECEIPT_BYTES = 49_152;
 
 const submissionJobId = (id: bigint, completions: bigint) => `tender:${id}:c${completions}`;
 
-/** The index is brought up to date as well, since the book of commitments counts from it. */
-export async function taking(cell: Cell, id: bigint): Promise<Effects & { tender: Tender }> {
-  const [tender] = await Promise.all([tenderOf(cell, id), cell.follower.current()]);
+/** It brings the index up to date, from which the book of commitments counts too. */
+export async function taking(cell: Cell, id: bigint): Promise<Effects & { tender: Tender & CurrentTender }> {
+  const current = await currentTender(cell, id);
+  const tender = { ...current, hashlock: await readHashlock(cell.world.tenders, id, current.acceptanceAuthority) };
   const riskLimit = tender.hashlock ? undefined : await riskLimitIn(cell, tender.terms.asset);
   return { kind: "commitment", subject: commitmentTo(id), tender, task: tender.task, riskLimit };
 }
@@ -57,7 +58,7 @@ export const tenderPrecheck = write({
 
   async plan(input, { cell }) {
     const effects = { ...(await taking(cell, input.tokenId)), gas: TAKING_GAS };
-    return { terms: { ...(await inspectTender(cell, input.tokenId)), task: effects.tender.task }, effects };
+    return { terms: { ...(await viewTender(cell, effects.tender)), task: effects.tender.task }, effects };
   },
 
   preview: (tender, { gates, jobId }) => ({ gates, tender, jobId }),

@@ -123,7 +123,7 @@ async function accept(request: WriteRequest, examined: Examined, { jobId: id, in
     await usesOf(store).record(id, proposal, approval !== undefined || hasAllowance(proposal));
     const reason = approval ? `Every gate passed, and ${approval.signer} approved it.` : ALLOWED.reason;
     return {
-      job: await store.jobs.accept({ ...job, isIrreversible, lease: { id: lease.id, contracts: lease.contracts } }),
+      job: await store.jobs.accept({ ...job, isIrreversible, lease: { id: lease.id, contracts: lease.contracts } }, "running"),
       decisionId: await recordDecision(store, attempt, { ...ALLOWED, reason }),
     };
   });

@@ -60,12 +60,16 @@ export const originalCommitment = (task: TaskDocument): TaskCommitment => ({
   taskHash: digestOf(Buffer.from(jcs(task))),
 });
 
+const documentOf = (bytes: Uint8Array) => jsonOf(filesOf({ [TASK_PATH]: bytes }), TASK_PATH, TaskDocument);
+
+/** The document alone, of a URI that `taskIn` has found good. */
+export const documentIn = async (uri: string) => documentOf(await inlineBytes(uri));
+
 /** The task document that a URI carries, with its own hash and its package's; or null if it carries none. */
 export async function taskIn(uri: string) {
   try {
     const bytes = await inlineBytes(uri);
-    const task = jsonOf(filesOf({ [TASK_PATH]: bytes }), TASK_PATH, TaskDocument);
-    return { task, digest: digestOf(bytes), rootHash: packageAround(bytes).taskHash };
+    return { task: documentOf(bytes), digest: digestOf(bytes), rootHash: packageAround(bytes).taskHash };
   } catch {
     // Nothing is fetched, so the fault is the document's, and one bad tender must not spoil a listing.
     return null;

@@ -1,4 +1,4 @@
-import { isAddressEqual, zeroHash } from "viem";
+import { type Address, isAddressEqual, zeroHash } from "viem";
 import { SubmissionStatus, type TendersContracts } from "./contracts.ts";
 import { answerKeyOf } from "./hashlock.ts";
 import { committedTask } from "./task-document.ts";
@@ -6,7 +6,7 @@ import { committedTask } from "./task-document.ts";
 /** All that a worker or a buyer should know of a tender, at one block. The token's refusal is raised if there is none. */
 export async function readTender(tenders: TendersContracts, tokenId: bigint) {
   const block = await tenders.token.reader.block();
-  const [token, hashlock] = [tenders.token.at(block.number), tenders.hashlock.at(block.number)];
+  const token = tenders.token.at(block.number);
   const id = [tokenId] as const;
 
   const [owner, updateAuthority, acceptanceAuthority, binding, uri, terms, frozen, cancelled] = await Promise.all([
@@ -19,13 +19,12 @@ export async function readTender(tenders: TendersContracts, tokenId: bigint) {
     token.read("isTaskFrozen", id),
     token.read("isTenderCancelled", id),
   ]);
-  const isHashlock = isAddressEqual(acceptanceAuthority, hashlock.address);
-  const [escrow, pending, completions, submissionCount, answerHash, task] = await Promise.all([
+  const [escrow, pending, completions, submissionCount, hashlock, task] = await Promise.all([
     token.read("escrowBalanceOf", id),
     token.read("pendingOf", id),
     token.read("completionsOf", id),
     token.read("submissionCountOf", id),
-    isHashlock ? hashlock.read("answerHashOf", [answerKeyOf(token.address, tokenId)]) : zeroHash,
+    readHashlock({ token, hashlock: tenders.hashlock.at(block.number) }, tokenId, acceptanceAuthority),
     committedTask(uri, binding),
   ]);
 
@@ -45,12 +44,23 @@ export async function readTender(tenders: TendersContracts, tokenId: bigint) {
     pending,
     completions,
     submissionCount,
-    /** Null unless the world's hashlock verifier is the authority. Its hash is null until the demander commits. */
-    hashlock: isHashlock ? { answerHash: answerHash === zeroHash ? null : answerHash } : null,
+    hashlock,
   };
 }
 
-export type Tender = Awaited<ReturnType<typeof readTender>>;
+/** What a worker goes by. Whether the task is frozen matters only to its poster. */
+export type Tender = Omit<Awaited<ReturnType<typeof readTender>>, "frozen">;
+
+/** Null unless the world's hashlock verifier is the authority. Its hash is null until the demander commits. */
+export async function readHashlock(
+  { token, hashlock }: Pick<TendersContracts, "token" | "hashlock">,
+  tokenId: bigint,
+  authority: Address,
+) {
+  if (!isAddressEqual(authority, hashlock.address)) return null;
+  const answerHash = await hashlock.read("answerHashOf", [answerKeyOf(token.address, tokenId)]);
+  return { answerHash: answerHash === zeroHash ? null : answerHash };
+}
 
 export async function readSubmission(
   { token }: Pick<TendersContracts, "token">,
