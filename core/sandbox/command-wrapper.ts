@@ -27,10 +27,21 @@ const params = {
   },
 };
 
+/** The library hides each folder behind one in memory, which a command could fill with half of the machine's. */
+function sized(line: string): string {
+  const size = `--size ${64 * 2 ** 20}`;
+  const bounded: Record<string, string> = {
+    "--tmpfs": `${size} --tmpfs`,
+    "--dev /dev": `--dev /dev ${size} --tmpfs /dev/shm --remount-ro /dev`,
+  };
+  // A quoted path is matched whole, so that nothing in a folder's name is taken for an option.
+  return line.replace(/'[^']*'|"[^"]*"|\\.|(?<= )(?:--tmpfs|--dev \/dev)(?= )/gs, (word) => bounded[word] ?? word);
+}
+
 if (process.platform === "darwin") {
   const library = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js");
   process.stdout.write(library.wrapCommandWithSandboxMacOS(params));
 } else {
   const library = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js");
-  process.stdout.write(await library.wrapCommandWithSandboxLinux(params));
+  process.stdout.write(sized(await library.wrapCommandWithSandboxLinux(params)));
 }

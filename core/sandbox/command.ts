@@ -38,6 +38,11 @@ const DEFAULT_LIMITS = { timeoutMs: 60_000, maxOutputBytes: 1024 * 1024 };
 /** Linux takes 128 KiB in one variable. */
 const MAX_COMMAND_BYTES = 120_000;
 
+const GIB = 2 ** 30;
+/** Memory that is used is limited, and not address space, of which V8 reserves far more. macOS has no prlimit. */
+const LIMITED =
+  process.platform === "linux" ? `/usr/bin/prlimit --data=${4 * GIB} --fsize=${2 * GIB} --nproc=1024 --core=0 ` : "";
+
 const NODE_PREFIX = dirname(dirname(process.execPath));
 const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include"];
 const SYSTEM = [
@@ -49,7 +54,7 @@ const SYSTEM = [
 const GIT_CONTROLS = [".git/hooks", ".git/config"];
 
 const INSTALL =
-  "Commands run only in a sandbox. On Linux, install bubblewrap (`apt-get install bubblewrap`) " +
+  "Commands run only in a sandbox. On Linux, install bubblewrap 0.7 or later (`apt-get install bubblewrap`) " +
   "and allow unprivileged user namespaces. On Windows, use WSL 2.";
 
 /**
@@ -138,7 +143,7 @@ function commandLine(argv: readonly string[], folder: string, env: Record<string
   // `env` would take such a word for a variable.
   if (!argv[0] || argv[0].includes("=")) throw new FogaError("A command begins with the name of a program.");
   const words = [...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...argv];
-  const line = `cd ${quoted(folder)} && exec /usr/bin/env -i ${words.map(quoted).join(" ")}`;
+  const line = `cd ${quoted(folder)} && exec ${LIMITED}/usr/bin/env -i ${words.map(quoted).join(" ")}`;
   if (line.includes("\0")) throw new FogaError("A command cannot hold a NUL character.");
   if (Buffer.byteLength(line) > MAX_COMMAND_BYTES) {
     throw new FogaError(`The command is longer than ${MAX_COMMAND_BYTES} bytes.`, {

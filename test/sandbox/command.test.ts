@@ -27,7 +27,7 @@ async function withEnv(changes, work) {
 describe("the command sandbox", () => {
   needsSandbox();
   const home = scratchDir();
-  const workspace = join(home, "it's [a] project");
+  const workspace = join(home, "it's [a] --tmpfs project");
   const wallet = plant(join(home, ".wallets/main.json"), "planted key");
   const keyInside = plant(join(workspace, ".foga/operator.json"), "planted key");
   plant(join(workspace, "notes.txt"), "hello");
@@ -55,6 +55,19 @@ describe("the command sandbox", () => {
       assert.deepEqual([exitCode, `${stdout}`], [1, ""]);
       assert.match(`${stderr}`, /No such file|not permitted/);
     }
+  });
+
+  it("bounds a process's memory, a file's size, the folders in memory and the number of processes", async function () {
+    if (process.platform !== "linux") this.skip();
+    const refused = {
+      'node -e "new ArrayBuffer(5 * 2 ** 30)"': /allocation failed/,
+      "trap '' XFSZ; truncate -s 3G huge": /File too large/,
+      "fallocate -l 65M /tmp/fill": /No space left/,
+      "fallocate -l 65M /dev/shm/fill": /No space left/,
+      "touch /dev/fill": /Read-only file system/,
+      "prlimit --nproc=1025 true": /not permitted/,
+    };
+    for (const [script, error] of Object.entries(refused)) assert.match(`${(await sh(script)).stderr}`, error, script);
   });
 
   it("changes nothing outside the workspace, nor git's settings", async () => {
