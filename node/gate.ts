@@ -21,10 +21,14 @@ export interface Effects {
   subject?: string;
   /** Something owed to the cell or needed to stay alive, which no budget, lease, judge or hold may delay. */
   isDue?: boolean;
+  /** A due that gives up something of the cell's. From a caller, it meets its lease and the judge like any payment. */
+  isConcession?: boolean;
   /** Its calls carry something of worth, such as an unrevealed answer, so they are built only for those who may act. */
   hasSecret?: boolean;
   /** The hosts that it speaks to. */
   hosts?: readonly string[];
+  /** It only asks those hosts something, such as a price, so there is nothing to undo. */
+  isQuery?: boolean;
   /** The folders that it works in, as absolute paths with their links resolved. Only a granted lease has any. */
   folders?: readonly string[];
   /** The programs that it runs, each with its arguments. Only a granted lease has any. */
@@ -33,7 +37,7 @@ export interface Effects {
   tools?: readonly string[];
   /** It runs a skill on an MCP server or a model, which no sandbox confines and which may send a bill. */
   isOutsideRun?: boolean;
-  /** How to undo it. Without this, whatever sends, pays or acts outside the node is taken to be irreversible. */
+  /** How its caller would undo it. Nothing checks this, so it satisfies a lease's witness and never spares a seal. */
   rollback?: string;
   /** Why a person must approve it, whatever the lease. */
   needsApproval?: string;
@@ -58,6 +62,7 @@ export type Proposal = {
   effects: Effects;
   /** The ether and the tokens of its effects. */
   spends: Spends;
+  /** It sends, pays, or speaks or acts outside the node. */
   isIrreversible: boolean;
   /** The calls of its first stage, and the names of the stages after it. */
   calls: Calls;

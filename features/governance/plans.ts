@@ -56,12 +56,12 @@ export const planRun = write({
     };
   },
 
-  async conclude({ steps, pays, caller }, { catalog, jobId: partOf }) {
+  async conclude({ steps, pays, caller }, { catalog, jobId: plan }) {
     const answers: Json[] = [];
     let isComplete = true;
-    for (const [index, { capability, input }] of steps.entries()) {
-      const jobId = `plan:${keccakText(partOf).slice(2, 26)}:${index + 1}`;
-      const answer = await catalog.invoke(capability, { jobId, ...input }, caller, { partOf });
+    for (const [index, { capability, input, summary }] of steps.entries()) {
+      const jobId = "jobId" in input ? undefined : `plan:${keccakText(plan).slice(2, 26)}:${index + 1}`;
+      const answer = await catalog.invoke(capability, input, caller, { jobId, partOf: { plan, summary } });
       if (!answer.ok && UNDECIDED.includes(answer.gate)) throw new Undecided(`Step ${index + 1}: ${answer.reason}`);
 
       answers.push(answer);

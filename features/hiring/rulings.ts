@@ -46,7 +46,7 @@ export const submissionAccept = write({
     if (isOwn(context.cell, submission.fulfiller)) {
       throw new FogaError(`${name} is this cell's own, and nobody accepts their own work.`);
     }
-    return { terms, effects: due(context) };
+    return { terms, effects: { ...due(context), isConcession: true } };
   },
 
   flow: (terms, { by, cell }) => acceptSubmission(by, cell.world, terms),

@@ -106,4 +106,5 @@ export async function viewTender({ store }: Cell, tender: CurrentTender): Promis
   return { ...summaryOf(tender, block.timestamp), tdHash, version, taskURI, task, submissionCount, submissions };
 }
 
-export const inspectTender = async (cell: Cell, tokenId: bigint) => viewTender(cell, await currentTender(cell, tokenId));
+export const inspectTender = async (cell: Cell, tokenId: bigint) =>
+  viewTender(cell, await currentTender(cell, tokenId));

@@ -9,7 +9,7 @@ export const rollback = z
   .min(1)
   .max(500)
   .optional()
-  .describe("How to undo it. Without this it counts as irreversible");
+  .describe("How to undo it, where your lease asks for that");
 
 export const claims = z.array(claimSchema).describe("What can be said of it, each with what it rests on");
 

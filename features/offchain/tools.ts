@@ -41,7 +41,10 @@ export const toolList = write({
   }),
   jobIdOf: recurringByCaller("tool_list"),
 
-  plan: async ({ server }, { cell }) => ({ terms: { server }, effects: { hosts: await hostsOf(cell, server) } }),
+  plan: async ({ server }, { cell }) => ({
+    terms: { server },
+    effects: { hosts: await hostsOf(cell, server), isQuery: true },
+  }),
   conclude: async ({ server }, { cell }) => ({ untrusted: await withSession(cell, server, ({ tools }) => tools()) }),
   preview: () => ({ untrusted: [] }),
 });

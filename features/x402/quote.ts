@@ -77,8 +77,7 @@ export const x402Quote = write({
   jobIdOf: async () => `x402_quote:${randomUUID()}`,
 
   async plan({ url, body }) {
-    const rollback = body ? undefined : "Nothing, since it only reads.";
-    return { terms: { url, body }, effects: { hosts: [hostOf({ url })], rollback } };
+    return { terms: { url, body }, effects: { hosts: [hostOf({ url })], isQuery: !body } };
   },
 
   conclude: async (request, { cell }) => ({ offers: await offersFor(cell, request) }),

@@ -56,7 +56,7 @@ export async function sell(catalog: Catalog, sale: Sale, input: Json, { isPaid, 
     if (!(trial.ok || (await review(cell, sale)))) return unsold("payment", trial);
   }
 
-  const run = await catalog.invoke("skill_run", { skill, input, jobId }, buyer, patience());
+  const run = await catalog.invoke("skill_run", { skill, input }, buyer, { ...patience(), jobId });
   if (!run.ok) return unsold("run", run);
 
   // Anyone may send a signed transfer, so the chain has the last word even where collecting failed.

@@ -12,6 +12,7 @@ import type { Answer } from "./answer.ts";
 import { type Attempt, type Proposer, recordDecision } from "./decisions.ts";
 import { createDesk } from "./desk.ts";
 import { type Examined, examine } from "./gate-path.ts";
+import type { PlanStep } from "./holding.ts";
 import { createJobRunner } from "./jobs.ts";
 import { denial, type Offer, offersAmong } from "./permission.ts";
 import { refusedFor } from "./refusals.ts";
@@ -24,8 +25,10 @@ export type InvokeOptions = {
   patienceMs?: number;
   /** The model that proposed it. */
   model?: Proposer;
-  /** The job of the plan that it is a step of. If that plan was approved, so is a step that does what the plan said. */
-  partOf?: string;
+  /** The id of its job, where the node chooses it for the caller. */
+  jobId?: string;
+  /** If the plan that it is a step of was approved, so is a step that does what the plan said of it. */
+  partOf?: PlanStep;
 };
 
 type Releasing = InvokeOptions & { releasing?: Hold };
@@ -55,7 +58,12 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     features.flatMap((feature) => feature.capabilities ?? []).map((each) => [each.name, each]),
   );
   const desk = createDesk(cell, (hold, patienceMs) =>
-    invoke(hold.capability, hold.input, hold.caller, { model: hold.model, releasing: hold, patienceMs }),
+    invoke(hold.capability, hold.input, hold.caller, {
+      model: hold.model,
+      releasing: hold,
+      jobId: hold.jobId,
+      patienceMs,
+    }),
   );
   const gates = features.flatMap((feature) => feature.gates ?? []);
   const path = { gates, jobs: createJobRunner(), announce: desk.announce };

@@ -11,6 +11,9 @@ import type { WriteRequest } from "./write.ts";
 
 const MAX_WAITING = 20;
 
+/** A plan's job, and what that plan said one step would do. */
+export type PlanStep = { plan: string; summary: string };
+
 /** What the people's word on an act comes to. It goes ahead unless it is `held`. */
 export type Consent = { held?: Hold; approval?: Hold };
 
@@ -50,8 +53,8 @@ export async function seekConsent(
     if (hold?.status === "waiting" || hold?.status === "approved") return { held: hold };
     if (hold) throw new Refusal("hold", whyOver(hold));
 
-    const plan = partOf === undefined ? undefined : await holds.releasedAs(partOf);
-    if (plan?.summary.includes(summary())) return { approval: plan };
+    const plan = partOf && partOf.summary === summary() ? await holds.releasedAs(partOf.plan) : undefined;
+    if (plan) return { approval: plan };
     if (reasons.length === 0) return {};
 
     if ((await holds.list({ status: "waiting", caller: caller.id })).length >= MAX_WAITING) {

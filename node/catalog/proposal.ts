@@ -25,15 +25,16 @@ export async function proposalOf(
   const effects = isOwn ? declared : {};
   const spends = spendsOf(effects);
 
-  const { hosts = [], commands = [], tools = [], isOutsideRun = false } = effects;
-  const leavesNode =
+  const hosts = effects.isQuery ? [] : (effects.hosts ?? []);
+  const { commands = [], tools = [], isOutsideRun = false } = effects;
+  const isIrreversible =
     stage !== undefined || isOutsideRun || [entriesOf(spends), hosts, commands, tools].some(({ length }) => length > 0);
   const unleased = {
     ...asked,
     ...(isOwn ? await feesOf(asked.capability, effects, rehearsal) : NO_FEES),
     effects,
     spends,
-    isIrreversible: leavesNode && effects.rollback === undefined,
+    isIrreversible,
     calls: stage?.calls ?? {},
     later: stage?.later ?? [],
     isThroughAccount: stage

@@ -8,7 +8,6 @@ import { isOpen, type Job } from "../../core/store/jobs.ts";
 import { Conflict } from "../../core/store/operations.ts";
 import { atomically } from "../../core/store/store.ts";
 import { sees } from "../caller.ts";
-import type { Write } from "../capability.ts";
 import { type Gate, Refusal } from "../gate.ts";
 import type { Hold } from "../governance/holds.ts";
 import { hasAllowance } from "../governance/reach.ts";
@@ -17,7 +16,8 @@ import { build } from "./acting.ts";
 import type { Answer } from "./answer.ts";
 import { type Attempt, recordDecision } from "./decisions.ts";
 import { type Examined, examine, type Question } from "./gate-path.ts";
-import { seekConsent, whyHeld } from "./holding.ts";
+import { type PlanStep, seekConsent, whyHeld } from "./holding.ts";
+import { jobIdFor } from "./job-ids.ts";
 import { type JobRunner, operationsOf } from "./jobs.ts";
 import { forCaller, refusalOf } from "./refusals.ts";
 
@@ -30,8 +30,8 @@ export type WriteRequest = Question & {
   patienceMs?: number;
   /** The approved hold that it comes from. */
   releasing?: Hold;
-  /** The job of the plan that it is a step of. */
-  partOf?: string;
+  jobId?: string;
+  partOf?: PlanStep;
 };
 
 export type WritePath = { gates: readonly Gate[]; jobs: JobRunner; announce(hold: Hold): void };
@@ -42,12 +42,11 @@ const ALLOWED = { verdict: "allowed", reason: "Every gate passed." } as const;
 
 /** Takes a permitted, well-formed write through the four layers and, if it is an act, to a hold or to its end. */
 export async function attemptWrite(path: WritePath, request: WriteRequest): Promise<Answer> {
-  const { capability, input, context, attempt, mode, releasing } = request;
+  const { capability, input, context, attempt, mode } = request;
   const { jobs } = context.cell.store;
   const inputHash = inputHashOf(capability.name, input);
   attempt.inputHash = inputHash;
-  const named = releasing?.jobId ?? input.jobId;
-  const jobId = named ?? (await capability.jobIdOf?.(input, context)) ?? defaultJobId(capability, inputHash);
+  const jobId = await jobIdFor(request, inputHash);
   attempt.jobId = jobId;
 
   if (mode !== "act" || capability.conclude === undefined) return dryRun(path, request, jobId);
@@ -123,13 +122,14 @@ async function accept(request: WriteRequest, examined: Examined, { jobId: id, in
     await usesOf(store).record(id, proposal, approval !== undefined || hasAllowance(proposal));
     const reason = approval ? `Every gate passed, and ${approval.signer} approved it.` : ALLOWED.reason;
     return {
-      job: await store.jobs.accept({ ...job, isIrreversible, lease: { id: lease.id, contracts: lease.contracts } }, "running"),
+      job: await store.jobs.accept(
+        { ...job, isIrreversible, lease: { id: lease.id, contracts: lease.contracts } },
+        "running",
+      ),
       decisionId: await recordDecision(store, attempt, { ...ALLOWED, reason }),
     };
   });
 }
-
-const defaultJobId = ({ name }: Write, inputHash: Hex) => `${name}:${inputHash.slice(2, 26)}`;
 
 /** A known job: its stored result, its earlier failure, or the rest of its work. */
 async function answerAgain(path: WritePath, request: WriteRequest, job: Job): Promise<Answer> {

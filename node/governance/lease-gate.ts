@@ -41,7 +41,8 @@ export async function leaseFor(proposal: Unleased, { cell, caller }: Context): P
 function isOwed({ effects, spends }: Unleased, { entrance }: Caller, lease: Lease): boolean {
   if (!effects.isDue) return false;
   if (entrance === "watcher") return true;
-  return entriesOf(spends).length === 0 && (effects.kind === "derisk" || statusOf(lease) !== "revoked");
+  const pays = effects.isConcession || entriesOf(spends).length > 0;
+  return !pays && (effects.kind === "derisk" || statusOf(lease) !== "revoked");
 }
 
 /** Is there a live lease, and is the act within it? */

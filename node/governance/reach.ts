@@ -8,7 +8,7 @@ import { entriesOf, totalOf, usesOf } from "./uses.ts";
 /** Does the lease, or the act itself, ask for a person? */
 export const witnessGate: Gate = {
   name: "witness",
-  async check({ lease, effects: { needsApproval, tools = [] }, isIrreversible }) {
+  async check({ lease, effects: { needsApproval, tools = [], rollback }, isIrreversible }) {
     const unnamed = tools.filter((tool) => !lease.tools.includes(tool));
     const concerns = [
       needsApproval,
@@ -16,6 +16,7 @@ export const witnessGate: Gate = {
       lease.witness === "human" && `The lease ${lease.id} needs a person for each act.`,
       lease.witness === "rollback" &&
         isIrreversible &&
+        rollback === undefined &&
         `The lease ${lease.id} needs a person for what cannot be undone.`,
     ].filter(Boolean);
     return concerns.length > 0 ? holdFor(concerns.join(" ")) : undefined;

@@ -1,4 +1,4 @@
-import { type Address, isAddressEqual } from "viem";
+import { type Address, isAddress, isAddressEqual } from "viem";
 import { commandLine } from "../../core/formats/command-line.ts";
 import { inUnits } from "../../core/tokens/amounts.ts";
 import { knownUnitAt } from "../assets.ts";
@@ -26,15 +26,26 @@ export function contractName({ world, address }: Cell, to: Address | undefined):
 export const sentence = (opening: string, items: readonly string[] = []) =>
   items.length > 0 ? [`${opening} ${items.join(", ")}.`] : [];
 
+/** The ids and addresses in an input. They say who gains by a payment, and can hold neither a secret nor a sentence. */
+const subjectsIn = (input: Record<string, unknown>) =>
+  Object.entries(input)
+    .filter(([name, value]) =>
+      typeof value === "string"
+        ? isAddress(value, { strict: false })
+        : typeof value === "bigint" && name.endsWith("Id"),
+    )
+    .map(([name, value]) => `${name} ${value}`);
+
 /**
  * A plain account of what an act would do. The owner signs these words, and a release that would be told in others is
  * refused, so nothing that changes with time or the price of gas belongs here.
  */
 export function summaryOf(proposal: Proposal, { cell, caller }: Pick<Context, "cell" | "caller">): string {
-  const { capability, effects, spends, calls, later, isIrreversible } = proposal;
+  const { capability, input, effects, spends, calls, later, isIrreversible } = proposal;
   const named = Object.entries(calls).map(([label, { to }]) => `${label} on ${contractName(cell, to)}`);
   return [
     `${holderOf(caller)} asks for ${capability.name} (${capability.title}).`,
+    ...sentence("It names", subjectsIn(input)),
     ...sentence("It pays", showSpends(cell, spends)),
     ...sentence("It calls", named),
     ...sentence("Then come", later),
@@ -43,7 +54,9 @@ export function summaryOf(proposal: Proposal, { cell, caller }: Pick<Context, "c
     ...sentence("It uses the tools", effects.tools),
     ...sentence("It speaks to", effects.hosts),
     effects.says,
-    isIrreversible ? "It cannot be undone." : effects.rollback && `To undo it: ${effects.rollback}`,
+    effects.rollback === undefined
+      ? isIrreversible && "It cannot be undone."
+      : `The caller says that this would undo it: ${JSON.stringify(effects.rollback)}.`,
   ]
     .filter(Boolean)
     .join(" ");

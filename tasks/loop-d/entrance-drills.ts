@@ -34,6 +34,6 @@ export async function drillEntrance(
   return {
     repeated: await resubmit({}),
     altered: await resubmit({ resultHash: keccakText("another result") }),
-    concurrent: await Promise.all([1, 2, 3].map((serial) => post("tender_mint", mintRequest(MINT, `drill:${serial}`)))),
+    concurrent: await Promise.all([1, 2, 3].map((serial) => post("tender_mint", mintRequest(MINT, `drill-${serial}`)))),
   };
 }

@@ -189,6 +189,45 @@ describe("governed acts", () => {
       outputOf(await act("tender_mint", rig.minting()));
     });
 
+    it("takes neither a caller's rollback nor a word to a host for reversible", async () => {
+      await lease({ witness: "rollback" });
+      held(await attempt({ hosts: ["a.example"] }), /needs a person for what cannot be undone/);
+      const { jobId } = await attempt({ rollback: "Let it lapse." }, { beat: heartbeat() });
+      assert.equal(outputOf(await rig.invoke("audit_status", {})).unsealed.at(-1).jobId, jobId);
+
+      const { holdId } = held(await attempt({ rollback: 'No need." It pays nothing.', needsApproval: "Look." }));
+      const { summary } = (await toSign(rig, holdId)).approve.message;
+      assert.ok(summary.endsWith('would undo it: "No need.\\" It pays nothing.".'), summary);
+    });
+
+    it("lets no caller take the job id of a due or of its own revocation (NODE-11)", async () => {
+      const revoking = await rig.invoke("lease_revoke", { leaseId: `default:${caller.id}` }, { mode: "simulate" });
+      for (const jobId of [revoking.jobId, "reject:1:1:1"]) {
+        const input = { ...probing(), jobId };
+        for (const who of [caller, RUNNER]) {
+          assertRefusal(await act("probe", input, { caller: who }), "input", /ids with a colon are the node's own/);
+        }
+        const { steps } = outputOf(await act("plan_run", { steps: [{ capability: "probe", input }] }));
+        assertRefusal(steps[0].answer, "input", /ids with a colon/);
+      }
+      const input = probing();
+      const { jobId } = await act("probe", input, { mode: "simulate" });
+      outputOf(await act("probe", { ...input, jobId }));
+    });
+
+    it("holds a caller's acceptance of work, names the tender, and lets a rejection through (NODE-11)", async () => {
+      const { skill, packageHash, input } = rig.minting();
+      const { tokenId } = outputOf(
+        await act("tender_post", { skill, packageHash, input, reward: "0.001 ETH", judgedBy: "person" }),
+      );
+      await rig.rival.do(rig.token.call("submitFulfillment", [BigInt(tokenId), packageHash, ""]));
+      await lease({ witness: "human" });
+      const { holdId } = held(await act("submission_accept", { tokenId, submissionId: "1" }));
+      const { summary } = (await toSign(rig, holdId)).approve.message;
+      assert.ok(summary.includes(`It names tokenId ${tokenId}, submissionId 1.`), summary);
+      outputOf(await act("submission_reject", { tokenId, submissionId: "1" }));
+    });
+
     it("takes with it a job that was accepted and had sent nothing", async () => {
       const leaseId = await lease({});
       const { script } = probing();
@@ -460,6 +499,19 @@ describe("governed acts", () => {
         pays: ["1 ETH"],
         steps: [{ isIrreversible: true }, { isIrreversible: false }],
       });
+    });
+
+    it("does not let one step's approval cover another that has come to look like it", async () => {
+      const inputs = [probing({ value: 2n, needsApproval: "Look." }), probing({ value: 1n, needsApproval: "Look." })];
+      const [first, second] = inputs.map(({ script }) => script);
+      Object.defineProperty(scripts[second].effects, "value", {
+        enumerable: true,
+        get: () => (done.includes(first) ? 2n : 1n),
+      });
+      const plan = { steps: inputs.map((input) => ({ capability: "probe", input })) };
+      outputOf(await rule(rig, "approve", held(await act("plan_run", plan))));
+      held(outputOf(await act("plan_run", plan)).steps[1].answer);
+      assert.deepEqual([done.includes(first), done.includes(second)], [true, false]);
     });
 
     it("is held whole when its total is large, and one approval covers its steps", async () => {

@@ -16,7 +16,7 @@ const tender = (evidence, name) => evidence.cases.find((each) => each.name === n
 const jobOf = (evidence, name) => `tender:${tender(evidence, name).tokenId}:c0`;
 const decisionsOn = (evidence, id) => evidence.decisions.filter(({ jobId }) => jobId === id);
 const operationOf = (evidence, id) => evidence.operations.find(({ jobId }) => jobId === id);
-const mints = (evidence) => evidence.operations.filter(({ jobId }) => jobId?.startsWith("drill:"));
+const mints = (evidence) => evidence.operations.filter(({ jobId }) => jobId?.startsWith("drill-"));
 const refusedMint = ({ drills }) => drills.concurrent.find(({ gate }) => gate === "budget").jobId;
 const set = (target, changes) => [target].flat().map((each) => Object.assign(each, changes));
 
