@@ -27,8 +27,6 @@ export interface Effects {
   hasSecret?: boolean;
   /** The hosts that it speaks to. */
   hosts?: readonly string[];
-  /** It only asks those hosts something, such as a price, so there is nothing to undo. */
-  isQuery?: boolean;
   /** The folders that it works in, as absolute paths with their links resolved. Only a granted lease has any. */
   folders?: readonly string[];
   /** The programs that it runs, each with its arguments. Only a granted lease has any. */
@@ -37,6 +35,8 @@ export interface Effects {
   tools?: readonly string[];
   /** It runs a skill on an MCP server or a model, which no sandbox confines and which may send a bill. */
   isOutsideRun?: boolean;
+  /** Its hosts are only asked something, and its commands work on a copy, so there is nothing to undo. */
+  leavesNoTrace?: boolean;
   /** How its caller would undo it. Nothing checks this, so it satisfies a lease's witness and never spares a seal. */
   rollback?: string;
   /** Why a person must approve it, whatever the lease. */

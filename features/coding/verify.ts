@@ -31,7 +31,7 @@ export const codeVerify = write({
 
   plan: async ({ assignment, snapshot, patch }) => ({
     terms: { assignment, snapshot, patch },
-    effects: { commands: assignment.checks.map((check) => ["sh", "-c", check]), rollback: "Its copy is thrown away." },
+    effects: { commands: assignment.checks.map((check) => ["sh", "-c", check]), leavesNoTrace: true },
   }),
 
   async conclude({ assignment, snapshot, patch }) {

@@ -43,7 +43,7 @@ export const toolList = write({
 
   plan: async ({ server }, { cell }) => ({
     terms: { server },
-    effects: { hosts: await hostsOf(cell, server), isQuery: true },
+    effects: { hosts: await hostsOf(cell, server), leavesNoTrace: true },
   }),
   conclude: async ({ server }, { cell }) => ({ untrusted: await withSession(cell, server, ({ tools }) => tools()) }),
   preview: () => ({ untrusted: [] }),

@@ -77,7 +77,7 @@ export const x402Quote = write({
   jobIdOf: async () => `x402_quote:${randomUUID()}`,
 
   async plan({ url, body }) {
-    return { terms: { url, body }, effects: { hosts: [hostOf({ url })], isQuery: !body } };
+    return { terms: { url, body }, effects: { hosts: [hostOf({ url })], leavesNoTrace: !body } };
   },
 
   conclude: async (request, { cell }) => ({ offers: await offersFor(cell, request) }),

@@ -25,10 +25,9 @@ export async function proposalOf(
   const effects = isOwn ? declared : {};
   const spends = spendsOf(effects);
 
-  const hosts = effects.isQuery ? [] : (effects.hosts ?? []);
-  const { commands = [], tools = [], isOutsideRun = false } = effects;
-  const isIrreversible =
-    stage !== undefined || isOutsideRun || [entriesOf(spends), hosts, commands, tools].some(({ length }) => length > 0);
+  const { hosts = [], commands = [], tools = [], isOutsideRun = false, leavesNoTrace } = effects;
+  const lasting = [entriesOf(spends), tools, ...(leavesNoTrace ? [] : [hosts, commands])];
+  const isIrreversible = stage !== undefined || isOutsideRun || lasting.some(({ length }) => length > 0);
   const unleased = {
     ...asked,
     ...(isOwn ? await feesOf(asked.capability, effects, rehearsal) : NO_FEES),

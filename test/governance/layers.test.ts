@@ -191,6 +191,7 @@ describe("governed acts", () => {
 
     it("takes neither a caller's rollback nor a word to a host for reversible", async () => {
       await lease({ witness: "rollback" });
+      outputOf(await attempt({ hosts: ["a.example"], leavesNoTrace: true }));
       held(await attempt({ hosts: ["a.example"] }), /needs a person for what cannot be undone/);
       const { jobId } = await attempt({ rollback: "Let it lapse." }, { beat: heartbeat() });
       assert.equal(outputOf(await rig.invoke("audit_status", {})).unsealed.at(-1).jobId, jobId);
