@@ -18,7 +18,7 @@ async function groupedReads(catalog: Catalog): Promise<Record<string, Input[]>> 
   const rig: Rig = { cell: catalog.cell, scratch: "", invoke, serial: () => ++count };
 
   const from = await sell(rig, 1);
-  const { assertionId } = await invoke("measurement_publish", { from });
+  const { assertionId } = await invoke("measurement_publish", { from, to: "2100-01-01" });
   await invoke("group_open", { group: ["swarms", "swarm-leading"] });
   const swarm = await rewarded(rig, 3);
   const [{ issueId }] = (await invoke("ballot_list", await sitting(rig, 1))).ballots;
