@@ -187,6 +187,11 @@ describe("peers", () => {
       );
     });
 
+    it("records a call as an act that cannot be undone", async () => {
+      const [{ isIrreversible }] = await buyer.cell.store.decisions.list({ capability: "agent_call", limit: 1 });
+      assert.equal(isIrreversible, true);
+    });
+
     it("asks an agent built on the A2A SDK 0.3, and then about its task", async () => {
       const agentId = await serving("a2a", hostOldAgent(site));
       const answer = await ask("agent_call", { agentId, text: "hello" });
