@@ -16,7 +16,7 @@ describe("writing a skill", () => {
 
     for (const [form, head, summary] of [
       ["a colon (F22)", "description: Use for reports: weekly or monthly", "Use for reports: weekly or monthly"],
-      ["a hash and an apostrophe", "description: It's for C# and issue #4", "It's for C# and issue #4"],
+      ["a hash and an apostrophe", "description: It's for C# and bus #4", "It's for C# and bus #4"],
       ["a second line", "description: One: two\n  three\nlicense: MIT", "One: two three"],
       ["a second paragraph", "description: One\n\n  two", "One two"],
       ["a marker of its own", "---\ndescription:\u00a0Pasted", "Pasted"],
