@@ -1,7 +1,7 @@
 import { FogaError } from "../../core/errors.ts";
 import { addEvidence, UNTESTED } from "./bonds.ts";
 import { closeContradiction, closePair, confront, NEIGHBOURS, nearListsOf } from "./contradictions.ts";
-import { restate } from "./decisions.ts";
+import { displacedBy, restate } from "./decisions.ts";
 import type { Index, Model } from "./model.ts";
 import type { Claim, Held } from "./records.ts";
 
@@ -75,19 +75,14 @@ export async function retire(model: Model, id: string, status: "superseded" | "w
   }
 }
 
-/**
- * Withdraws a claim that nothing says any longer. What it had displaced stands again. That makes no cycle: a withdrawn
- * claim never returns, so no path leads from an active claim to another.
- */
+/** Withdraws a claim that nothing says any longer. What it had displaced stands again. */
 export async function withdrawIfUnsaid(model: Model, id: string): Promise<void> {
   const { times, status } = await model.get(id, "claim");
   if (times > 0) return;
   await retire(model, id, "withdrawn");
   if (status !== "active") return;
 
-  for await (const { from, to } of model.tiedTo(id, "supersession")) {
-    const displaced = await model.get(from, "claim");
-    if (to !== id || displaced.status !== "superseded") continue;
+  for (const displaced of await displacedBy(model, id, "claim")) {
     await activate(model, model.put({ ...displaced, status: "active" }), await topicOf(model, displaced));
   }
 }

@@ -38,6 +38,15 @@ const ON_SUBJECT = 8;
 const ON_QUERY = 4;
 const FIRMNESS: Record<Basis, number> = { observed: 1, derived: 0.85, interpreted: 0.6, speculative: 0.4 };
 
+/** Its newest claims. Where it has more, the newest of each axis too, so that much talk on one hides no other. */
+async function claimsAbout(model: Model, subject: string, limit: number): Promise<string[]> {
+  const ids = await model.ids(["claims", "subject", subject], { limit });
+  for (const { name } of ids.length < limit ? [] : model.ontology.axes) {
+    ids.push(...(await model.ids(["topic", subject, name], { limit: Math.ceil(limit / 2) })));
+  }
+  return ids;
+}
+
 /** The newest of a few lists, each with how near it is to the focus. The size of the space does not enter. */
 async function candidates(model: Model, { subjects, query, maxChars }: z.output<typeof focusSchema>) {
   const limit = Math.ceil(maxChars / ITEM_CHARS);
@@ -48,7 +57,8 @@ async function candidates(model: Model, { subjects, query, maxChars }: z.output<
   }
 
   for (const subject of new Set(subjects)) {
-    for (const list of ["contradictions", "claims", "decisions"] as const) {
+    for (const id of await claimsAbout(model, subject, limit)) nearness.set(id, ON_SUBJECT);
+    for (const list of ["contradictions", "decisions"] as const) {
       await gather([list, "subject", subject], limit, () => ON_SUBJECT);
     }
   }

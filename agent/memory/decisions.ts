@@ -22,6 +22,34 @@ export function recordSupersession(model: Model, from: string, to: string, reaso
   model.tie(model.add("supersession", { from, to, reason }), from, to);
 }
 
+/**
+ * What stands again now that this is withdrawn: all that gave way to it, directly or by way of others that are withdrawn
+ * too. That makes no cycle: what is withdrawn never returns, so no path leads from one that stands to another.
+ */
+export async function displacedBy<K extends "claim" | "decision">(model: Model, id: string, kind: K) {
+  const displaced: string[] = [];
+  const withdrawn = new Set([id]);
+  for (const successor of withdrawn) {
+    for await (const { from, to } of model.tiedTo(successor, "supersession")) {
+      if (to !== successor) continue;
+      const { status } = await model.get<"claim" | "decision">(from, kind);
+      if (status === "withdrawn") withdrawn.add(from);
+      if (status === "superseded") displaced.push(from);
+    }
+  }
+  return model.getAll(displaced, kind);
+}
+
+export async function withdrawDecision(model: Model, decision: Decision): Promise<void> {
+  restate(model, decision, "withdrawn");
+  if (decision.status === "superseded") return;
+
+  for (const earlier of await displacedBy(model, decision.id, "decision")) {
+    const grounds = await model.getAll(earlier.restsOn, "claim");
+    restate(model, earlier, grounds.every(({ status }) => status === "active") ? "active" : "stale");
+  }
+}
+
 export async function decide(
   model: Model,
   fields: Omit<Decision, "id" | "kind" | "version" | "status">,

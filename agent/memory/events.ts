@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { jsonObject } from "../../core/formats/json-object.ts";
-import { basis, confidence, id, label, prose, term, version } from "./fields.ts";
+import { anyText, basis, confidence, id, label, prose, term, version } from "./fields.ts";
 import { ontologySchema } from "./ontology.ts";
 
 // What can be written to a space. The model is what these leave behind, so replaying them gives it again.
@@ -76,7 +76,7 @@ export const messageFields = {
   id: label.describe("Writing it again in the same conversation replaces the record."),
   role: z.enum(["system", "user", "assistant", "tool"]),
   status: z.enum(["pending", "streaming", "done", "failed"]).default("done"),
-  text: z.string().max(32_000).default(""),
+  text: anyText(32_000).default(""),
   tools: jsonObject(32_000).optional().describe("Tool calls and their results, as they came."),
 };
 

@@ -3,8 +3,9 @@ import { BASES } from "../../core/claims.ts";
 
 const isWellFormed = (text: string) => text.isWellFormed();
 
-export const prose = (most: number) =>
-  z.string().max(most).regex(/\S/, "must not be blank").refine(isWellFormed, "must be well-formed text");
+export const anyText = (most: number) => z.string().max(most).refine(isWellFormed, "must be well-formed text");
+
+export const prose = (most: number) => anyText(most).regex(/\S/, "must not be blank");
 
 /** What is matched and not just shown: a subject, an axis, a value. Case and stray spaces make no other one. */
 export const term = z

@@ -1,7 +1,7 @@
 import { FogaError } from "../../core/errors.ts";
 import { addEvidence, weigh } from "./bonds.ts";
 import { type Assertion, assert, checkValue, withdrawIfUnsaid } from "./claims.ts";
-import { decide, restate } from "./decisions.ts";
+import { decide, withdrawDecision } from "./decisions.ts";
 import type { Change, Proposal } from "./events.ts";
 import { type Model, named } from "./model.ts";
 import type { Held } from "./records.ts";
@@ -137,11 +137,11 @@ async function take(model: Model, proposal: Proposal, atoms: string[]): Promise<
 export async function withdraw(model: Model, { input: id }: Change<"withdraw">): Promise<void> {
   const input = await model.get(id, "input");
   if (input.status === "withdrawn") throw new FogaError(`${id} is withdrawn already.`);
-  model.put({ ...input, status: "withdrawn" });
+  model.put({ ...input, status: "withdrawn", withdrawnBy: model.by });
 
   for (const drawn of input.into.toReversed()) {
     const made = await model.get(drawn);
-    if (made.kind === "decision") restate(model, made, "withdrawn");
+    if (made.kind === "decision") await withdrawDecision(model, made);
     if (made.kind === "claim") await withdrawIfUnsaid(model, model.put({ ...made, times: made.times - 1 }).id);
     if (made.kind === "evidence") {
       await weigh(model, model.put({ ...made, status: "withdrawn" }), "withdrawn");

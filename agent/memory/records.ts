@@ -43,7 +43,13 @@ export const claimSchema = record("claim", {
 });
 
 export const recordSchema = z.discriminatedUnion("kind", [
-  record("input", { source: text, atoms: ids, into: ids, status: z.enum(["active", "withdrawn"]) }),
+  record("input", {
+    source: text,
+    atoms: ids,
+    into: ids,
+    status: z.enum(["active", "withdrawn"]),
+    withdrawnBy: authorKind.optional(),
+  }),
   atomSchema,
   claimSchema,
   record("decision", {

@@ -8,7 +8,7 @@ const PAGE = 100;
 /** One search skips ahead no more often than this, and then says where to go on. */
 const MAX_STEPS = 1000;
 
-export const wordsOf = (record: Held) =>
+const wordsOf = (record: Held) =>
   wordsIn([...("subject" in record ? [record.subject] : []), "text" in record ? record.text : ""].join(" "));
 
 export function indexWords(model: Model, record: Held): void {

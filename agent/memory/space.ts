@@ -57,7 +57,7 @@ async function apply(model: Model, event: Event): Promise<Receipt> {
   else await putMessage(model, change, at);
 
   model.save(["events"], keyOf(version), event);
-  if (event.id) model.save(["receipts"], keyOf(version), { id: event.id, receipt: model.receipt });
+  if (event.id) model.save(["receipts"], keyOf(version), model.receipt);
   return model.receipt;
 }
 
@@ -91,8 +91,9 @@ export function createSpace(storage: Storage = inMemory()) {
     write: ({ basedOn, at = Date.now(), ...rest }: Write, { isTrial = false } = {}): Promise<Receipt> =>
       writing(isTrial, async (model) => {
         const event = eventOf({ version: basedOn + 1, at, ...rest });
-        const done = event.id && (await model.load<{ id: string; receipt: Receipt }>(["receipts"], keyOf(basedOn + 1)));
-        return done && done.id === event.id ? done.receipt : apply(model, event);
+        const known = event.id && (await model.load<Event>(["events"], keyOf(event.version)));
+        const isRepeat = known && isDeepStrictEqual({ ...known, at }, event);
+        return (isRepeat && (await model.load<Receipt>(["receipts"], keyOf(event.version)))) || apply(model, event);
       }),
 
     /** Plays exported events. Those that the space has already are passed over, so an import can be taken up again. */

@@ -174,6 +174,7 @@ describe("the memory engine", () => {
     const write = { basedOn: 1, id: "job-1", by: PERSON, change: { type: "record", source: "a test", text: "Once." } };
     assert.deepEqual(await space.write(write), await space.write(write));
     await assert.rejects(space.write({ ...write, id: "job-2" }), StaleVersion);
+    await assert.rejects(space.write({ ...write, change: { ...write.change, text: "Twice." } }), StaleVersion);
   });
 
   it("takes a model's word as a proposal only", async () => {
@@ -294,6 +295,44 @@ describe("the memory engine", () => {
       [],
     );
     assert.equal((await space.context({ query: "zebras" })).items[0].subject, "porch");
+  });
+
+  it("shows what weighs most about a subject, however much has been said of it since", async () => {
+    const space = await opened();
+    const flood = (make) => record(space, ...Array.from({ length: 30 }, (_, n) => make(n)));
+    const first = async () => (await space.context({ subjects: ["door"] })).items[0].id;
+    const red = await claimed(space, colour("red", { basis: "observed" }));
+    await flood((n) => colour("red", { subject: `s${n}` }));
+    await flood((n) => note(`Remark${n}`));
+    assert.equal(await first(), red);
+  });
+
+  for (const order of ["oldest", "newest"]) {
+    it(`lets a claim and a decision stand again when all that displaced them is withdrawn, ${order} first`, async () => {
+      const space = await opened();
+      const decision = (replaces) => ({ kind: "decision", subject: "door", workstream: "plan", text: "Go", replaces });
+      const receipts = [await record(space, colour("red"), decision())];
+      for (const value of ["green", "blue"]) {
+        const receipt = await record(space, colour(value), decision(idsOf(receipts.at(-1), "decision")[0]));
+        const [contradiction] = idsOf(receipt, "contradiction");
+        await put(space, { type: "resolve", contradiction, keep: idsOf(receipt, "claim"), reason: "Repainted" });
+        receipts.push(receipt);
+      }
+
+      const [first, ...later] = receipts;
+      const states = () =>
+        Array.fromAsync(["claim", "decision"], async (kind) => (await space.get(idsOf(first, kind)[0])).status);
+      for (const receipt of order === "oldest" ? later : later.toReversed()) {
+        assert.deepEqual(await states(), ["superseded", "superseded"]);
+        await put(space, { type: "withdraw", input: idsOf(receipt, "input")[0], reason: "It was the gate" });
+      }
+      assert.deepEqual(await states(), ["active", "active"]);
+    });
+  }
+
+  it("refuses a message that was cut inside a character, which no import would take", async () => {
+    const change = { type: "message", conversation: "c", id: "m", role: "user", text: "🙂".slice(0, 1) };
+    await assert.rejects(put(await opened(), change), { message: /text must be well-formed text/ });
   });
 
   it("finds every record with all the words, page by page", async () => {
