@@ -28,14 +28,16 @@ async function changeFor(space: Space, row: MemoryTables["outcomes"]): Promise<W
   if (row.is_live) {
     const outcome: Outcome = JSON.parse(row.detail);
     const proposals = [{ kind: "claim" as const, ...outcome }];
-    return input?.status === "active" ? undefined : { type: "record", source: "the chain", key: row.name, proposals };
+    // What a person has withdrawn stays so, however often the index reads its block again.
+    const isNews = input === undefined || input.withdrawnBy === CHAIN.kind;
+    return isNews ? { type: "record", source: "the chain", key: row.name, proposals } : undefined;
   }
   if (input?.status !== "active") return undefined;
   return { type: "withdraw", input: input.id, reason: "Its block has left the chain." };
 }
 
 /** Brings the cell's space level with the index: new outcomes are recorded, and reorganized ones withdrawn. */
-export async function learnFromChain({ store, address }: Cell): Promise<void> {
+export async function learnFromChain({ store, address, follower }: Cell): Promise<void> {
   const newsIn = async ({ db, facts }: CellStore) =>
     memoryOf(db)
       .selectFrom("outcomes")
@@ -46,10 +48,15 @@ export async function learnFromChain({ store, address }: Cell): Promise<void> {
       .limit(AT_ONCE)
       .execute();
 
-  while ((await newsIn(store)).length > 0) {
+  for (let news = await newsIn(store); news.length > 0; news = await newsIn(store)) {
+    // An index that is being read again lacks much for a while. Only what is still gone at the head has left the chain.
+    if (news.some(({ is_live }) => !is_live)) await follower.catchUp();
+    const last = Math.max(...news.map(({ serial }) => serial));
+
     await atomically(store, async (within) => {
       const space = await cellSpace(within);
       for (const row of await newsIn(within)) {
+        if (row.serial > last) break;
         const change = await changeFor(space, row);
         if (change) await space.write({ basedOn: await space.version(), by: CHAIN, change });
         await within.facts.set(SEEN, row.serial);
