@@ -1,4 +1,5 @@
-import { createWriteStream, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
+import { open, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
 import { z } from "zod";
 import { pagesOf } from "../../agent/memory/pages.ts";
@@ -31,7 +32,12 @@ export async function exportSpace(catalog: Catalog, space: string, path: string)
       past += events.length;
     }
   }
-  await pipeline(lines, createWriteStream(path, { flags: "wx", mode: 0o600, flush: true }));
+  const file = await open(path, "wx", 0o600);
+  await pipeline(lines, file.createWriteStream({ flush: true })).catch(async (error) => {
+    // Half an export would pass for a backup, and stand in the way of the next try.
+    await rm(path);
+    throw error;
+  });
   return version;
 }
 

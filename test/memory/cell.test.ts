@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { serveEntrances } from "../../features/entrances.ts";
+import { learnFromChain } from "../../features/memory/experience.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { RUNNER } from "../../node/runner/tools.ts";
 import { exportSpace, importSpace } from "../../tasks/memory/transfer.ts";
@@ -88,8 +90,18 @@ describe("a cell's memory", () => {
     const values = (await disputes()).map(({ claims }) => claims.map(({ value }) => value).join());
     assert.deepEqual(values, ["prompt,late", "prompt,late"]);
 
+    // The owner's word outlasts the rebuild, and so does all else though the cell looks at a half-empty index.
+    const { version, contradictions } = await ask("memory_contradictions", { space: "cell" });
+    const inspect = async (id) => (await ask("memory_inspect", { space: "cell", id })).record;
+    const { input } = await inspect((await inspect(contradictions[0].claims[1].id)).atoms[0]);
+    await ask("memory_withdraw", { space: "cell", basedOn: version, input, reason: "We had agreed on the delay" });
     const before = await ask("memory_status", { space: "cell" });
-    await rig.cell.follower.rebuild();
+    let isRebuilding = true;
+    const rebuilt = rig.cell.follower.rebuild().finally(() => {
+      isRebuilding = false;
+    });
+    while (isRebuilding) await Promise.all([learnFromChain(rig.cell), setImmediate()]);
+    await rebuilt;
     assert.deepEqual(await ask("memory_status", { space: "cell" }), before);
   });
 
@@ -192,6 +204,11 @@ describe("a cell's memory", () => {
 
   it("exports to a file and imports it whole, and takes nothing from a file that was cut", async () => {
     const [path, cut, again] = ["cell", "cut", "again"].map((name) => join(rig.dir, `${name}.jsonl`));
+    const failing = {
+      invoke: (name, ...rest) =>
+        name === "memory_export" ? Promise.reject(new Error("No store.")) : rig.catalog.invoke(name, ...rest),
+    };
+    await assert.rejects(exportSpace(failing, "cell", path), { message: "No store." });
     const count = await exportSpace(rig.catalog, "cell", path);
     const text = readFileSync(path, "utf8");
     await assert.rejects(exportSpace(rig.catalog, "cell", path), { message: `${path} is there already.` });
