@@ -90,16 +90,15 @@ function followTenders({ cell, invoke }: Watching) {
     change(tokenId, (prospect) => after({ ...prospect, state: "open" }, { capability, input, answer }));
   }
 
-  async function matterOf(waiting: readonly Listed[], others: readonly Listed[] = []): Promise<Matter> {
-    const tenders = [...waiting, ...others].slice(0, MAX_SHOWN).map((tender) => {
+  function matterOf(waiting: readonly Listed[], shown = waiting, more = {}): Matter {
+    const tenders = shown.map((tender) => {
       const { state = "open", gate = null } = prospects.get(tender.tokenId) ?? {};
       return { ...tender, state, gate };
     });
     const ids = waiting.slice(0, MAX_SHOWN).map(({ tokenId }) => tokenId);
-    const parties = tenders.flatMap(({ demander, acceptanceAuthority }) => [demander, acceptanceAuthority]);
 
     return {
-      situation: { tenders, memory: await recall(cell, parties) },
+      situation: { tenders, ...more },
       conclude(steps, ending) {
         for (const step of steps) {
           const { data } = aboutTender.safeParse(step.input);
@@ -123,9 +122,13 @@ function followTenders({ cell, invoke }: Watching) {
     await Promise.all([...due].filter((id) => prospects.has(id) && !isWaiting(id)).map(lookAgain));
 
     const waiting = listed.filter(({ tokenId }) => due.has(tokenId) && isWaiting(tokenId));
-    if (isApart || waiting.length === 0) return Array.fromAsync(waiting, (tender) => matterOf([tender]));
+    // Only a rule table takes them apart, and it reads no memory.
+    if (isApart || waiting.length === 0) return waiting.map((tender) => matterOf([tender]));
+
     const decided = listed.filter(({ tokenId }) => prospects.has(tokenId) && !isWaiting(tokenId));
-    return [await matterOf(waiting, decided.reverse())];
+    const shown = [...waiting, ...decided.reverse()].slice(0, MAX_SHOWN);
+    const parties = shown.flatMap(({ demander, acceptanceAuthority }) => [demander, acceptanceAuthority]);
+    return [matterOf(waiting, shown, { memory: await recall(cell, parties) })];
   }
 
   return { notice, gather };
