@@ -57,6 +57,9 @@ export class Intake {
   async account(atoms: readonly string[], made: readonly Held[], why: string | null = null): Promise<void> {
     const ids = made.map(({ id }) => id);
     for (const atom of await this.#model.getAll(atoms, "atom")) {
+      if (atom.input !== this.input.id && (await this.#model.get(atom.input, "input")).status === "withdrawn") {
+        throw new FogaError(`${atom.id} is part of ${atom.input}, which is withdrawn.`);
+      }
       const into = [...atom.into, ...ids];
       if (atom.residual !== null && into.length > 0) this.#model.unlist(["residuals"], atom.id);
       this.#model.put({ ...atom, into, residual: into.length > 0 ? null : why });
@@ -139,6 +142,11 @@ export async function withdraw(model: Model, { input: id }: Change<"withdraw">):
   if (input.status === "withdrawn") throw new FogaError(`${id} is withdrawn already.`);
   model.put({ ...input, status: "withdrawn", withdrawnBy: model.by });
 
+  for (const atom of await model.getAll(input.atoms, "atom")) {
+    if (atom.residual === null) continue;
+    model.put({ ...atom, residual: "Its input was withdrawn." });
+    model.unlist(["residuals"], atom.id);
+  }
   for (const drawn of input.into.toReversed()) {
     const made = await model.get(drawn);
     if (made.kind === "decision") await withdrawDecision(model, made);

@@ -75,7 +75,7 @@ describe("the memory engine", () => {
           assert.equal(into.length === 0, typeof residual === "string");
           for (const made of into) assert.ok(byId.get(made).atoms.includes(id));
         }
-        const residuals = atoms.filter(({ into }) => into.length === 0);
+        const residuals = atoms.filter(({ into, input }) => into.length === 0 && byId.get(input).status === "active");
         assert.deepEqual(picture.residuals, residuals);
         assert.deepEqual(picture.status.coverage, { atoms: atoms.length, residuals: residuals.length });
       }
@@ -329,6 +329,16 @@ describe("the memory engine", () => {
       assert.deepEqual(await states(), ["active", "active"]);
     });
   }
+
+  it("neither asks for nor takes anything more from an input that was withdrawn", async () => {
+    const space = await opened();
+    const [input, atom] = (await put(space, { type: "record", source: "a forgery", text: "It is red." })).made;
+    await put(space, { type: "withdraw", input: input.id, reason: "Forged" });
+    assert.deepEqual([await space.residuals(), (await space.get(atom.id)).residual], [[], "Its input was withdrawn."]);
+    await assert.rejects(record(space, colour("red", { atoms: [atom.id] })), {
+      message: `${atom.id} is part of ${input.id}, which is withdrawn.`,
+    });
+  });
 
   it("refuses a message that was cut inside a character, which no import would take", async () => {
     const change = { type: "message", conversation: "c", id: "m", role: "user", text: "🙂".slice(0, 1) };
