@@ -29,7 +29,7 @@ export function createPursuer({ cell, invoke }: Watching) {
     /** Whether it is done. */
     async pursue({ key, capability, input }: Due): Promise<boolean> {
       if (pausedUntil.has(key)) return false;
-      // Any caller can name a job, so only the watchers' own count.
+      // The command line can name any job, so only the watchers' own count.
       let attempts = 0;
       const jobId = await attemptAt(
         jobs,
