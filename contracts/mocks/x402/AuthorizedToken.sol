@@ -11,6 +11,7 @@ contract AuthorizedToken is ERC20("Dollar", "USD"), EIP712("Dollar", "2") {
         "TransferWithAuthorization(address from,address to,uint256 value,uint256 validAfter,uint256 validBefore,bytes32 nonce)"
     );
 
+    // solhint-disable-next-line const-name-snakecase
     string public constant version = "2";
     mapping(address authorizer => mapping(bytes32 nonce => bool)) public authorizationState;
 
