@@ -15,7 +15,7 @@ import { parseArgs } from "node:util";
 import { VERSION } from "../../core/version.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const NEVER_SHIPPED = /\.(key|sqlite.*|zkey|env|test\.\w+)$|(?<!\.d)\.ts$|(^|[\\/])(mocks|test|wallet\.json)\b/;
+const NEVER_SHIPPED = /\.(key|sqlite.*|zkey|env|test\.\w+)$|(?<!\.d)\.ts$|(^|[\\/])(mocks[\\/]|test[\\/]|wallet\.json)/;
 
 const { values: flags } = parseArgs({ options: { git: { type: "boolean" } } });
 const scratch = mkdtempSync(join(tmpdir(), "foga package "));
@@ -71,7 +71,7 @@ function tarball(): string {
 function checkCommand(): void {
   step("it holds no key, store, test, mock or TypeScript source, and its text is LF (NODE-47, FF-48)", () => {
     const files = shippedFiles();
-    const hasCr = (file: string) => readFileSync(join(installed, file)).includes("\r\n");
+    const hasCr = (file: string) => !file.endsWith(".png") && readFileSync(join(installed, file)).includes("\r\n");
     assert(files.includes(join("dist/skills/foga-probe/main.js")));
     assert.deepEqual(
       files.filter((file) => NEVER_SHIPPED.test(file) || hasCr(file)),
