@@ -38,7 +38,8 @@ export const agentRate = write({
     score: z.int().min(0).max(FULL_SCORE).default(FULL_SCORE).describe("0 for worthless, 100 for all that was asked"),
   }),
   output: z.object({ agentId: integer, payment: z.string(), score: z.number(), txHash: z.string() }),
-  jobIdOf: ({ payment }, { cell }) => attemptAt(cell.store.jobs, `rate:${payment}`, ({ status }) => status === "done"),
+  jobIdOf: ({ payment }, { cell }) =>
+    attemptAt(cell.store.jobs, `agent_rate:${payment}`, ({ status }) => status === "done"),
 
   async plan({ payment, score }, { cell }) {
     const { timestamp } = await cell.follower.catchUp();

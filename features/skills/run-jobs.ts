@@ -22,7 +22,7 @@ const tagOf = (value: Json) => keccakJcs(value).slice(2, 18);
 
 /** The same request gets the stored answer for as long as the skill would read the same package, files and block. */
 export async function runJobId({ skill, input, tokenId }: Request, { cell, caller }: Context): Promise<string> {
-  const request = `run:${tagOf({ caller: caller.id, skill, input, tokenId: tokenId?.toString() })}`;
+  const request = `skill_run:${tagOf({ caller: caller.id, skill, input, tokenId: tokenId?.toString() })}`;
   const unfinished = (await cell.store.jobs.open()).find(({ id }) => id.startsWith(request));
   if (unfinished) return unfinished.id;
 

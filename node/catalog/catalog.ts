@@ -39,6 +39,7 @@ export type { Offer };
 export interface Catalog {
   readonly cell: Cell;
   readonly features: readonly Feature[];
+  readonly names: readonly string[];
   find(name: string): Capability | undefined;
   /** What this caller may use, or might if those groups were the open ones. */
   offersFor(caller: Caller, open?: readonly GroupName[]): Offer[];
@@ -136,6 +137,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     cell,
     features,
     invoke,
+    names: [...capabilities.keys()],
     find: (name) => capabilities.get(name),
     offersFor: (caller, open = cell.config.groups) => offersAmong([...capabilities.values()], open, caller, hasKey),
     release: async (hold, patienceMs) => (canPerform(hold.capability) ? desk.release(hold, patienceMs) : undefined),

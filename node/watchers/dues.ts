@@ -1,5 +1,6 @@
 import { FogaError } from "../../core/errors.ts";
 import { attemptAt } from "../../core/store/attempts.ts";
+import { DUE } from "../catalog/job-ids.ts";
 import type { Cell } from "../cell.ts";
 import { WATCHER } from "./supervisor.ts";
 import type { Tick, Watching } from "./watcher.ts";
@@ -8,7 +9,7 @@ import type { Tick, Watching } from "./watcher.ts";
 const MAX_ATTEMPTS = 5;
 const PAUSE_AFTER_REFUSAL_MS = 60_000;
 
-/** An act that keeps or brings the cell money. `key` begins the ids of the jobs that try. */
+/** An act that keeps or brings the cell money. `key` names it in the ids of the jobs that try. */
 export type Due = { key: string; capability: string; input: Record<string, string> };
 
 /** For a watcher that pursues dues: a change to a binding may end the suspension that was in the way. */
@@ -33,7 +34,7 @@ export function createPursuer({ cell, invoke }: Watching) {
       let attempts = 0;
       const jobId = await attemptAt(
         jobs,
-        key,
+        `${DUE}:${key}`,
         ({ caller, status }) => caller === WATCHER.id && (status === "done" || ++attempts === MAX_ATTEMPTS),
       );
       const earlier = await jobs.find(jobId);

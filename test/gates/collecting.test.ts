@@ -104,7 +104,7 @@ describe("collecting what the cell has earned, with every budget spent (NODE-11)
       const { tokenId } = await pending();
       for (let attempt = 1; attempt <= failures; attempt++) {
         const job = {
-          id: `settle:${tokenId}:1:${attempt}`,
+          id: `due:settle:${tokenId}:1:${attempt}`,
           kind: "tender_settle",
           caller: "watcher",
           reserve: { value: 0n, fees: 0n },

@@ -203,17 +203,22 @@ describe("governed acts", () => {
 
     it("lets no caller take the job id of a due or of its own revocation (NODE-11)", async () => {
       const revoking = await rig.invoke("lease_revoke", { leaseId: `default:${caller.id}` }, { mode: "simulate" });
-      for (const jobId of [revoking.jobId, "reject:1:1:1"]) {
+      for (const jobId of [revoking.jobId, "due:reject:1:1:1", "tender:1:c0"]) {
         const input = { ...probing(), jobId };
         for (const who of [caller, RUNNER]) {
-          assertRefusal(await act("probe", input, { caller: who }), "input", /ids with a colon are the node's own/);
+          assertRefusal(
+            await act("probe", input, { caller: who }),
+            "input",
+            /^jobId: ids that begin with \w+: are the node's own/,
+          );
         }
         const { steps } = outputOf(await act("plan_run", { steps: [{ capability: "probe", input }] }));
-        assertRefusal(steps[0].answer, "input", /ids with a colon/);
+        assertRefusal(steps[0].answer, "input", /are the node's own/);
       }
       const input = probing();
       const { jobId } = await act("probe", input, { mode: "simulate" });
       outputOf(await act("probe", { ...input, jobId }));
+      outputOf(await act("probe", { ...probing(), jobId: "invoice:42" }));
     });
 
     it("holds a caller's acceptance of work, names the tender, and lets a rejection through (NODE-11)", async () => {

@@ -266,7 +266,7 @@ describe("cells in a team", () => {
 
     it("shares though a caller has given the watcher's job id to other work", async () => {
       const { swarmId } = await unjudged();
-      const squatting = { judges: [t.person.address], jobId: `swarm-share:${swarmId}:1` };
+      const squatting = { judges: [t.person.address], jobId: `due:swarm-share:${swarmId}:1` };
       const caller = { ...CALLERS.agent, entrance: "cli" };
       assert.equal((await lead.invoke("council_form", squatting, { caller })).ok, true);
       await t.tick(lead);
