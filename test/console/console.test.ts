@@ -17,7 +17,9 @@ const PUBLIC = "https://cell.example";
 describe("the console", () => {
   let market, url, overMcp, close;
   before(async () => {
-    ({ market, url, overMcp, close } = await startConsole({ config: { runtime: { http: { publicUrl: PUBLIC } } } }));
+    ({ market, url, overMcp, close } = await startConsole({
+      config: { groups: ["memory"], runtime: { http: { publicUrl: PUBLIC } } },
+    }));
   });
   after(() => close());
 
@@ -242,6 +244,24 @@ describe("the console", () => {
       const { stdout } = await scratchFoga().run(["cell", "tender_list", "--cell", market.configPath]);
       assert.ok(stdout.includes("<img src=x"), stdout);
       assert.doesNotMatch(stdout, /[^\P{Cc}\n]|\p{Bidi_Control}/u);
+    });
+
+    it("shows a contradiction, lets the owner keep one side, and draws what that superseded", async () => {
+      const claim = (value, text) => ({ kind: "claim", subject: "acme", axis: "payment", value, text });
+      const proposals = [claim("prompt", MARKUP), claim("late", "It pays late"), claim("refused", "It never pays")];
+      outputOf(await market.invoke("memory_create", { space: "deals" }));
+      outputOf(await market.invoke("memory_record", { space: "deals", basedOn: 1, source: "a call", proposals }));
+
+      await visit(page, "Memory");
+      const side = (dispute) =>
+        page.getByRole("row").filter({ hasText: dispute }).getByRole("cell").filter({ hasText: "It pays late" });
+      await press(side("both prompt and late"), "Keep this");
+      await told("the other claim is superseded.");
+      await press(side("both late and refused"), "Lineage");
+      await dialog.locator("svg").first().waitFor();
+      assert.match(await dialog.textContent(), /claim c\d+, superseded.*<img src=x/);
+      await page.keyboard.press("Escape");
+      await fitsPhone();
     });
 
     it("shows what was earned, the jobs and the record, on a phone", async () => {
