@@ -1,11 +1,7 @@
-import { once } from "node:events";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
-import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { serve } from "@hono/node-server";
-import type { Endpoint } from "../core/chain/endpoints.ts";
 import { saveJson } from "../core/files.ts";
 import { connectMcp } from "../core/mcp/client.ts";
 import { FEATURES } from "../features/index.ts";
@@ -18,6 +14,7 @@ import { crowd, TRUST } from "./crowd.ts";
 import { timeNode } from "./processes.ts";
 import { type Input, readsOf } from "./read-cases.ts";
 import { millisecondsOf, type Row, ratioOf } from "./rows.ts";
+import { serveChain } from "./serve-chain.ts";
 
 const [USUAL, LARGE] = [1000, 10_000];
 const TARGET = 1.5;
@@ -116,18 +113,4 @@ async function startCrowded(dir: string, size: number) {
       rpc.close();
     },
   };
-}
-
-async function serveChain(endpoint: Endpoint) {
-  async function answer(request: Request) {
-    const { id, method, params } = Object(await request.json());
-    const outcome = await endpoint.request({ method, params }).then(
-      (result) => ({ result }),
-      ({ code = -32000, message, data }) => ({ error: { code, message, data } }),
-    );
-    return Response.json({ jsonrpc: "2.0", id, ...outcome });
-  }
-  const server = serve({ fetch: answer, hostname: "127.0.0.1", port: 0 });
-  await once(server, "listening");
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close: () => server.close() };
 }
