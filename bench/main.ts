@@ -13,7 +13,7 @@ Usage: npm run bench [-- OPTIONS]
   --json    Print { rows } on stdout, and everything else on stderr
   --only    Ids to measure, such as G,S1,S6. G is all the gas figures, S3 gives S4 too, C is the
             capabilities at two sizes with L2, L1 is every read in a crowded world, M is memory, H is the coding
-            harness, and LD is Loop D
+            harness, F is floods of requests, and LD is Loop D
   --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
   --commit  Write the gas figures to bench/committed-gas.json`;
 
@@ -37,6 +37,7 @@ const MEASURES: Record<string, Measure> = {
   L1: async (progress) => (await import("./reads.ts")).measureReads(progress),
   H: async (progress) => (await import("./coding.ts")).measureCoding(progress),
   M: async (progress) => (await import("./memory.ts")).measureMemory(progress),
+  F: async (progress) => (await import("./flood.ts")).measureFloods(progress),
   LD: async (progress) => (await import("./loop-d-time.ts")).measureLoopD(progress),
 };
 

@@ -13,7 +13,7 @@ import { bornCell, endow, ROOMY } from "./cell.ts";
 import { crowd, TRUST } from "./crowd.ts";
 import { timeNode } from "./processes.ts";
 import { type Input, readsOf } from "./read-cases.ts";
-import { millisecondsOf, type Row, ratioOf } from "./rows.ts";
+import { millisecondsOf, percentile95, type Row, ratioOf } from "./rows.ts";
 import { serveChain } from "./serve-chain.ts";
 
 const [USUAL, LARGE] = [1000, 10_000];
@@ -24,9 +24,6 @@ const ENTRANCES = ["HTTP", "MCP", "CLI"] as const;
 const FOGA = fileURLToPath(new URL("../bin/foga.ts", import.meta.url));
 
 type Entrance = (typeof ENTRANCES)[number];
-
-const percentile95 = (samples: number[]) =>
-  Number((samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * 0.95) - 1] ?? 0).toFixed(2));
 
 /** L1: each read through each entrance, among 1,000 and 10,000 tenders and agents. The two sizes take turns. */
 export async function measureReads(progress: (message: string) => void): Promise<Row[]> {

@@ -5,7 +5,7 @@
 export type Row = {
   id: string;
   work: string;
-  unit: "gas" | "s" | "ms" | "/s" | "/block" | "blocks";
+  unit: "gas" | "s" | "ms" | "/s" | "/block" | "blocks" | "MB";
   figure: number;
   baseline: number;
   ratio: number;
@@ -22,6 +22,9 @@ export const ratioOf = (figure: number, baseline: number) => Number((figure / ba
 
 export const median = (samples: number[]) =>
   Number((samples.toSorted((a, b) => a - b)[samples.length >> 1] ?? 0).toFixed(2));
+
+export const percentile95 = (samples: number[]) =>
+  Number((samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * 0.95) - 1] ?? 0).toFixed(2));
 
 export async function millisecondsOf(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();

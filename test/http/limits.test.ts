@@ -138,6 +138,15 @@ describe("the HTTP entrance's limits", () => {
     assert.equal((await from("192.0.2.2")).status, 200);
   });
 
+  it("logs one of a client's refusals for its rate, and not the flood", async () => {
+    await node.restart({ http: { rateLimitPerMinute: 1 } });
+    for (const client of ["192.0.2.7", "192.0.2.8"]) {
+      for (let sent = 0; sent < 5; sent++) await node.send("/healthz", { headers: { "x-forwarded-for": client } });
+      const logged = node.lines.filter((line) => line.client === client).map(({ status }) => status);
+      assert.deepEqual(logged, [200, 429]);
+    }
+  });
+
   it("believes X-Forwarded-For only from loopback, and counts an IPv6 /64 as one address (ENT-6)", () => {
     assert.equal(clientOf("203.0.113.9", "192.0.2.1"), "203.0.113.9");
     assert.equal(clientOf("::ffff:203.0.113.9", "192.0.2.1"), "203.0.113.9");

@@ -17,6 +17,7 @@ import { guards } from "./guards.ts";
 import { health } from "./health.ts";
 import { createMetrics, type Metrics } from "./metrics.ts";
 import type { Mount } from "./mount.ts";
+import { createBuckets } from "./rate.ts";
 
 export type Timeouts = { headersMs: number; requestMs: number; patienceMs: number; healthMs: number };
 
@@ -29,6 +30,7 @@ export type AppOptions = {
 };
 
 const PARSE_ERROR = -32700;
+const TOO_MANY_REQUESTS = 429;
 
 const TIMED_OUT = new HTTPException(503, {
   message: "The answer took too long. An act may still go on: repeat the request to learn its end.",
@@ -75,6 +77,8 @@ function failure(error: Error, exchange: Exchange, log: Logger): Response {
 
 /** One log line and one count for each request. A path or a query may hold anything, so only the route is told. */
 function observe(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
+  // A flood must not fill the disk, so a client's refusals for its rate leave one line a minute.
+  const floodLines = createBuckets(1);
   return async (exchange, next) => {
     const start = performance.now();
     await next();
@@ -84,6 +88,7 @@ function observe(log: Logger, metrics: Metrics): MiddlewareHandler<Env> {
     const route = capability === undefined ? routePath(exchange) : `/api/${capability}`;
     const { status } = exchange.res;
     metrics.count({ route, status, gate, seconds: ms / 1000 });
+    if (status === TOO_MANY_REQUESTS && floodLines.take(client) > 0) return;
     log.info({ method: exchange.req.method, route, status, gate, caller, client, ms: Math.round(ms) }, "Answered");
   };
 }

@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { Rejection } from "../../access/rejection.ts";
+import { bodyRoom } from "./body-room.ts";
 
 export const MAX_NESTING = 64;
 
@@ -20,13 +21,13 @@ export async function readBody(incoming: IncomingMessage, maxBytes: number): Pro
   try {
     for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
       size += chunk.length;
-      if (size > maxBytes) break;
+      if (size > maxBytes) throw tooLarge();
+      bodyRoom.take(incoming, chunk.length);
       chunks.push(chunk);
     }
-  } catch {
-    throw new Rejection(400, "The body was cut short.");
+  } catch (error) {
+    throw error instanceof Rejection ? error : new Rejection(400, "The body was cut short.");
   }
-  if (size > maxBytes) throw tooLarge();
   return Buffer.concat(chunks);
 }
 

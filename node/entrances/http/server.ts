@@ -8,6 +8,8 @@ import { apiKeys } from "../../access/keys.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import type { Documents } from "./about.ts";
 import { createApp, type Timeouts } from "./app.ts";
+import { bodyRoom } from "./body-room.ts";
+import { boundConnections } from "./connections.ts";
 import type { Contents } from "./content.ts";
 import type { Mount } from "./mount.ts";
 import { isLoopback, localUrl, parseListen } from "./sites.ts";
@@ -29,6 +31,7 @@ export type HttpServer = {
 
 const TIMEOUTS: Timeouts = { headersMs: 15_000, requestMs: 60_000, patienceMs: 45_000, healthMs: 5000 };
 const GRACE_MS = 5000;
+const MAX_CONNECTIONS = 2000;
 
 /**
  * Serves a catalog over HTTP.
@@ -52,8 +55,10 @@ export async function serveHttp(catalog: Catalog, options: ServeOptions = {}): P
   };
   const server = createServer(limits, (incoming, outgoing) => {
     outgoing.setHeader("cache-control", "no-store").setHeader("x-content-type-options", "nosniff");
-    answer(incoming, outgoing);
+    bodyRoom.enter(incoming);
+    answer(incoming, outgoing).finally(() => bodyRoom.leave(incoming));
   });
+  boundConnections(server, MAX_CONNECTIONS);
 
   await once(server.listen(port, host.replace(/^\[|\]$/g, "")), "listening").catch((cause: NodeJS.ErrnoException) => {
     const why = cause.code === "EADDRINUSE" ? "something else is listening there" : cause.code;
