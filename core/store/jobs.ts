@@ -2,7 +2,7 @@ import type { Address, Hex } from "viem";
 import { decode, encode, type Storable } from "./encoding.ts";
 import { BOOKKEEPING, hashText, journalOf } from "./journal.ts";
 import { Conflict, operationsOf } from "./operations.ts";
-import { type Database, inTransaction, nextSeq } from "./schema.ts";
+import { type Database, inTransaction, nextSeq, oldestFirst } from "./schema.ts";
 
 export type JobStatus = "accepted" | "running" | "done" | "failed" | "rejected" | "cancelled";
 
@@ -112,7 +112,7 @@ export function jobsOf(db: Database, cell: string) {
         .execute();
     },
 
-    open: () => all(rows.where("status", "in", OPEN_JOB).orderBy("seq")),
+    open: () => all(rows.where("status", "in", OPEN_JOB).orderBy(oldestFirst("jobs"))),
 
     failed: async (kind: string) => (await all(rows.where("status", "=", "failed"))).filter((job) => job.kind === kind),
 

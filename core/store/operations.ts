@@ -2,7 +2,7 @@ import type { Selectable } from "kysely";
 import type { Address, Hex } from "viem";
 import { FogaError } from "../errors.ts";
 import { decode, encode } from "./encoding.ts";
-import { type Database, nextSeq, type Tables } from "./schema.ts";
+import { type Database, nextSeq, oldestFirst, type Tables } from "./schema.ts";
 
 export type OperationStatus = "prepared" | "sent" | "confirmed" | "failed";
 
@@ -79,7 +79,8 @@ const toRow = (operation: Omit<Operation, "seq">) => ({
 });
 
 export function operationsOf(db: Database, cell: string) {
-  const rows = (from: Database = db) => from.selectFrom("operations").selectAll("operations").orderBy("operations.seq");
+  const rows = (from: Database = db) =>
+    from.selectFrom("operations").selectAll("operations").orderBy(oldestFirst("operations"));
   const ours = rows().where("cell", "=", cell);
   const all = async (query: typeof ours) => (await query.execute()).map(fromRow);
 

@@ -1,4 +1,4 @@
-import type { CreateTableBuilder, Kysely } from "kysely";
+import { type CreateTableBuilder, type Kysely, sql } from "kysely";
 import type { Migration } from "kysely/migration";
 import type { Hex } from "viem";
 
@@ -78,6 +78,7 @@ export const migrations: Migrations = {
           .addColumn("detail", "text"),
         db.schema.createIndex("operations_by_nonce").on("operations").columns(["signer", "nonce"]),
         db.schema.createIndex("operations_by_status").on("operations").columns(["status", "signer"]),
+        db.schema.createIndex("operations_by_cell_status").on("operations").columns(["cell", "status"]),
         db.schema.createIndex("operations_by_job").on("operations").columns(["cell", "job"]),
         db.schema.createIndex("operations_by_block").on("operations").columns(["cell", "block"]),
         db.schema.createIndex("operations_by_time").on("operations").columns(["cell", "updated_at"]),
@@ -112,6 +113,9 @@ export const migrations: Migrations = {
     },
   },
 };
+
+/** Orders the few rows that a filter finds. By plain `seq`, SQLite walks the whole history to spare itself the sort. */
+export const oldestFirst = (table: "operations" | "jobs") => sql`${sql.ref(`${table}.seq`)} + 0`;
 
 /** The next `seq` of a cell, as part of the insert that takes it. */
 export const nextSeq = (db: Database, table: "operations" | "jobs" | "decisions", cell: string) =>

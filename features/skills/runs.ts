@@ -49,7 +49,11 @@ export const runMigrations: Migrations = {
         .addPrimaryKeyConstraint("skill_runs_key", ["cell", "job"])
         .execute();
       for (const column of ["answer_hash", "result_hash"]) {
-        await db.schema.createIndex(`skill_runs_by_${column}`).on("skill_runs").columns(["cell", column]).execute();
+        await db.schema
+          .createIndex(`skill_runs_by_${column}`)
+          .on("skill_runs")
+          .columns(["cell", column, "at"])
+          .execute();
       }
     },
   },

@@ -64,8 +64,8 @@ export const governanceMigrations: Migrations = {
           .addColumn("status", "text")
           .addColumn("expires_at", "bigint")
           .addColumn("detail", "text"),
-        index("holds", "request"),
-        index("holds", "job"),
+        index("holds", "request", "at"),
+        index("holds", "job", "at"),
         index("holds", "status", "expires_at"),
         index("holds", "at"),
       ];

@@ -7,6 +7,8 @@ import { DatabaseSync } from "node:sqlite";
 import * as fc from "fast-check";
 import { Kysely, sql } from "kysely";
 import { decode, encode } from "../../core/store/encoding.ts";
+import { jobsOf } from "../../core/store/jobs.ts";
+import { operationsOf } from "../../core/store/operations.ts";
 import { migrations } from "../../core/store/schema.ts";
 import { sqliteDialect } from "../../core/store/sqlite.ts";
 import { openStore } from "../../core/store/store.ts";
@@ -21,6 +23,26 @@ describe("the store", () => {
   const inAnotherProcess = (code) => [process.execPath, ["--input-type=module", "-e", code, path]];
   const OPEN = `const { openStore } = await import("${new URL("../../core/store/store.ts", import.meta.url)}");
     const cell = (await openStore(process.argv[1])).cell("a");`;
+
+  it("finds what is open, and a job's operations, without reading the cell's history", async () => {
+    await (await openStore(path)).close();
+    const queries = [];
+    const db = new Kysely({ dialect: sqliteDialect(path), log: ({ query }) => queries.push(query) });
+    await operationsOf(db, "a").open();
+    await operationsOf(db, "a").ofJob("j");
+    await jobsOf(db, "a").open();
+    await db.destroy();
+
+    const database = new DatabaseSync(path);
+    const searches = queries.map(({ sql, parameters }) =>
+      database.prepare(`explain query plan ${sql}`).get(...parameters),
+    );
+    database.close();
+    assert.deepEqual(
+      searches.map(({ detail }) => /\((.*)\)/.exec(detail)?.[1]),
+      ["cell=? AND status=?", "cell=? AND job=?", "cell=? AND status=?"],
+    );
+  });
 
   it("keeps operations, jobs, decisions, facts and the journal through a kill (TX-1)", async () => {
     const { signal } = spawnSync(
