@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { zeroAddress, zeroHash } from "viem";
+import { bareActor } from "../../core/chain/actor.ts";
 import { openChain } from "../../core/chain/chain.ts";
 import { keccakText, stringify } from "../../core/formats/json.ts";
 import { createSender } from "../../core/sender/sender.ts";
 import { openStore } from "../../core/store/store.ts";
-import { roleKeys } from "../../tasks/genesis/roles.ts";
+import { byRole, roleKeys } from "../../tasks/genesis/roles.ts";
 import { createStage } from "../../tasks/genesis/run.ts";
 import { council } from "../../tasks/genesis/scenes/t0-council.ts";
 import { births } from "../../tasks/genesis/scenes/t1-births.ts";
@@ -13,6 +14,7 @@ import { hashlockWork } from "../../tasks/genesis/scenes/t3-hashlock.ts";
 import { swarm } from "../../tasks/genesis/scenes/t4-swarm.ts";
 import { governance } from "../../tasks/genesis/scenes/t5-governance.ts";
 import { dispute } from "../../tasks/genesis/scenes/t6-dispute.ts";
+import { createTreasury } from "../../tasks/genesis/treasury.ts";
 import { startWorld } from "../support/world.ts";
 import { assertFault, executor, reportOf, shipped } from "./support.ts";
 
@@ -26,7 +28,16 @@ describe("the skill foga-probe", () => {
     const store = (await openStore(":memory:")).cell("probe");
     const kernel = { chain: await openChain({ endpoints: [chain.endpoint], note: store.journal.append }), store };
     const keys = roleKeys(true);
-    const { play } = createStage({ ...kernel, world, sender: createSender(kernel), keys, zk: "skip", isRepeat: false });
+    const sender = createSender(kernel);
+    const players = byRole((role) => {
+      const signer = sender.signer(keys[role].account);
+      return { ...keys[role], ...bareActor(signer), signer };
+    });
+    const treasury = createTreasury(
+      { ...kernel, world, keys, feeFloor: 0n },
+      { store, until: "T6", W: players.W.signer },
+    );
+    const { play } = createStage({ ...kernel, world, players, treasury, thief: kernel, zk: "skip", isRepeat: false });
     const head = async () => Number((await chain.reader.block()).number);
 
     ({ A, B, C } = await play(births));
