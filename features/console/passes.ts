@@ -12,7 +12,7 @@ type Kind = keyof typeof LIFE_MINUTES;
 type Row = { cell: string; sha256: string; kind: Kind; signer: Address | null; expires_at: number };
 
 export const passMigrations: Migrations = {
-  "0095-console": {
+  "0002-console": {
     async up({ schema }: Kysely<unknown>) {
       await schema
         .createTable("console_passes")

@@ -9,7 +9,7 @@ type Tables = {
 export const contentsOf = ({ db }: CellStore) => db.withTables<Tables>();
 
 export const contentMigrations: Migrations = {
-  "0060-content": {
+  "0002-content": {
     async up(db: Kysely<unknown>) {
       await db.schema
         .createTable("contents")

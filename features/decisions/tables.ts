@@ -48,7 +48,7 @@ type DecisionTables = {
 export const decisionsOf = (db: Database) => db.withTables<DecisionTables>();
 
 export const decisionMigrations: Migrations = {
-  "0071-issues": {
+  "0002-decisions": {
     async up({ schema }: Kysely<unknown>) {
       const statements = [
         schema

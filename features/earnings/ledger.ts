@@ -79,7 +79,7 @@ export const unbook = (db: Database, naming: Naming, fromBlock = 0n): Promise<vo
   });
 
 export const ledgerMigrations: Migrations = {
-  "0061-ledger": {
+  "0002-earnings": {
     async up({ schema }: Kysely<unknown>) {
       await schema
         .createTable("ledger")

@@ -27,7 +27,7 @@ type MarketTables = {
 export const marketOf = (db: Database) => db.withTables<MarketTables>();
 
 export const migrations: Migrations = {
-  "0003-market": {
+  "0002-market": {
     async up({ schema }: Kysely<unknown>) {
       const statements = [
         schema

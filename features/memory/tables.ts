@@ -16,7 +16,7 @@ export type MemoryTables = {
 export const memoryOf = (db: Database) => db.withTables<MemoryTables>();
 
 export const migrations: Migrations = {
-  "0110-memory": {
+  "0002-memory": {
     async up({ schema }: Kysely<unknown>) {
       const statements = [
         schema

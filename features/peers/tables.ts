@@ -43,7 +43,7 @@ export type PeerTables = {
 export const peersOf = (db: Database) => db.withTables<PeerTables>();
 
 export const migrations: Migrations = {
-  "0085-peers": {
+  "0002-peers": {
     async up({ schema }: Kysely<unknown>) {
       const statements = [
         schema

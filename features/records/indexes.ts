@@ -9,7 +9,7 @@ const COMBINATIONS = [
 ];
 
 export const recordsMigrations: Migrations = {
-  "0050-decision-filters": {
+  "0002-records": {
     async up(db) {
       for (const filters of COMBINATIONS) {
         const index = db.schema.createIndex(`decisions_by_${filters.join("_")}`);

@@ -3,7 +3,7 @@ import { type Address, type Hex, type Log, parseEventLogs } from "viem";
 import { max } from "../../core/amounts.ts";
 import { FogaError } from "../../core/errors.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
-import type { Database, Migrations } from "../../core/store/schema.ts";
+import type { Database } from "../../core/store/schema.ts";
 import type { World } from "../../core/world/world.ts";
 import type { Cell } from "../../node/cell.ts";
 import { integer } from "../../node/fields.ts";
@@ -49,27 +49,23 @@ const MOVEMENTS: Partial<Record<IndexedCall["state"], [Kind, Side]>> = {
 
 const tableOf = (db: Database) => db.withTables<{ service_calls: Row }>();
 
-export const callMigrations: Migrations = {
-  "0072-service-calls": {
-    async up({ schema }: Kysely<unknown>) {
-      await schema
-        .createTable("service_calls")
-        .addColumn("call_id", "bigint", (column) => column.primaryKey())
-        .addColumn("client", "text")
-        .addColumn("provider", "text")
-        .addColumn("state", "text")
-        .addColumn("ended_at", "bigint")
-        .addColumn("detail", "text")
-        .execute();
-      for (const side of ["client", "provider"]) {
-        for (const column of ["call_id", "state", "ended_at"]) {
-          const name = `service_calls_by_${side}_${column}`;
-          await schema.createIndex(name).on("service_calls").columns([side, column]).execute();
-        }
-      }
-    },
-  },
-};
+export async function createCallTable({ schema }: Kysely<unknown>): Promise<void> {
+  await schema
+    .createTable("service_calls")
+    .addColumn("call_id", "bigint", (column) => column.primaryKey())
+    .addColumn("client", "text")
+    .addColumn("provider", "text")
+    .addColumn("state", "text")
+    .addColumn("ended_at", "bigint")
+    .addColumn("detail", "text")
+    .execute();
+  for (const side of ["client", "provider"]) {
+    for (const column of ["call_id", "state", "ended_at"]) {
+      const name = `service_calls_by_${side}_${column}`;
+      await schema.createIndex(name).on("service_calls").columns([side, column]).execute();
+    }
+  }
+}
 
 const eventsIn = (logs: Log[], { disputes }: World) => parseEventLogs({ abi: disputes.escrow.abi, logs });
 

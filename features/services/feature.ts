@@ -4,13 +4,13 @@ import { inGroup } from "../../node/groups.ts";
 import type { LedgerSource } from "../earnings/ledger.ts";
 import { serviceDeposit, serviceSettle, serviceWithdraw } from "./balance.ts";
 import { serviceCall, serviceResult } from "./buying.ts";
-import { callMigrations, callProjection, findCall, LEDGER_SOURCE } from "./calls.ts";
-import { caseMigrations, caseProjection } from "./disputes/cases.ts";
+import { callProjection, createCallTable, findCall, LEDGER_SOURCE } from "./calls.ts";
+import { caseProjection, createCaseTable } from "./disputes/cases.ts";
 import { disputeAdvance, disputeEnact } from "./disputes/cranks.ts";
 import { disputeAddEvidence, disputeInspect } from "./disputes/evidence.ts";
 import { disputeFile } from "./disputes/filing.ts";
 import { disputeWatcher } from "./disputes/watcher.ts";
-import { findOrder, orderMigrations } from "./orders.ts";
+import { createOrderTable, findOrder } from "./orders.ts";
 import { serviceInspect, serviceList } from "./reads.ts";
 import { profitGate, serviceDeliver, serviceOrder, serviceQuote, serviceRun } from "./selling.ts";
 import { collectingWatcher, servingWatcher, withdrawingWatcher } from "./watchers.ts";
@@ -34,5 +34,13 @@ export const servicesFeature: Feature = {
   watchers: [servingWatcher, collectingWatcher, disputeWatcher, withdrawingWatcher],
   projections: [callProjection, caseProjection],
   ledgerSources: [callSource],
-  migrations: { ...callMigrations, ...caseMigrations, ...orderMigrations },
+  migrations: {
+    "0002-services": {
+      async up(db) {
+        await createCallTable(db);
+        await createCaseTable(db);
+        await createOrderTable(db);
+      },
+    },
+  },
 };

@@ -6,7 +6,6 @@ import { jcs, sha256Jcs } from "../../core/formats/json.ts";
 import type { Recourse } from "../../core/standards/disputes/recourse.ts";
 import { type ServiceTerms, termsDocument } from "../../core/standards/disputes/service-calls.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
-import type { Migrations } from "../../core/store/schema.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, jsonObject } from "../../node/fields.ts";
@@ -71,25 +70,17 @@ type Row = { cell: string; name: string; serve_until: number; detail: string };
 
 const tableOf = ({ db }: CellStore) => db.withTables<{ service_orders: Row }>();
 
-export const orderMigrations: Migrations = {
-  "0072-service-orders": {
-    async up({ schema }: Kysely<unknown>) {
-      await schema
-        .createTable("service_orders")
-        .addColumn("cell", "text", (column) => column.notNull())
-        .addColumn("name", "text", (column) => column.notNull())
-        .addColumn("serve_until", "bigint")
-        .addColumn("detail", "text")
-        .addPrimaryKeyConstraint("service_orders_key", ["cell", "name"])
-        .execute();
-      await schema
-        .createIndex("service_orders_to_serve")
-        .on("service_orders")
-        .columns(["cell", "serve_until"])
-        .execute();
-    },
-  },
-};
+export async function createOrderTable({ schema }: Kysely<unknown>): Promise<void> {
+  await schema
+    .createTable("service_orders")
+    .addColumn("cell", "text", (column) => column.notNull())
+    .addColumn("name", "text", (column) => column.notNull())
+    .addColumn("serve_until", "bigint")
+    .addColumn("detail", "text")
+    .addPrimaryKeyConstraint("service_orders_key", ["cell", "name"])
+    .execute();
+  await schema.createIndex("service_orders_to_serve").on("service_orders").columns(["cell", "serve_until"]).execute();
+}
 
 /** A reorganization may give the cell's own call another id. A stranger may open two calls on the same terms. */
 const nameOf = ({ address }: Cell, { callId, client, termsHash }: Naming) =>

@@ -7,11 +7,11 @@ import { toolExecutor } from "./executors/tool.ts";
 import { skillGate } from "./gate.ts";
 import { skillMint } from "./mint.ts";
 import { skillOffer, skillWithdraw } from "./offer.ts";
-import { indexMigrations, skillTokens } from "./projection.ts";
+import { createTokenTables, skillTokens } from "./projection.ts";
 import { skillDescribe, skillInspect, skillList } from "./reads.ts";
 import { restoreSkills } from "./recover.ts";
 import { skillRun } from "./run.ts";
-import { runMigrations } from "./runs.ts";
+import { createRunTable } from "./runs.ts";
 import { skillUpdate } from "./update.ts";
 
 export const skillsFeature: Feature = {
@@ -19,6 +19,13 @@ export const skillsFeature: Feature = {
   gates: [skillGate],
   executors: { [QUICKJS_PROFILE]: () => sandbox, [TOOL_PROFILE]: toolExecutor, [MARKDOWN_PROFILE]: modelExecutor },
   projections: [skillTokens],
-  migrations: { ...runMigrations, ...indexMigrations },
+  migrations: {
+    "0002-skills": {
+      async up(db) {
+        await createRunTable(db);
+        await createTokenTables(db);
+      },
+    },
+  },
   onOpen: restoreSkills,
 };

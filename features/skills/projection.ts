@@ -4,7 +4,7 @@ import { FogaError } from "../../core/errors.ts";
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { committedDescriptor } from "../../core/standards/discovery/records.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
-import type { Database, Migrations } from "../../core/store/schema.ts";
+import type { Database } from "../../core/store/schema.ts";
 import type { World } from "../../core/world/world.ts";
 import type { Change, Projection } from "../../node/follower/projection.ts";
 
@@ -44,29 +44,25 @@ const SUMMARY_LENGTH = 1000;
 
 export const skillTablesOf = (db: Database) => db.withTables<Tables>();
 
-export const indexMigrations: Migrations = {
-  "0021-skill-tokens": {
-    async up({ schema }: Kysely<unknown>) {
-      await schema
-        .createTable("skill_tokens")
-        .addColumn("subject", "text", (column) => column.primaryKey())
-        .addColumn("token_id", "text", (column) => column.unique())
-        .addColumn("owner", "text")
-        .addColumn("minted_block", "bigint")
-        .addColumn("minted_index", "integer")
-        .addColumn("detail", "text")
-        .execute();
-      const byOwner = ["owner", "minted_block", "minted_index"];
-      await schema.createIndex("skill_tokens_by_owner").on("skill_tokens").columns(byOwner).execute();
-      await schema
-        .createTable("skill_versions")
-        .addColumn("package_hash", "text", (column) => column.notNull())
-        .addColumn("subject", "text", (column) => column.notNull())
-        .addPrimaryKeyConstraint("skill_versions_key", ["package_hash", "subject"])
-        .execute();
-    },
-  },
-};
+export async function createTokenTables({ schema }: Kysely<unknown>): Promise<void> {
+  await schema
+    .createTable("skill_tokens")
+    .addColumn("subject", "text", (column) => column.primaryKey())
+    .addColumn("token_id", "text", (column) => column.unique())
+    .addColumn("owner", "text")
+    .addColumn("minted_block", "bigint")
+    .addColumn("minted_index", "integer")
+    .addColumn("detail", "text")
+    .execute();
+  const byOwner = ["owner", "minted_block", "minted_index"];
+  await schema.createIndex("skill_tokens_by_owner").on("skill_tokens").columns(byOwner).execute();
+  await schema
+    .createTable("skill_versions")
+    .addColumn("package_hash", "text", (column) => column.notNull())
+    .addColumn("subject", "text", (column) => column.notNull())
+    .addPrimaryKeyConstraint("skill_versions_key", ["package_hash", "subject"])
+    .execute();
+}
 
 async function changeOf(log: Log, { chainId, skills: { token }, discovery: { registry } }: World, stateBlock: bigint) {
   const one = { logs: [log] };

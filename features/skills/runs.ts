@@ -2,7 +2,6 @@ import type { Kysely } from "kysely";
 import type { Hex } from "viem";
 import type { Json } from "../../core/formats/json.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
-import type { Migrations } from "../../core/store/schema.ts";
 import type { CellStore } from "../../core/store/store.ts";
 
 /** A finished run. Whoever learns `answer` can settle its tender, so only `caller` and the operator may be shown it. */
@@ -35,29 +34,21 @@ type Tables = {
   };
 };
 
-export const runMigrations: Migrations = {
-  "0020-skill-runs": {
-    async up(db: Kysely<unknown>) {
-      await db.schema
-        .createTable("skill_runs")
-        .addColumn("cell", "text", (column) => column.notNull())
-        .addColumn("job", "text", (column) => column.notNull())
-        .addColumn("at", "bigint")
-        .addColumn("answer_hash", "text")
-        .addColumn("result_hash", "text")
-        .addColumn("detail", "text")
-        .addPrimaryKeyConstraint("skill_runs_key", ["cell", "job"])
-        .execute();
-      for (const column of ["answer_hash", "result_hash"]) {
-        await db.schema
-          .createIndex(`skill_runs_by_${column}`)
-          .on("skill_runs")
-          .columns(["cell", column, "at"])
-          .execute();
-      }
-    },
-  },
-};
+export async function createRunTable(db: Kysely<unknown>): Promise<void> {
+  await db.schema
+    .createTable("skill_runs")
+    .addColumn("cell", "text", (column) => column.notNull())
+    .addColumn("job", "text", (column) => column.notNull())
+    .addColumn("at", "bigint")
+    .addColumn("answer_hash", "text")
+    .addColumn("result_hash", "text")
+    .addColumn("detail", "text")
+    .addPrimaryKeyConstraint("skill_runs_key", ["cell", "job"])
+    .execute();
+  for (const column of ["answer_hash", "result_hash"]) {
+    await db.schema.createIndex(`skill_runs_by_${column}`).on("skill_runs").columns(["cell", column, "at"]).execute();
+  }
+}
 
 /** A job that runs again after a crash replaces its own earlier run. */
 export async function saveRun({ db, name: cell }: CellStore, run: StoredRun): Promise<void> {

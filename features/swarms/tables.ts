@@ -54,7 +54,7 @@ type SwarmTables = {
 export const swarmsOf = (db: Database) => db.withTables<SwarmTables>();
 
 export const swarmMigrations: Migrations = {
-  "0070-swarms": {
+  "0002-swarms": {
     async up({ schema }: Kysely<unknown>) {
       const statements = [
         schema

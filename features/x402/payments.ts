@@ -96,7 +96,7 @@ export async function findSale(store: CellStore, id: string) {
 }
 
 export const paymentMigrations: Migrations = {
-  "0075-x402": {
+  "0002-x402": {
     async up({ schema }: Kysely<unknown>) {
       await schema
         .createTable("x402_payments")

@@ -32,7 +32,7 @@ type Tables = {
 export const governanceTables = ({ db }: CellStore) => db.withTables<Tables>();
 
 export const governanceMigrations: Migrations = {
-  "0090-governance": {
+  "0002-governance": {
     async up({ schema }: Kysely<unknown>) {
       const table = (name: string, key: "id" | "job") =>
         schema

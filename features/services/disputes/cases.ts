@@ -5,7 +5,7 @@ import type { NameIn } from "../../../core/formats/enumeration.ts";
 import { readCase } from "../../../core/standards/disputes/cases.ts";
 import { ProcedureState, SubstantiveResult } from "../../../core/standards/disputes/enums.ts";
 import { decode, encode } from "../../../core/store/encoding.ts";
-import type { Database, Migrations } from "../../../core/store/schema.ts";
+import type { Database } from "../../../core/store/schema.ts";
 import type { World } from "../../../core/world/world.ts";
 import type { Cell } from "../../../node/cell.ts";
 import { hash } from "../../../node/fields.ts";
@@ -50,29 +50,21 @@ export const MAX_EVIDENCE_OF_A_PARTY = 8;
 
 const tableOf = (db: Database) => db.withTables<{ service_cases: Row }>();
 
-export const caseMigrations: Migrations = {
-  "0072-service-cases": {
-    async up({ schema }: Kysely<unknown>) {
-      await schema
-        .createTable("service_cases")
-        .addColumn("case_id", "text", (column) => column.primaryKey())
-        .addColumn("call_id", "bigint")
-        .addColumn("issue_id", "text")
-        .addColumn("claimant", "text")
-        .addColumn("respondent", "text")
-        .addColumn("is_live", "integer")
-        .addColumn("detail", "text")
-        .execute();
-      for (const column of ["call_id", "issue_id", "claimant", "respondent"]) {
-        await schema
-          .createIndex(`service_cases_by_${column}`)
-          .on("service_cases")
-          .columns([column, "is_live"])
-          .execute();
-      }
-    },
-  },
-};
+export async function createCaseTable({ schema }: Kysely<unknown>): Promise<void> {
+  await schema
+    .createTable("service_cases")
+    .addColumn("case_id", "text", (column) => column.primaryKey())
+    .addColumn("call_id", "bigint")
+    .addColumn("issue_id", "text")
+    .addColumn("claimant", "text")
+    .addColumn("respondent", "text")
+    .addColumn("is_live", "integer")
+    .addColumn("detail", "text")
+    .execute();
+  for (const column of ["call_id", "issue_id", "claimant", "respondent"]) {
+    await schema.createIndex(`service_cases_by_${column}`).on("service_cases").columns([column, "is_live"]).execute();
+  }
+}
 
 const eventsIn = (logs: Log[], { disputes }: World) =>
   parseEventLogs({

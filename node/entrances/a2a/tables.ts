@@ -18,7 +18,7 @@ export type TaskTables = {
 };
 
 export const a2aMigrations: Migrations = {
-  "0060-a2a-tasks": {
+  "0002-a2a": {
     async up(db: Kysely<unknown>) {
       await db.schema
         .createTable("a2a_tasks")
