@@ -3,6 +3,7 @@ import { max } from "../amounts.ts";
 import { EndpointError } from "../chain/endpoints.ts";
 import { Revert } from "../chain/revert.ts";
 import type { Operation } from "../store/operations.ts";
+import { atomically } from "../store/store.ts";
 import type { Sending } from "./write.ts";
 
 /** A receipt counts only if its hash is one of ours: a stranger's transaction may have taken the nonce. */
@@ -26,9 +27,11 @@ export async function finish(sending: Sending, operation: Operation, receipt: Tr
   const status = error === undefined ? "confirmed" : "failed";
   const mined = { hash, block, blockHash, gasUsed };
   const feesPaid = gasUsed * effectiveGasPrice + rollupFeeOf(receipt);
-  const ended = await sending.store.operations.change(operation, { status, error, mined, feesPaid, feeReserve: 0n });
-  if (ended) await sending.store.journal.append(status, { key: keys[0], hash, block, gasUsed, error });
-  return ended ?? sending.store.operations.reload(operation);
+  return atomically(sending.store, async ({ operations, journal }) => {
+    const ended = await operations.change(operation, { status, error, mined, feesPaid, feeReserve: 0n });
+    if (ended) await journal.append(status, { key: keys[0], hash, block, gasUsed, error });
+    return ended ?? operations.reload(operation);
+  });
 }
 
 /** OP Stack chains charge for the data that they post, on top of gas. */

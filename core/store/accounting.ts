@@ -4,6 +4,7 @@ import { decode } from "./encoding.ts";
 import { type Jobs, OPEN_JOB, type Reserve } from "./jobs.ts";
 import { OPEN_OPERATION } from "./operations.ts";
 import type { Database } from "./schema.ts";
+import { HOUR_MS } from "./spent.ts";
 
 type Cost = { value: bigint; fees: bigint };
 
@@ -18,14 +19,18 @@ const total = (rows: readonly { value: string; fees: string }[] = []): Cost => (
   fees: sum(rows.map(({ fees }) => BigInt(fees))),
 });
 
-/** A budget asks this on every act, so it reads narrow columns and decodes no operation. */
+/** A budget asks this on every act, so it decodes no operation, and takes whole hours from their sums. */
 export function spendingOf(db: Database, cell: string, jobs: Jobs) {
   const openJobs = db.selectFrom("jobs").select("id").where("cell", "=", cell).where("status", "in", OPEN_JOB);
 
   /** What the signers in `apartFrom` sent is left out. */
   return async (from: Date, to: Date, apartFrom: readonly Address[] = []): Promise<Spending> => {
     let costs = db.selectFrom("operations").select(["value", "fees"]).where("cell", "=", cell);
-    for (const signer of apartFrom) costs = costs.where("signer", "!=", signer.toLowerCase());
+    let hours = db.selectFrom("spent").select(["value", "fees"]).where("cell", "=", cell);
+    for (const signer of apartFrom) {
+      costs = costs.where("signer", "!=", signer.toLowerCase());
+      hours = hours.where("signer", "!=", signer.toLowerCase());
+    }
 
     const reserves = await jobs.reserves();
     const taken = Map.groupBy(await costs.select("job").where("job", "in", openJobs).execute(), ({ job }) => job);
@@ -37,8 +42,18 @@ export function spendingOf(db: Database, cell: string, jobs: Jobs) {
       reserved.fees += max(0n, fees - share.fees);
     }
 
-    const inPeriod = costs.where("updated_at", ">=", from.getTime()).where("updated_at", "<", to.getTime());
-    return { ...total(await inPeriod.where("status", "not in", OPEN_OPERATION).execute()), reserved };
+    const ended = costs.where("status", "not in", OPEN_OPERATION);
+    const endedIn = (since: number, until: number) =>
+      ended.where("updated_at", ">=", since).where("updated_at", "<", until);
+    const [start, end] = [from.getTime(), to.getTime()];
+    const firstHour = Math.min(Math.ceil(start / HOUR_MS) * HOUR_MS, end);
+    const lastHour = Math.max(Math.floor(end / HOUR_MS) * HOUR_MS, firstHour);
+    const inPeriod = hours
+      .where("hour", ">=", firstHour)
+      .where("hour", "<", lastHour)
+      .unionAll(endedIn(start, firstHour))
+      .unionAll(endedIn(lastHour, end));
+    return { ...total(await inPeriod.execute()), reserved };
   };
 }
 

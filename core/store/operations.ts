@@ -2,7 +2,8 @@ import type { Selectable } from "kysely";
 import type { Address, Hex } from "viem";
 import { FogaError } from "../errors.ts";
 import { decode, encode } from "./encoding.ts";
-import { type Database, nextSeq, oldestFirst, type Tables } from "./schema.ts";
+import { type Database, inTransaction, nextSeq, oldestFirst, type Tables } from "./schema.ts";
+import { addToSpent } from "./spent.ts";
 
 export type OperationStatus = "prepared" | "sent" | "confirmed" | "failed";
 
@@ -48,6 +49,8 @@ export type Claim = Pick<
 export type Operations = ReturnType<typeof operationsOf>;
 
 export const OPEN_OPERATION: OperationStatus[] = ["prepared", "sent"];
+
+const hasEnded = ({ status }: Operation) => !OPEN_OPERATION.includes(status);
 
 /** One key was given two different requests. */
 export class Conflict extends FogaError {
@@ -114,14 +117,18 @@ export function operationsOf(db: Database, cell: string) {
     return { ...operation, seq };
   }
 
-  async function change(operation: Operation, changes: Partial<Operation>, within: Database = db) {
+  async function change(operation: Operation, changes: Partial<Operation>, within: Database) {
     const changed = { ...operation, ...changes, revision: operation.revision + 1, updatedAt: Date.now() };
     const { numUpdatedRows } = await within
       .updateTable("operations")
       .set(toRow(changed))
       .where((row) => row.and({ cell: operation.cell, seq: operation.seq, revision: operation.revision }))
       .executeTakeFirstOrThrow();
-    return numUpdatedRows === 1n ? changed : undefined;
+    if (numUpdatedRows !== 1n) return undefined;
+
+    if (hasEnded(operation)) await addToSpent(within, toRow(operation), -1n);
+    if (hasEnded(changed)) await addToSpent(within, toRow(changed), 1n);
+    return changed;
   }
 
   return {
@@ -146,7 +153,8 @@ export function operationsOf(db: Database, cell: string) {
       }),
 
     /** Stores the changes, unless someone else changed the operation since it was read. */
-    change: (operation: Operation, changes: Partial<Operation>) => change(operation, changes),
+    change: (operation: Operation, changes: Partial<Operation>) =>
+      inTransaction(db, (within) => change(operation, changes, within)),
 
     /** As `change`, and only if no other operation has that nonce. */
     takeNonce: (operation: Operation, changes: Partial<Operation> & { nonce: number }) =>

@@ -24,6 +24,8 @@ export type Tables = {
     fees: string;
     detail: string;
   };
+  /** What a signer's ended operations cost, by the hour of their last change. `hour` is when it began. */
+  spent: { cell: string; hour: number; signer: string; value: string; fees: string };
   operation_keys: { cell: string; key: string; seq: number };
   jobs: { cell: string; id: string; seq: number; caller: string; status: string; reserve: string; detail: string };
   decisions: {
@@ -83,6 +85,14 @@ export const migrations: Migrations = {
         db.schema.createIndex("operations_by_block").on("operations").columns(["cell", "block"]),
         db.schema.createIndex("operations_by_time").on("operations").columns(["cell", "updated_at"]),
         createCellTable(db, "operation_keys", "key", "text").addColumn("seq", "integer"),
+        db.schema
+          .createTable("spent")
+          .addColumn("cell", "text")
+          .addColumn("hour", "bigint")
+          .addColumn("signer", "text")
+          .addColumn("value", "text")
+          .addColumn("fees", "text")
+          .addPrimaryKeyConstraint("spent_key", ["cell", "hour", "signer"]),
         createCellTable(db, "jobs", "id", "text")
           .addColumn("seq", "integer")
           .addColumn("caller", "text")

@@ -44,6 +44,10 @@ describe("the budget", () => {
       .updateTable("operations")
       .set({ updated_at: Date.now() - 86_400_001 })
       .execute();
+    await rig.cell.store.db
+      .updateTable("spent")
+      .set((row) => ({ hour: row("hour", "-", 86_400_000) }))
+      .execute();
     outputOf(await mint());
   });
 
