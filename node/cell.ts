@@ -32,6 +32,10 @@ export type Cell = {
   executors: ReadonlyMap<string, (cell: Cell) => SkillExecutor>;
   /** The keys that this process holds. A node holds the operator's at most. */
   keys: Partial<Record<Role, LocalAccount>>;
+  /** Where its model's key and its MCP servers' secrets are looked up. */
+  env: Record<string, string | undefined>;
+  /** On a host, the one folder that its commands may work in: the rest of the machine is not its owner's to lease. */
+  workDir?: string;
   log: Logger;
   close(): Promise<void>;
 };

@@ -143,8 +143,10 @@ const peers = z.strictObject({
   autoRate: z.boolean().default(true),
 });
 
+export const DEFAULT_LISTEN = "127.0.0.1:8787";
+
 const http = z.strictObject({
-  listen: text.default("127.0.0.1:8787"),
+  listen: text.default(DEFAULT_LISTEN),
   allowedHosts: z.array(text).default([]),
   allowedOrigins: z.array(url).default([]),
   publicUrl: url.optional(),
@@ -222,6 +224,8 @@ export const cellConfigSchema = z.strictObject({
   /** Where the world's address book was fetched from. */
   worldSource: url.optional(),
   store: text.default("cell.sqlite"),
+  /** Other cells keep their records there too. Without it, a store is one cell's and refuses every other. */
+  sharesStore: z.boolean().optional(),
   rpc: z
     .union([url, z.array(url).min(1).max(8)], "must be a URL that begins with http:// or https://, or a list of them")
     .optional(),

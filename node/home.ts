@@ -1,19 +1,20 @@
+import { hash } from "node:crypto";
 import { resolve } from "node:path";
-import { type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import { type Address, http, isAddressEqual } from "viem";
 import { cellCodeOf } from "../core/cell/deployment.ts";
-import { openChain } from "../core/chain/chain.ts";
+import { type ChainOptions, openChain } from "../core/chain/chain.ts";
 import type { Endpoint, Endpoints } from "../core/chain/endpoints.ts";
 import { refuseWellKnownKey } from "../core/chain/keys.ts";
 import type { Pace } from "../core/chain/pace.ts";
 import { FogaError } from "../core/errors.ts";
-import type { Journal } from "../core/store/journal.ts";
 import type { Migrations } from "../core/store/schema.ts";
 import { openStore } from "../core/store/store.ts";
 import { type Book, readBook } from "../core/world/book.ts";
 import { connectWorld } from "../core/world/world.ts";
 import { accessMigrations } from "./access/tables.ts";
 import type { Cell } from "./cell.ts";
+import { type Commons, createCommons } from "./commons.ts";
 import type { CellConfig } from "./config.ts";
 import { loadConfig } from "./config-file.ts";
 import { a2aMigrations } from "./entrances/a2a/tables.ts";
@@ -33,6 +34,8 @@ export type OpenOptions = {
   /** For a chain whose blocks or finality differ from the usual. */
   pace?: Partial<Pace>;
   log?: Logger;
+  /** With it, the cell shares its connection, store and follower with others, and closing it leaves them open. */
+  commons?: Commons;
 };
 
 /** Where a cell lives, born or not: its file, its chain and world, and its store. */
@@ -66,29 +69,41 @@ export function endpointAt(url: string): Endpoint {
   return { name: host, request: http(href, { retryCount: 0 })({}).request };
 }
 
+/** What a store that several cells keep says in place of its cell. */
+export const SHARED = "many";
+
+/** Whose store a cell's file takes its own to be. A store refuses a file that takes it for another's. */
+export const tenancyOf = ({ sharesStore }: CellConfig, address: Address) => ({ cell: sharesStore ? SHARED : address });
+
 /** Opens all that does not need an account, and refuses parts that do not belong together. */
-export async function openHome({ keys = {}, features, endpoints, ...options }: OpenOptions) {
+export async function openHome({ keys = {}, features, endpoints, pace, ...options }: OpenOptions) {
   const path = resolve(options.configPath);
   const written = await loadConfig(path);
   const own = { configPath: path, config: written, book: await bookOf(path, written) };
+  const { commons = createCommons(options.log), log = commons.log } = options;
 
-  let journal: Journal | undefined;
-  const chain = await openChain({
-    endpoints: endpoints ?? endpointsIn(path, written),
-    pace: options.pace,
-    note: async (event, detail) => journal?.append(event, detail),
-  });
+  const { chain, chainOrigin, notes } = await commons.share(["chain", endpoints ?? String(written.rpc)], () =>
+    connect(endpoints ?? endpointsIn(path, written), pace, commons.log),
+  );
   const { configPath, config, book, copies } = await rehearsedOn(chain, own);
   const { account, factory } = config.identity;
   assertKeys(configPath, config, keys);
   if (!chain.isDevelopment) for (const role of ROLES) refuseWellKnownKey(config.identity[role], `The ${role}'s key`);
 
-  const origin = { ...(await chain.origin()), world: book.worldId };
+  const origin = { ...chainOrigin, world: book.worldId };
   assertWorld(config.world, book, origin);
-  const world = connectWorld(book, chain.reader, factory && (await cellCodeOf(chain.reader, factory)));
+  const world = await commons.share(["world", chain, hash("sha256", JSON.stringify(book)), factory], async () =>
+    connectWorld(book, chain.reader, factory && (await cellCodeOf(chain.reader, factory))),
+  );
 
-  const store = await openStore(config.store, migrationsOf(features));
-  journal = account && store.cell(account).journal;
+  const store = await commons.share(
+    ["store", config.store],
+    () => openStore(config.store, migrationsOf(features)),
+    ({ close }) => close(),
+  );
+  // What befalls a shared connection may come of any cell's work, so it goes into no cell's record.
+  if (account && options.commons === undefined) notes.keep = store.cell(account).journal.append;
+
   return {
     configPath,
     config,
@@ -96,19 +111,28 @@ export async function openHome({ keys = {}, features, endpoints, ...options }: O
     world,
     chain,
     keys,
-    log: options.log ?? pino({ enabled: false }),
+    log,
+    commons,
     database: store,
     origin,
     /** On a fork, the folder of the copies that the cell is rehearsed on. */
     copies,
-    close: store.close,
+    close: options.commons ? async () => {} : commons.close,
 
-    /** The store of the cell at this address. It is tied to that cell, chain and world for good. */
+    /** The store of the cell at this address. It is tied to that chain and world for good and, unless shared, that cell. */
     async storeOf(address: Address) {
-      await store.bind({ ...origin, cell: address });
+      await store.bind({ ...origin, ...tenancyOf(config, address) });
       return store.cell(address);
     },
   };
+}
+
+async function connect(endpoints: Endpoints, pace: OpenOptions["pace"], log: Logger) {
+  const notes: { keep: NonNullable<ChainOptions["note"]> } = {
+    keep: async (event, detail) => log.info({ event, ...detail }, "The connection to the chain has news"),
+  };
+  const chain = await openChain({ endpoints, pace, note: (event, detail) => notes.keep(event, detail) });
+  return { chain, chainOrigin: await chain.origin(), notes };
 }
 
 export function endpointsIn(configPath: string, { rpc = [] }: CellConfig): Endpoints {

@@ -2,11 +2,18 @@ import { type Address, isAddressEqual } from "viem";
 import { FogaError } from "../core/errors.ts";
 import { createFetcher } from "../core/net/fetcher.ts";
 import { createSender } from "../core/sender/sender.ts";
+import type { CellStore } from "../core/store/store.ts";
 import type { Cell } from "./cell.ts";
 import type { CellConfig } from "./config.ts";
-import { createFollower } from "./follower/follower.ts";
-import type { Projection } from "./follower/projection.ts";
+import { createFollower, type Follower } from "./follower/follower.ts";
 import { type Home, type OpenOptions, openHome } from "./home.ts";
+
+export type CellOptions = OpenOptions & {
+  /** Without it, the process's variables. */
+  env?: Cell["env"];
+  workDir?: Cell["workDir"];
+  onProgress?(line: string): void;
+};
 
 /**
  * Opens a born cell. Without a key it still reads, simulates and builds.
@@ -15,22 +22,19 @@ import { type Home, type OpenOptions, openHome } from "./home.ts";
  * const cell = await openCell({ configPath: "cell.config.json", keys: { operator }, features: FEATURES });
  * const answer = await createCatalog(cell, FEATURES).invoke("cell_status", {}, caller);
  */
-export async function openCell(options: OpenOptions & { onProgress?(line: string): void }): Promise<Cell> {
+export async function openCell(options: CellOptions): Promise<Cell> {
   const home = await openHome(options);
   try {
-    const { configPath, config, book, world, chain, keys, log } = home;
+    const { configPath, config, book, world, chain, keys, log, close } = home;
     const address = await bornAccount(home);
     const store = await home.storeOf(address);
     const sender = createSender({ chain, store });
     const account = world.cell.account(address);
-    const { features, onProgress = (line) => log.info(line) } = options;
+    const { features, env = process.env, onProgress = (line) => log.info(line) } = options;
     if (home.copies) onProgress(`This is a fork, so the cell is rehearsed on copies in ${home.copies}.`);
-    const projections = features.flatMap((feature) => feature.projections ?? []);
-    const isWanted = ({ group }: Projection) => group === undefined || config.groups.includes(group);
-    const follower = createFollower({ chain, world, book, db: store.db, projections, isWanted, log, onProgress });
+    const follower = await followerOf(home, store, options);
     const fetcher = createFetcher({ allow: config.runtime.fetch.allow ?? (chain.isDevelopment ? ["loopback"] : []) });
     const executors = new Map(features.flatMap((feature) => Object.entries(feature.executors ?? {})));
-    const close = () => follower.close().then(home.close);
     const cell = {
       configPath,
       config,
@@ -45,6 +49,8 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
       executors,
       fetcher,
       keys,
+      env,
+      workDir: options.workDir,
       log,
       close,
     };
@@ -54,6 +60,31 @@ export async function openCell(options: OpenOptions & { onProgress?(line: string
     await home.close();
     throw error;
   }
+}
+
+/** The one follower of the cells that have this store and connection. It reads what any of their groups needs. */
+async function followerOf(home: Home, { db }: CellStore, { features, onProgress }: CellOptions): Promise<Follower> {
+  const { commons, chain, world, book, database, config } = home;
+  const { log } = commons;
+
+  async function open() {
+    const configs: CellConfig[] = [];
+    const follower = createFollower({
+      chain,
+      world,
+      book,
+      db,
+      log,
+      projections: features.flatMap((feature) => feature.projections ?? []),
+      isWanted: ({ group }) => group === undefined || configs.some(({ groups }) => groups.includes(group)),
+      onProgress: onProgress ?? ((line) => log.info(line)),
+    });
+    return { follower, configs };
+  }
+
+  const shared = await commons.share(["follower", chain, database], open, ({ follower }) => follower.close());
+  shared.configs.push(config);
+  return shared.follower;
 }
 
 /** The account that a cell's file names. It needs no chain. */

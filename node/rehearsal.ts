@@ -20,7 +20,8 @@ export async function rehearsedOn(chain: Chain, real: Residence): Promise<Reside
   if (fork === undefined || fork.chainId !== real.book.chainId) return real;
 
   const book = asForked(real.book, chain);
-  const copies = join(dirname(real.config.store), forkFolderOf(chain), basename(real.config.store));
+  const own = real.config.sharesStore ? `${real.config.name}-${real.config.identity.owner}` : "";
+  const copies = join(dirname(real.config.store), forkFolderOf(chain), basename(real.config.store), own);
   const configPath = join(copies, basename(real.configPath));
   const [store, documentsDir, dir] = [join(copies, "store.sqlite"), join(copies, "documents"), join(copies, "skills")];
   const { runtime, skills } = real.config;

@@ -1,4 +1,6 @@
+import { setMaxListeners } from "node:events";
 import type { Catalog } from "./catalog/catalog.ts";
+import type { Cell } from "./cell.ts";
 import { followGroups } from "./config-file.ts";
 import type { Feature } from "./feature.ts";
 import { recoveryWatcher } from "./watchers/recovery.ts";
@@ -16,6 +18,11 @@ export type NodeOptions = {
   watch?: boolean;
 };
 
+type CellsOptions = Pick<NodeOptions, "features" | "watch"> & {
+  catalogs: readonly Catalog[];
+  serve?(): Promise<Server>;
+};
+
 export type RunningNode = Awaited<ReturnType<typeof startNode>>;
 
 const superviseAll = (catalog: Catalog, features: readonly Feature[]) =>
@@ -30,37 +37,50 @@ const superviseAll = (catalog: Catalog, features: readonly Feature[]) =>
  * const node = await startNode({ catalog, features: FEATURES, serve: serveEntrances });
  * await node.stop();
  */
-export async function startNode({ catalog, features, serve, watch = true }: NodeOptions) {
-  const { config, chain, follower, keys } = catalog.cell;
-  const isWatching = watch && keys.operator !== undefined;
-  const watchers = isWatching ? superviseAll(catalog, features) : [];
-  const server = await serve?.(catalog);
+export async function startNode({ catalog, serve, ...options }: NodeOptions) {
+  return startCells({ ...options, catalogs: [catalog], serve: serve && (() => serve(catalog)) });
+}
+
+/** As `startNode`, for any number of cells. Those that have one follower are told of a block by one round of it. */
+export async function startCells({ catalogs, features, serve, watch = true }: CellsOptions) {
+  const running = catalogs.map((catalog) => ({
+    cell: catalog.cell,
+    watchers: watch && catalog.cell.keys.operator !== undefined ? superviseAll(catalog, features) : [],
+  }));
+  const server = await serve?.();
 
   const stopping = new AbortController();
-  followGroups(catalog.cell, stopping.signal);
-  const { pollSeconds } = config.runtime;
-  // It is not awaited at the stop: a first catch-up can be long, and closing the cell ends it.
-  void follower.follow({
-    contracts: watchers.flatMap(({ contracts }) => contracts),
-    pollMs: pollSeconds === undefined ? chain.pace.pollMs : pollSeconds * 1000,
-    onNews(news) {
-      for (const watcher of watchers) watcher.tell(news);
-    },
-    signal: stopping.signal,
-  });
+  setMaxListeners(0, stopping.signal);
+  for (const { cell } of running) followGroups(cell, stopping.signal);
+  for (const [follower, together] of Map.groupBy(running, ({ cell }) => cell.follower)) {
+    const watchers = together.flatMap(({ watchers }) => watchers);
+    // It is not awaited at the stop: a first catch-up can be long, and closing the cell ends it.
+    void follower.follow({
+      contracts: [...new Set(watchers.flatMap(({ contracts }) => contracts))],
+      pollMs: Math.min(...together.map(({ cell }) => pollMsOf(cell))),
+      onNews(news) {
+        for (const watcher of watchers) watcher.tell(news);
+      },
+      signal: stopping.signal,
+    });
+  }
 
+  const watchers = running.flatMap(({ watchers }) => watchers);
   return {
     url: server?.url,
-    isWatching,
+    isWatching: watchers.length > 0,
 
     /** Takes no new work, and lets what has begun finish. */
     async stop(): Promise<void> {
       stopping.abort();
       await Promise.all([server?.close(), ...watchers.map((watcher) => watcher.stop())]);
-      await catalog.idle();
+      await Promise.all(catalogs.map((catalog) => catalog.idle()));
     },
   };
 }
+
+const pollMsOf = ({ config: { runtime }, chain }: Cell) =>
+  runtime.pollSeconds === undefined ? chain.pace.pollMs : runtime.pollSeconds * 1000;
 
 /** Catches up, gives each watcher one turn, and waits for what they began. */
 export async function tickOnce(catalog: Catalog, features: readonly Feature[]) {

@@ -4,7 +4,7 @@ import { FogaError } from "../../core/errors.ts";
 import { birth } from "../../core/flows/birth.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { setIdentityField } from "../../node/config-file.ts";
-import { type Home, type OpenOptions, withHome } from "../../node/home.ts";
+import { type Home, type OpenOptions, tenancyOf, withHome } from "../../node/home.ts";
 import { ROLES } from "../../node/keys/roles.ts";
 import { bornAccount } from "../../node/open.ts";
 import { FEATURES } from "../index.ts";
@@ -39,7 +39,7 @@ async function bear(home: Home, options: OwnerOptions) {
   const work = undertake(home, "birth", options);
   const { terms: founding, scope } = await work.terms(async () => {
     const planned = await planFounding(home, config, options.capital);
-    await home.database.assertOrigin({ cell: planCell(world, planned.settings).address });
+    await home.database.assertOrigin(tenancyOf(config, planCell(world, planned.settings).address));
     await requireFunds(work, planned);
     return planned;
   });

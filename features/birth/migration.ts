@@ -9,7 +9,7 @@ import { giveSkill, handOver, retire, settleIn, takeOver } from "../../core/flow
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { commitDescriptor } from "../../core/standards/discovery/records.ts";
 import { type CellStore, openStore } from "../../core/store/store.ts";
-import { type Home, migrationsOf, type OpenOptions, withHome } from "../../node/home.ts";
+import { type Home, migrationsOf, type OpenOptions, tenancyOf, withHome } from "../../node/home.ts";
 import { bornAccount } from "../../node/open.ts";
 import { FEATURES } from "../index.ts";
 import { heldSkills, saveHeld } from "../skills/held.ts";
@@ -173,7 +173,7 @@ async function passTokens(move: Move): Promise<Succession["tokens"]> {
 async function furnish(home: Home, oldStore: CellStore, { terms, heir }: Move, identity: Identity): Promise<void> {
   const database = await openStore(placeOf(terms.to).store, migrationsOf(FEATURES));
   try {
-    await database.bind({ ...home.origin, cell: heir.address });
+    await database.bind({ ...home.origin, ...tenancyOf(home.config, heir.address) });
     const store = database.cell(heir.address);
     await saveIdentity(store, identity);
     for (const held of await heldSkills(oldStore)) {

@@ -24,7 +24,10 @@ export type OwnerOptions = {
  */
 export function undertake(home: Home, name: "birth" | "migration", options: OwnerOptions) {
   const { keys, onStep = () => {} } = options;
-  const ledger = home.database.cell(name);
+  const { sharesStore, identity, name: cell } = home.config;
+  const ledger = home.database.cell(
+    sharesStore ? `${name} ${identity.account ?? `${cell} ${identity.operator}`}` : name,
+  );
   const sender = createSender({ chain: home.chain, store: ledger });
   const signer = sender.signer(keys.owner, { retry: true });
 

@@ -19,7 +19,7 @@ export function codeExecutor(cell: Cell): SkillExecutor {
         next: "The owner opens it with `foga cell group_open --group coding`.",
       });
     }
-    const model = await openModel(cell.config.runtime.model, process.env);
+    const model = await openModel(cell.config.runtime.model, cell.env);
     if (!model.isRuleTable) return budgeted(cell, model);
     throw new SkillError("unsupported", "Coding is done by a model, and the cell has none.", {
       next: "Set runtime.model in the cell's file.",

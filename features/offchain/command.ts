@@ -74,7 +74,10 @@ export const commandRun = write({
 });
 
 /** Whoever can change these can change the gates, the record, or what runs outside the sandbox. No lease allows that. */
-async function refuseOwnFiles(folder: string, { configPath, config }: Cell): Promise<void> {
+async function refuseOwnFiles(folder: string, { configPath, config, workDir }: Cell): Promise<void> {
+  if (workDir !== undefined && !isWithin(await real(workDir), folder)) {
+    throw new FogaError(`This cell is hosted, so its commands run only in ${workDir}.`);
+  }
   const { store, world, mcpServers, skills } = config;
   const own = await Promise.all([configPath, store, world, mcpServers, skills.dir, fogaHome()].map(real));
   if (own.some((path) => isWithin(folder, path) || isWithin(path, folder)) || folder.split(sep).includes(".git")) {

@@ -16,14 +16,14 @@ const MAX_ANSWER_BYTES = 2 ** 20;
 const name = z.string().regex(/^[\w.-]{1,128}$/, "must be 1 to 128 letters, digits and _.-");
 const server = name.describe("Its name in the cell's list of MCP servers");
 
-async function hostsOf({ config }: Cell, name: string): Promise<string[]> {
-  const found = await configuredServer(config.mcpServers, name);
+async function hostsOf({ config, env }: Cell, name: string): Promise<string[]> {
+  const found = await configuredServer(config.mcpServers, name, env);
   return "url" in found ? [new URL(found.url).hostname] : [];
 }
 
 async function withSession<T>(cell: Cell, name: string, work: (session: McpSession) => Promise<T>, timeoutMs?: number) {
   const { connectMcp } = await import("../../core/mcp/client.ts");
-  const found = await configuredServer(cell.config.mcpServers, name);
+  const found = await configuredServer(cell.config.mcpServers, name, cell.env);
   const session = await connectMcp(found, { timeoutMs, maxBytes: MAX_ANSWER_BYTES });
   return work(session).finally(session.close);
 }

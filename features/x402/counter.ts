@@ -76,14 +76,14 @@ export async function answerAtCounter(catalog: Catalog, request: Request, call: 
 const isVerdict = (error: unknown): error is FogaError =>
   error instanceof FogaError && !(error instanceof EndpointError || error instanceof Rejection);
 
-function orderIn({ config }: Cell, { url, method, headers }: Request, { body, client }: MountedCall): Order {
+function orderIn({ config }: Cell, { url, method, headers }: Request, { body, client, base }: MountedCall): Order {
   if (method === "DELETE") throw new Rejection(405, "POST the skill's input.", { allow: "GET, POST" });
   const { data: input, error } = skillInput.safeParse(body ?? {});
   if (error) throw new Rejection(400, `The body must be the skill's input (${describeIssues(error)}).`);
 
-  const { origin, pathname } = new URL(url);
+  const { pathname } = new URL(url);
   const skill = pathname.slice(pathOf("").length);
-  const resource = (publicBase(config.runtime.http) ?? origin) + pathOf(skill);
+  const resource = (publicBase(config.runtime.http) ?? base) + pathOf(skill);
   return { skill, input, resource, client, key: headers.get("idempotency-key") };
 }
 

@@ -3,7 +3,7 @@ import { type CellStore, openStore } from "../../core/store/store.ts";
 import { FEATURES } from "../../features/index.ts";
 import type { CellConfig } from "../../node/config.ts";
 import { loadConfig } from "../../node/config-file.ts";
-import { migrationsOf } from "../../node/home.ts";
+import { migrationsOf, tenancyOf } from "../../node/home.ts";
 import { accountOf } from "../../node/open.ts";
 
 export type StoredCell = { config: CellConfig; address: Address; store: CellStore };
@@ -14,7 +14,7 @@ export async function withStoredCell<T>(configPath: string, work: (cell: StoredC
   const address = accountOf(configPath, config);
   const database = await openStore(config.store, migrationsOf(FEATURES));
   try {
-    await database.assertOrigin({ cell: address });
+    await database.assertOrigin(tenancyOf(config, address));
     return await work({ config, address, store: database.cell(address) });
   } finally {
     await database.close();

@@ -13,6 +13,7 @@ export default [
     .build(),
   cellTask(["node", "serve"], "Serve the cell over HTTP, MCP and A2A, and run its watchers, until stopped")
     .addOption(optional("listen", "The host and port to listen on, instead of those in the cell's file"))
+    .addOption(optional("cells", "A folder of cells' folders, to serve them all instead of one"))
     .addFlag({ name: "noWatch", description: "Open the entrances only" })
     .setAction(() => import("./serve-task.ts"))
     .build(),

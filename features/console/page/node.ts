@@ -10,14 +10,17 @@ type Call = { name: string; input: object };
 
 export type About = Reply<"about">;
 
-/** Kept for this tab and this origin alone. A cookie would also go to every other port of the host. */
+/** A host's cells have one origin, and a path each. */
+const SESSION = `session ${location.pathname}`;
+
+/** Kept for this tab and this cell alone. A cookie would also go to every other port of the host. */
 export const session = {
-  token: () => sessionStorage.getItem("session"),
-  begin: ({ token }: Reply<"link">) => sessionStorage.setItem("session", token),
+  token: () => sessionStorage.getItem(SESSION),
+  begin: ({ token }: Reply<"link">) => sessionStorage.setItem(SESSION, token),
 
   /** Loads the page anew, so that nothing of the cell stays in it. */
   end(why: string): void {
-    sessionStorage.removeItem("session");
+    sessionStorage.removeItem(SESSION);
     sessionStorage.setItem("why", why);
     location.reload();
   },

@@ -26,7 +26,7 @@ export function modelExecutor(cell: Cell): SkillExecutor {
         next: `For code, its manifest needs "x-entry-profile": "${QUICKJS_PROFILE}".`,
       });
     }
-    const model = await openModel(cell.config.runtime.model, process.env);
+    const model = await openModel(cell.config.runtime.model, cell.env);
     if (!model.isRuleTable) return budgeted(cell, model);
     throw new SkillError("unsupported", `The skill ${quote(name)} is carried out by a model, and the cell has none.`, {
       next: "Set runtime.model in the cell's file.",

@@ -12,11 +12,11 @@ import type { Cell } from "../../../node/cell.ts";
 const inTurn = takingTurns(4);
 
 /** Runs a skill that is one tool of a server in the operator's list. A run has a connection of its own. */
-export function toolExecutor({ config }: Cell): SkillExecutor {
+export function toolExecutor({ config, env }: Cell): SkillExecutor {
   async function targetOf({ files }: RunnableSkill) {
     const { name, tool } = declarationOf(files);
     if (tool === undefined) throw new FogaError(`The skill ${quote(name)} names no tool.`);
-    return { name, tool: tool.name, server: await configuredServer(config.mcpServers, tool.server) };
+    return { name, tool: tool.name, server: await configuredServer(config.mcpServers, tool.server, env) };
   }
 
   return {

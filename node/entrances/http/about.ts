@@ -4,7 +4,7 @@ import { Rejection } from "../../access/rejection.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { fromOffers } from "../../catalog/from-offers.ts";
 import { jsonText, respond } from "./api.ts";
-import type { Admit, Env, Exchange } from "./exchange.ts";
+import { type Admit, baseOf, type Env, type Exchange } from "./exchange.ts";
 import { openApiOf } from "./openapi.ts";
 import { publicBase } from "./sites.ts";
 
@@ -36,7 +36,7 @@ export function aboutRoutes(catalog: Catalog, admit: Admit, documents?: Document
     const status = await catalog.invoke("cell_status", {}, (await admit(exchange)).caller);
     if (!("output" in status)) return respond(exchange, status);
 
-    const base = publicBase(config.runtime.http) ?? new URL(exchange.req.url).origin;
+    const base = publicBase(config.runtime.http) ?? baseOf(exchange);
     const endpoints = Object.fromEntries(Object.entries(ENDPOINTS).map(([name, path]) => [name, base + path]));
     const decisions = await store.decisions.count();
     return exchange.json<object>({ version: VERSION, status: status.output, decisions, endpoints });

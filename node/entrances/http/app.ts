@@ -12,7 +12,7 @@ import { aboutRoutes, type Documents } from "./about.ts";
 import { apiRoutes } from "./api.ts";
 import { NotJson } from "./body.ts";
 import { type Contents, download } from "./content.ts";
-import { type Admit, createAdmitter, type Env, type Exchange } from "./exchange.ts";
+import { type Admit, baseOf, createAdmitter, type Env, type Exchange } from "./exchange.ts";
 import { guards } from "./guards.ts";
 import { health } from "./health.ts";
 import { createMetrics, type Metrics } from "./metrics.ts";
@@ -27,6 +27,8 @@ export type AppOptions = {
   content?: Contents;
   timeouts: Timeouts;
   isExposed: boolean;
+  /** Whether the process is this cell's alone, so that the cell may be told how it does. */
+  isAlone: boolean;
 };
 
 const PARSE_ERROR = -32700;
@@ -36,11 +38,11 @@ const TIMED_OUT = new HTTPException(503, {
   message: "The answer took too long. An act may still go on: repeat the request to learn its end.",
 });
 
-export function createApp(catalog: Catalog, { mounts, documents, content, timeouts, isExposed }: AppOptions) {
+export function createApp(catalog: Catalog, { mounts, documents, content, timeouts, isExposed, isAlone }: AppOptions) {
   const { cell } = catalog;
   const app = new Hono<Env>();
   const admit = createAdmitter(cell);
-  const metrics = createMetrics(cell);
+  const metrics = createMetrics(cell, isAlone);
 
   app.use(observe(cell.log, metrics));
   app.use(guards(cell.config.runtime.http, isExposed, mounts));
@@ -107,7 +109,13 @@ function mounted(mount: Mount, admit: Admit, patienceMs: number): Handler<Env> {
     for (const name of ["authorization", "proxy-authorization", "cookie"]) request.headers.delete(name);
 
     const { caller, body } = admitted;
-    const response = await mount.handle(request, { caller, client: exchange.var.client, body, patienceMs });
+    const response = await mount.handle(request, {
+      caller,
+      client: exchange.var.client,
+      base: baseOf(exchange),
+      body,
+      patienceMs,
+    });
     response.headers.set("cache-control", "no-store");
     return response;
   };

@@ -6,13 +6,17 @@ import type { Cell } from "../../cell.ts";
 import { parseBody, readBody } from "./body.ts";
 
 export type Env = {
-  Bindings: HttpBindings;
+  /** Among a host's cells, `prefix` is what stood before the path. */
+  Bindings: HttpBindings & { prefix?: string };
   /** What becomes known of a request, for its log line and the metrics. None of it is a stranger's text. */
   Variables: { client: string; caller?: string; capability?: string; gate?: string };
 };
 
 /** One request, and its answer in the making. */
 export type Exchange = Context<Env>;
+
+/** The cell's URL, as this request reached it. */
+export const baseOf = ({ req, env }: Exchange) => new URL(req.url).origin + (env.prefix ?? "");
 
 export type Admitted = { caller: Caller; via: Identity["via"]; body: unknown };
 export type Admit = (exchange: Exchange, entrance?: Caller["entrance"]) => Promise<Admitted>;

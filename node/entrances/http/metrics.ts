@@ -3,8 +3,16 @@ import type { Cell } from "../../cell.ts";
 
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 30, 60];
 
+let ofProcess: Registry | undefined;
+
 /** The process has one event loop and one heap, however many servers it starts. */
-let processMetrics: Registry | undefined;
+export function processMetrics(): Registry {
+  if (ofProcess === undefined) {
+    ofProcess = new Registry();
+    collectDefaultMetrics({ register: ofProcess });
+  }
+  return ofProcess;
+}
 
 /** What an answered request is counted by. Each value comes from our own code, so there are few. */
 export type Answered = { route: string; status: number; gate?: string; seconds: number };
@@ -12,7 +20,7 @@ export type Answered = { route: string; status: number; gate?: string; seconds: 
 export type Metrics = ReturnType<typeof createMetrics>;
 
 /** A scrape reads the store and memory, and asks the chain nothing. */
-export function createMetrics({ chain, store }: Cell) {
+export function createMetrics({ chain, store }: Cell, isAlone: boolean) {
   const own = new Registry();
   const registers = [own];
 
@@ -37,11 +45,7 @@ export function createMetrics({ chain, store }: Cell) {
   gauge("foga_open_jobs", "Jobs accepted and not finished", async () => (await store.jobs.open()).length);
   gauge("foga_decisions", "Decisions on record", store.decisions.count);
 
-  if (processMetrics === undefined) {
-    processMetrics = new Registry();
-    collectDefaultMetrics({ register: processMetrics });
-  }
-  const all = Registry.merge([own, processMetrics]);
+  const all = isAlone ? Registry.merge([own, processMetrics()]) : own;
 
   return {
     contentType: all.contentType,

@@ -4,6 +4,8 @@ export type MountedCall = {
   caller: Caller;
   /** Where the request comes from, as the rate limit tells clients apart. */
   client: string;
+  /** The cell's URL, as the request reached it. */
+  base: string;
   /** The request's JSON, within the limits of size and nesting. Undefined if it had no body. */
   body: unknown;
   /** How long an act may be awaited, if its answer is to leave before the request times out. */

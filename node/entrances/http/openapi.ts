@@ -39,7 +39,7 @@ export function openApiOf({ presence, runtime }: CellConfig, offers: Offer[]) {
   return {
     openapi: "3.1.0",
     info: { title: presence.name, description: presence.description, version: VERSION },
-    servers: [{ url: publicBase(runtime.http) ?? "/" }],
+    servers: [{ url: publicBase(runtime.http) ?? "." }],
     security: [{}, { apiKey: [] }, { signature: [] }],
     paths: Object.fromEntries(offers.map((offer) => [`/api/${offer.capability.name}`, pathOf(offer)])),
     components: {

@@ -2,15 +2,18 @@ import { once } from "node:events";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { getRequestListener } from "@hono/node-server";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { FogaError } from "../../../core/errors.ts";
 import { apiKeys } from "../../access/keys.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import { DEFAULT_LISTEN } from "../../config.ts";
 import type { Documents } from "./about.ts";
-import { createApp, type Timeouts } from "./app.ts";
+import { type AppOptions, createApp, type Timeouts } from "./app.ts";
 import { bodyRoom } from "./body-room.ts";
+import { type Answerer, routeToCells } from "./cells.ts";
 import { boundConnections } from "./connections.ts";
 import type { Contents } from "./content.ts";
+import { type Hosted, hostFront } from "./front.ts";
 import type { Mount } from "./mount.ts";
 import { isLoopback, localUrl, parseListen } from "./sites.ts";
 
@@ -22,6 +25,10 @@ export type ServeOptions = {
   content?: Contents;
   timeouts?: Partial<Timeouts>;
 };
+
+type HostedCell = Pick<AppOptions, "mounts" | "documents" | "content"> & { name: string; catalog: Catalog };
+
+export type HostOptions = Omit<Hosted, "cells"> & { listen?: string };
 
 export type HttpServer = {
   url: string;
@@ -42,12 +49,43 @@ const MAX_CONNECTIONS = 2000;
 export async function serveHttp(catalog: Catalog, options: ServeOptions = {}): Promise<HttpServer> {
   const { config, store, log } = catalog.cell;
   const { listen = config.runtime.http.listen, mounts = [], documents, content } = options;
-  const { host, port } = parseListen(listen);
   const timeouts = { ...TIMEOUTS, ...options.timeouts };
   const keys = (await apiKeys(store).list()).length;
 
-  const app = createApp(catalog, { mounts, documents, content, timeouts, isExposed: !isLoopback(host) });
-  const answer = getRequestListener(app.fetch);
+  const app = createApp(catalog, { mounts, documents, content, timeouts, isExposed: isExposed(listen), isAlone: true });
+  const server = await listenAt(listen, app.fetch, timeouts, mounts);
+  log.info({ url: server.url, keys }, "Listening");
+  return server;
+}
+
+/** Serves many catalogs at one address, each under its prefix or its own host name. */
+export function serveHost(hosted: readonly HostedCell[], { listen = DEFAULT_LISTEN, ...host }: HostOptions) {
+  const placing = { timeouts: TIMEOUTS, isExposed: isExposed(listen), isAlone: false };
+  const sites = hosted.map(({ name, catalog, ...parts }) => ({
+    name,
+    config: catalog.cell.config,
+    answer: createApp(catalog, { ...parts, ...placing }).fetch,
+  }));
+  const cells = new Map(hosted.map(({ name, catalog }) => [name, catalog.cell]));
+  const answer = routeToCells(sites, hostFront({ ...host, cells }, TIMEOUTS.healthMs));
+  return listenAt(
+    listen,
+    answer,
+    TIMEOUTS,
+    hosted.flatMap(({ mounts }) => mounts),
+  );
+}
+
+const isExposed = (listen: string) => !isLoopback(parseListen(listen).host);
+
+async function listenAt(
+  listen: string,
+  respond: Answerer,
+  timeouts: Timeouts,
+  mounts: readonly Mount[],
+): Promise<HttpServer> {
+  const { host, port } = parseListen(listen);
+  const answer = getRequestListener((request, bindings) => respond(request, bindings as HttpBindings));
   const limits = {
     headersTimeout: timeouts.headersMs,
     requestTimeout: timeouts.requestMs,
@@ -69,8 +107,6 @@ export async function serveHttp(catalog: Catalog, options: ServeOptions = {}): P
   });
 
   const url = localUrl({ host, port: (server.address() as AddressInfo).port });
-  log.info({ url, keys }, "Listening");
-
   let closing: Promise<void> | undefined;
   return { url, close: () => (closing ??= close(server, mounts)) };
 }

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { readdir, readFile } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { parseEnv } from "node:util";
+import { type Logger, pino } from "pino";
+import { FogaError } from "../core/errors.ts";
+import type { Cell } from "./cell.ts";
+import { createCommons } from "./commons.ts";
+import { type CellConfig, plainName } from "./config.ts";
+import { loadConfig } from "./config-file.ts";
+import { ownNameOf } from "./entrances/http/cells.ts";
+import { describeFailure } from "./failures.ts";
+import type { OpenOptions } from "./home.ts";
+import { readKeyFile } from "./keys/key-file.ts";
+import { refuseOtherKeys } from "./keys/sources.ts";
+import { keyPath } from "./keys/wallet.ts";
+import { openCell } from "./open.ts";
+
+export type CellsOptions = Pick<OpenOptions, "features" | "endpoints" | "pace"> & { folder: string; log?: Logger };
+
+const CELL_FILE = "cell.config.json";
+
+/** Opens the cell in each folder of `folder`. One that cannot be opened is left out, with the reason in `failures`. */
+export async function openCells({ folder, log = pino({ enabled: false }), ...shared }: CellsOptions) {
+  const commons = createCommons(log);
+  const cells = new Map<string, Cell>();
+  const failures = new Map<string, string>();
+  const holders = new Map<string, string>();
+
+  async function open(name: string): Promise<void> {
+    const dir = resolve(folder, name);
+    const configPath = join(dir, CELL_FILE);
+    if (plainName.safeParse(name).data !== name) {
+      throw new FogaError("Its folder's name is part of its URL.", { next: "Use 1 to 64 letters, digits and ._-" });
+    }
+    const marks = marksOf(await loadConfig(configPath));
+    const taken = marks.find((mark) => holders.has(mark));
+    if (taken)
+      throw new FogaError(`Its ${taken} is also that of ${holders.get(taken)}.`, { next: "Give each its own." });
+
+    const own = { configPath, keys: await keysIn(dir), env: await variablesIn(dir), log: log.child({ cell: name }) };
+    cells.set(name, await openCell({ ...shared, ...own, workDir: join(dir, "work"), commons }));
+    for (const mark of marks) holders.set(mark, name);
+  }
+
+  for (const name of await namesIn(folder)) {
+    await open(name).catch((error) => {
+      const described = describeFailure(error);
+      failures.set(name, [described.reason, described.next].filter(Boolean).join(" "));
+      log.error({ cell: name, ...described }, "A cell cannot be opened, and is left out");
+    });
+  }
+  if (cells.size > 0) return { cells, failures, close: commons.close };
+
+  await commons.close();
+  const reasons = [...failures].map(([name, reason]) => `\n  ${name}: ${reason}`);
+  throw new FogaError(`No cell in ${folder} can be opened.${reasons.join("")}`);
+}
+
+async function namesIn(folder: string): Promise<string[]> {
+  const entries = await readdir(folder).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new FogaError(`${folder} cannot be read as a folder (${code}).`, {
+      next: "Name a folder of cells' folders.",
+    });
+  });
+  const names = entries.filter((name) => existsSync(join(folder, name, CELL_FILE))).sort();
+  if (names.length > 0) return names;
+  throw new FogaError(`No folder in ${folder} has a ${CELL_FILE}.`, {
+    next: "Give each cell a folder there. For one cell, use --cell.",
+  });
+}
+
+/** What two cells of a host cannot both have. */
+function marksOf(config: CellConfig): string[] {
+  const { account, operator } = config.identity;
+  const named = {
+    account,
+    operator,
+    "host name": ownNameOf(config),
+    "documents folder": config.runtime.http.documentsDir,
+  };
+  return Object.entries(named).flatMap(([noun, value]) => (value ? `${noun}, ${value},` : []));
+}
+
+async function keysIn(dir: string): Promise<Cell["keys"]> {
+  const path = keyPath(dir, "operator");
+  return existsSync(path) ? { operator: await readKeyFile(path, path) } : {};
+}
+
+/** A hosted cell gets none of the process's variables, which are the host's. */
+async function variablesIn(dir: string): Promise<Cell["env"]> {
+  const path = join(dir, ".env");
+  const env = existsSync(path) ? parseEnv(new TextDecoder().decode(await readFile(path))) : {};
+  refuseOtherKeys(env);
+  return env;
+}
