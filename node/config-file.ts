@@ -5,6 +5,7 @@ import type { Address } from "viem";
 import { FogaError } from "../core/errors.ts";
 import { replaceFile } from "../core/files.ts";
 import { readJsonFile, withValues } from "../core/formats/json-file.ts";
+import { isDatabaseUrl } from "../core/store/location.ts";
 import type { Cell } from "./cell.ts";
 import { type CellConfig, cellConfigSchema } from "./config.ts";
 import type { GroupName } from "./groups.ts";
@@ -29,7 +30,7 @@ export async function loadConfig(path: string): Promise<CellConfig> {
   return {
     ...config,
     world: beside(world),
-    store: beside(store),
+    store: isDatabaseUrl(store) ? store : beside(store),
     mcpServers: beside(config.mcpServers),
     skills: { ...skills, dir: beside(skills.dir), inputDir: beside(skills.inputDir) },
     runtime: { ...runtime, http: { ...runtime.http, documentsDir: beside(runtime.http.documentsDir) } },

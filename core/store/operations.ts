@@ -2,7 +2,7 @@ import type { Selectable } from "kysely";
 import type { Address, Hex } from "viem";
 import { FogaError } from "../errors.ts";
 import { decode, encode } from "./encoding.ts";
-import { type Database, inTransaction, nextSeq, oldestFirst, type Tables } from "./schema.ts";
+import { type Database, exclusively, inTransaction, nextSeq, oldestFirst, type Tables } from "./schema.ts";
 import { addToSpent } from "./spent.ts";
 
 export type OperationStatus = "prepared" | "sent" | "confirmed" | "failed";
@@ -159,6 +159,7 @@ export function operationsOf(db: Database, cell: string) {
     /** As `change`, and only if no other operation has that nonce. */
     takeNonce: (operation: Operation, changes: Partial<Operation> & { nonce: number }) =>
       db.transaction().execute(async (transaction) => {
+        await exclusively(transaction, `nonces of ${operation.signer.toLowerCase()}`);
         const holder = ofSigner(operation.signer, transaction).where("nonce", "=", changes.nonce);
         return (await holder.executeTakeFirst()) ? undefined : change(operation, changes, transaction);
       }),

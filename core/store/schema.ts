@@ -1,4 +1,5 @@
-import { type CreateTableBuilder, type Kysely, sql } from "kysely";
+import { hash } from "node:crypto";
+import { type CreateTableBuilder, type Kysely, PostgresAdapter, sql } from "kysely";
 import type { Migration } from "kysely/migration";
 import type { Hex } from "viem";
 
@@ -46,6 +47,22 @@ export type Database = Kysely<Tables>;
 /** Does `work` as one step. Inside a transaction it is part of that one. */
 export const inTransaction = <T>(db: Database, work: (within: Database) => Promise<T>): Promise<T> =>
   db.isTransaction ? work(db) : db.transaction().execute(work);
+
+/** The party that writes what is no one cell's. */
+export const SHARED_ROWS = "shared rows";
+
+export const isPostgres = (db: Database) => db.getExecutor().adapter instanceof PostgresAdapter;
+
+/** The number of PostgreSQL's lock of this name, as SQL. */
+export const lockNumber = (name: string) => `'${hash("sha256", name, "buffer").readBigInt64BE()}'::bigint`;
+
+/**
+ * For rows that several parties write, such as a signer's nonces: the rest of this transaction runs apart from every
+ * other that names them. SQLite runs all transactions apart.
+ */
+export async function exclusively(within: Database, name: string): Promise<void> {
+  if (isPostgres(within)) await sql.raw(`select pg_advisory_xact_lock(${lockNumber(name)})`).execute(within);
+}
 
 function createCellTable(db: Kysely<unknown>, name: string, key: string, type: "text" | "integer") {
   const table: CreateTableBuilder<string, string> = db.schema.createTable(name);

@@ -1,7 +1,10 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue } from "node:sqlite";
-import { type Dialect, SqliteAdapter, SqliteDialect, type SqliteStatement } from "kysely";
+import { type Dialect, Kysely, SqliteAdapter, SqliteDialect, type SqliteStatement } from "kysely";
+import type { Engine } from "./engine.ts";
+import { fileClaims } from "./file-claims.ts";
+import type { Tables } from "./schema.ts";
 
 export const IN_MEMORY = ":memory:";
 
@@ -42,4 +45,11 @@ export function sqliteDialect(path: string): Dialect {
       },
     },
   });
+}
+
+/** SQLite has one writer at a time, so all parties share one connection. */
+export function sqliteEngine(path: string): Engine {
+  const db = new Kysely<Tables>({ dialect: sqliteDialect(path) });
+  const claims = fileClaims(path === IN_MEMORY ? undefined : `${realpathSync(path)}-claims`);
+  return { databaseOf: () => db, claims, close: () => db.destroy().finally(claims.releaseAll) };
 }

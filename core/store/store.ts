@@ -1,15 +1,16 @@
-import { Kysely } from "kysely";
 import { Migrator } from "kysely/migration";
 import { FogaError } from "../errors.ts";
 import { spendingOf, tokenSpendingOf } from "./accounting.ts";
-import { type Claims, claimsOf } from "./claims.ts";
+import type { Claims } from "./claims.ts";
 import { decisionsOf } from "./decisions.ts";
+import { type Engine, StoreUnavailable } from "./engine.ts";
 import { factsOf } from "./facts.ts";
 import { jobsOf } from "./jobs.ts";
 import { journalOf } from "./journal.ts";
+import { isDatabaseUrl, shownLocation } from "./location.ts";
 import { operationsOf } from "./operations.ts";
-import { type Database, inTransaction, type Migrations, migrations, type Tables } from "./schema.ts";
-import { sqliteDialect } from "./sqlite.ts";
+import { type Database, inTransaction, type Migrations, migrations, SHARED_ROWS } from "./schema.ts";
+import { sqliteEngine } from "./sqlite.ts";
 
 /** Where a store's records come from, such as `{ "chain id": "1", world: "..." }`. The names appear in messages. */
 export type Origin = Record<string, string>;
@@ -28,16 +29,23 @@ export class StoreMismatch extends FogaError {
   }
 }
 
-/** Opens a store, making it or bringing it up to this release's schema first. `more` adds tables to the kernel's. */
-export async function openStore(path: string, more: Migrations = {}) {
-  const db = await connect(path, { ...migrations, ...more }).catch((cause: Error) => {
-    throw new FogaError(`${path} cannot be opened as a store (${cause.message}).`, {
-      next: "Name a store of this release or an older one, or a new file in a folder that you can write to.",
+/**
+ * Opens a store, making it or bringing it up to this release's schema first. Its location is the path of a SQLite file
+ * or the URL of a PostgreSQL database. `more` adds tables to the kernel's.
+ */
+export async function openStore(location: string, more: Migrations = {}) {
+  const path = shownLocation(location);
+  const engine = await connect(location, { ...migrations, ...more }).catch((cause: Error) => {
+    const reason = cause instanceof StoreUnavailable ? cause.reason : cause.message;
+    throw new FogaError(`${path} cannot be opened as a store (${reason}).`, {
+      next: isDatabaseUrl(location)
+        ? "Name a running database that you may make tables in, as postgres://USER@HOST/DATABASE, with its password in PGPASSWORD."
+        : "Name a store of this release or an older one, or a new file in a folder that you can write to.",
       cause,
     });
   });
-
-  const claims = claimsOf(path);
+  const { claims } = engine;
+  const db = engine.databaseOf(SHARED_ROWS);
 
   async function assertOrigin(origin: Origin, reading: Database = db) {
     const rows = await reading.selectFrom("origin").selectAll().execute();
@@ -48,7 +56,11 @@ export async function openStore(path: string, more: Migrations = {}) {
   }
 
   return {
+    /** Its location, without a password. */
     path,
+    /** For the rows that are no one cell's, such as the chain's index. */
+    db,
+    claims,
 
     /** Refuses an origin that contradicts the stored one, and stores nothing. */
     assertOrigin: (origin: Origin) => assertOrigin(origin),
@@ -70,9 +82,9 @@ export async function openStore(path: string, more: Migrations = {}) {
       return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
     },
 
-    cell: (name: string) => cellStoreOf(db, name, claims),
+    cell: (name: string) => cellStoreOf(engine.databaseOf(`cell ${name}`), name, claims),
 
-    close: () => db.destroy().finally(claims.releaseAll),
+    close: engine.close,
   };
 }
 
@@ -94,17 +106,20 @@ function cellStoreOf(db: Database, name: string, claims: Claims) {
   };
 }
 
-/** Does `work` as one step, apart from every other process. It must use the store it is given, and no network. */
+/** Does `work` as one step, apart from all that any process writes for this cell. It must use the store it is given, and no network. */
 export function atomically<T>({ db, name, claims }: CellStore, work: (store: CellStore) => Promise<T>): Promise<T> {
   return inTransaction(db, (within) => work(cellStoreOf(within, name, claims)));
 }
 
-async function connect(path: string, all: Migrations): Promise<Database> {
-  const db = new Kysely<Tables>({ dialect: sqliteDialect(path) });
+async function connect(location: string, all: Migrations): Promise<Engine> {
+  const engine = isDatabaseUrl(location)
+    ? (await import("./postgres/engine.ts")).postgresEngine(location.trim())
+    : sqliteEngine(location);
   const provider = { getMigrations: async () => all };
+  const db = engine.databaseOf("schema");
   const { error } = await new Migrator({ db, provider, allowUnorderedMigrations: true }).migrateToLatest();
-  if (error === undefined) return db;
+  if (error === undefined) return engine;
 
-  await db.destroy();
+  await engine.close();
   throw error;
 }

@@ -160,7 +160,8 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
         if (!(canPerform(job.kind) || (await isSigned(job.id)))) continue;
 
         const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
-        path.jobs.takeUp(capability, job, { cell, caller, catalog })?.catch((error: Error) => {
+        const taken = await path.jobs.takeUp(capability, job, { cell, caller, catalog });
+        taken?.run.catch((error: Error) => {
           cell.log.warn({ job: job.id, reason: error.message }, "A job is still unfinished");
         });
       }

@@ -58,18 +58,18 @@ export function createJobRunner() {
     try {
       // The last holder may have ended it.
       latest = (await context.cell.store.jobs.find(job.id)) ?? job;
-      latest = await perform(capability, latest, context, rehearsal);
+      latest = await claim.guard(() => perform(capability, latest, context, rehearsal));
       return latest;
     } finally {
-      claim.release(!isOpen(latest));
+      await claim.release(!isOpen(latest));
     }
   }
 
   async function performInTurn(capability: Write, job: Job, context: Context, rehearsal?: Rehearsal): Promise<Job> {
     const { store } = context.cell;
-    let claim = claimOn(store, job);
+    let claim = await claimOn(store, job);
     const isAtOnce = claim !== undefined;
-    for (; claim === undefined; claim = claimOn(store, job)) await sleep(CLAIM_POLL_MS);
+    for (; claim === undefined; claim = await claimOn(store, job)) await sleep(CLAIM_POLL_MS);
     return performClaimed(claim, capability, job, context, isAtOnce ? rehearsal : undefined);
   }
 
@@ -87,9 +87,9 @@ export function createJobRunner() {
     },
 
     /** Runs a job that no live process is running, this one included. */
-    takeUp(capability: Write, job: Job, context: Context): Promise<Job> | undefined {
-      const claim = running.has(job.id) ? undefined : claimOn(context.cell.store, job);
-      return claim && share(job, performClaimed(claim, capability, job, context));
+    async takeUp(capability: Write, job: Job, context: Context): Promise<{ run: Promise<Job> } | undefined> {
+      const claim = running.has(job.id) ? undefined : await claimOn(context.cell.store, job);
+      return claim && { run: share(job, performClaimed(claim, capability, job, context)) };
     },
 
     idle: async () => void (await Promise.allSettled(running.values())),

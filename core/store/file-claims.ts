@@ -1,0 +1,58 @@
+import { hash } from "node:crypto";
+import { mkdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import type { Claim, Claims } from "./claims.ts";
+
+const SQLITE_BUSY = 5;
+
+/**
+ * A claim is the system's lock on an empty file in a folder. So it ends the moment that its holder dies, and never
+ * while a slow one lives. Node can take such a lock only through SQLite. A store in memory has no folder.
+ */
+export function fileClaims(folder: string | undefined) {
+  const held = new Map<string, DatabaseSync | undefined>();
+
+  return {
+    isShared: false,
+
+    async take(name: string): Promise<Claim | undefined> {
+      if (held.has(name)) return undefined;
+      if (folder) mkdirSync(folder, { recursive: true });
+      const path = folder && join(folder, hash("sha256", name));
+      const lock = path ? lockOn(path) : undefined;
+      if (path && lock === undefined) return undefined;
+
+      held.set(name, lock);
+      let isReleased = false;
+      return {
+        lost: new AbortController().signal,
+        guard: (work) => work(),
+        async release(isOver) {
+          if (isReleased) return;
+          isReleased = true;
+          if (held.delete(name)) lock?.close();
+          // Any sooner, one process could lock the old file while another locks a new one.
+          if (isOver && path) rmSync(path, { force: true });
+        },
+      };
+    },
+
+    releaseAll(): void {
+      for (const lock of held.values()) lock?.close();
+      held.clear();
+    },
+  } satisfies Claims & { releaseAll(): void };
+}
+
+function lockOn(path: string): DatabaseSync | undefined {
+  const lock = new DatabaseSync(path);
+  try {
+    lock.exec("pragma journal_mode = memory; begin exclusive");
+    return lock;
+  } catch (error) {
+    lock.close();
+    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return undefined;
+    throw error;
+  }
+}
