@@ -1,27 +1,44 @@
 import { VERSION } from "../../core/version.ts";
 import plugin from "../plugin.ts";
-import { columns } from "../terminal.ts";
 
-const SHOWN_ELSEWHERE = ["quickstart", "ignition"];
+/** A command that no section names is listed last, so a new one cannot go unseen. */
+const SECTIONS: Record<string, string[]> = {
+  "Start here": ["quickstart", "join", "genesis"],
+  "Run a cell": ["node serve", "node run", "node watch", "mcp", "node preflight"],
+  "Look after it": ["cell", "node console", "hold", "lease", "node key", "wallet", "audit", "store"],
+  "Give it work": ["skill", "code", "memory"],
+  "Deploy and check a world": ["node", "world", "doctor", "verify", "bundle", "keys", "zk"],
+};
 
-/** Our commands and groups, and our subcommands of Hardhat's own. */
-function commands(): string[][] {
-  const tasks = (plugin.tasks ?? []).filter(({ id }) => !SHOWN_ELSEWHERE.includes(id[0] ?? ""));
-  const isListed = ({ id }: { id: string[] }) =>
-    id.length === 1 || (id.length === 2 && !tasks.some((group) => group.id.join() === id[0]));
-  return tasks.filter(isListed).map(({ id, description }) => [`  foga ${id.join(" ")}`, description ?? ""]);
+const HARDHATS_OWN: [name: string, description: string][] = [
+  ["node", "Start a local chain, which --network localhost reaches"],
+  ["keystore", "Keep keys and endpoints encrypted"],
+];
+
+const UNLISTED = /^(ignition|node mcp$)/;
+
+/** Our commands and groups, and our subcommands of Hardhat's own, each with its description. */
+function commands(): Map<string, string> {
+  const tasks = plugin.tasks ?? [];
+  const isInGroup = ([group, sub]: string[]) => sub !== undefined && tasks.some(({ id }) => id.join() === group);
+  const ours = tasks
+    .filter(({ id }) => id.length <= 2 && !isInGroup(id))
+    .map(({ id, description = "" }) => [id.join(" "), description] as const);
+  return new Map([...ours, ...HARDHATS_OWN].filter(([name]) => !UNLISTED.test(name)));
 }
 
-export const HELP = `FOGA ${VERSION}: an identity, a guarded account, skills and paid work on Ethereum for an AI agent.
+export function help(): string {
+  const described = commands();
+  const placed = Object.values(SECTIONS).flat();
+  const others = [...described.keys()].filter((name) => !placed.includes(name));
+  const width = Math.max(...described.keys().map(({ length }) => length));
+  const lineOf = (name: string) => `  foga ${name.padEnd(width)}  ${described.get(name)}`;
 
-Start here:
-  foga quickstart    A local chain and a live cell, with paid work waiting for your MCP client
-
-Commands:
-${columns([
-  ...commands(),
-  ["  foga node", "Start a local chain, which --network localhost reaches"],
-  ["  foga keystore", "Keep keys and endpoints encrypted"],
-]).join("\n")}
-
-Add --help to a command for its options and subcommands, or --json for output that a program can read.`;
+  return [
+    `FOGA ${VERSION}: an identity, a guarded account, skills and paid work on Ethereum for an AI agent.`,
+    ...Object.entries({ ...SECTIONS, "Less often": others }).map(([title, names]) =>
+      [`${title}:`, ...names.filter((name) => described.has(name)).map(lineOf)].join("\n"),
+    ),
+    "Add --help to a command for its options and subcommands, or --json for output that a program can read.",
+  ].join("\n\n");
+}

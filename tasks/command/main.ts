@@ -7,7 +7,7 @@ export async function foga(args: string[]): Promise<void> {
   const [first = "--help"] = args;
   if (first === "--version") return console.log((await import("../../core/version.ts")).VERSION);
   if (args.length <= 1 && ["--help", "-h", "help"].includes(first))
-    return console.log((await import("./help.ts")).HELP);
+    return console.log((await import("./help.ts")).help());
 
   process.env.HARDHAT_DISABLE_TELEMETRY = "true";
   // Hardhat's launcher adds only source maps and a TypeScript loader to this, and both slow every import.
