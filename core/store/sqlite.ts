@@ -1,7 +1,15 @@
 import { mkdirSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue } from "node:sqlite";
-import { type Dialect, Kysely, SqliteAdapter, SqliteDialect, type SqliteStatement } from "kysely";
+import {
+  CompiledQuery,
+  type Dialect,
+  type Driver,
+  Kysely,
+  SqliteAdapter,
+  SqliteDialect,
+  type SqliteStatement,
+} from "kysely";
 import type { Engine } from "./engine.ts";
 import { fileClaims } from "./file-claims.ts";
 import type { Tables } from "./schema.ts";
@@ -15,6 +23,15 @@ class AtomicSqliteDialect extends SqliteDialect {
   override createAdapter() {
     return Object.defineProperty(new SqliteAdapter(), "supportsTransactionalDdl", { value: true });
   }
+
+  /** A plain `begin` that reads first and writes later fails at once on a busy store, instead of waiting its turn. */
+  override createDriver(): Driver {
+    const driver = super.createDriver();
+    driver.beginTransaction = async (connection, { accessMode }) => {
+      await connection.executeQuery(CompiledQuery.raw(accessMode === "read only" ? "begin" : "begin immediate"));
+    };
+    return driver;
+  }
 }
 
 /** Kysely over Node's own SQLite, set up so that a commit survives power loss and several processes can write. */
@@ -25,8 +42,7 @@ export function sqliteDialect(path: string): Dialect {
 
   const statements = new Map<string, SqliteStatement>();
   function prepare(sql: string): SqliteStatement {
-    // A plain `begin` that reads first and writes later fails at once on a busy store, instead of waiting its turn.
-    const statement = database.prepare(sql === "begin" ? "begin immediate" : sql);
+    const statement = database.prepare(sql);
     return {
       reader: statement.columns().length > 0,
       all: (values) => statement.all(...(values as SQLInputValue[])),
