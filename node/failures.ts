@@ -1,8 +1,10 @@
 import { FogaError } from "../core/errors.ts";
+import { StoreUnavailable } from "../core/store/engine.ts";
 
 /** A failure as fields of a log line. One that is not ours is a bug, so it comes with its stack. */
 export function describeFailure(error: unknown): { reason: string; next?: string; stack?: string } {
-  if (error instanceof FogaError) return { reason: error.message, next: error.next };
+  if (error instanceof FogaError || error instanceof StoreUnavailable)
+    return { reason: error.message, next: error.next };
   return { reason: String(error), stack: error instanceof Error ? error.stack : undefined };
 }
 

@@ -1,4 +1,5 @@
 import { FogaError } from "../core/errors.ts";
+import { atomically } from "../core/store/store.ts";
 import type { Context } from "./capability.ts";
 
 /**
@@ -6,12 +7,13 @@ import type { Context } from "./capability.ts";
  * whoever finds it there follows one that was interrupted, and ends the job with its outcome unknown.
  */
 export async function atMostOnce<T>({ cell, jobId }: Context & { jobId: string }, work: () => Promise<T>): Promise<T> {
-  const { facts } = cell.store;
-  if (await facts.get(`begun.${jobId}`)) {
-    throw new FogaError(
-      "It was begun and then interrupted, so it may or may not have had its effect. Look before you repeat it.",
-    );
-  }
-  await facts.set(`begun.${jobId}`, true);
+  await atomically(cell.store, async ({ facts }) => {
+    if (await facts.get(`begun.${jobId}`)) {
+      throw new FogaError(
+        "It was begun and then interrupted, so it may or may not have had its effect. Look before you repeat it.",
+      );
+    }
+    await facts.set(`begun.${jobId}`, true);
+  });
   return work();
 }

@@ -2,7 +2,6 @@ import { type Address, isAddressEqual } from "viem";
 import { FogaError } from "../core/errors.ts";
 import { createFetcher } from "../core/net/fetcher.ts";
 import { createSender } from "../core/sender/sender.ts";
-import type { CellStore } from "../core/store/store.ts";
 import type { Cell } from "./cell.ts";
 import type { CellConfig } from "./config.ts";
 import { createFollower, type Follower } from "./follower/follower.ts";
@@ -32,7 +31,7 @@ export async function openCell(options: CellOptions): Promise<Cell> {
     const account = world.cell.account(address);
     const { features, env = process.env, onProgress = (line) => log.info(line) } = options;
     if (home.copies) onProgress(`This is a fork, so the cell is rehearsed on copies in ${home.copies}.`);
-    const follower = await followerOf(home, store, options);
+    const follower = await followerOf(home, options);
     const fetcher = createFetcher({ allow: config.runtime.fetch.allow ?? (chain.isDevelopment ? ["loopback"] : []) });
     const executors = new Map(features.flatMap((feature) => Object.entries(feature.executors ?? {})));
     const cell = {
@@ -63,7 +62,7 @@ export async function openCell(options: CellOptions): Promise<Cell> {
 }
 
 /** The one follower of the cells that have this store and connection. It reads what any of their groups needs. */
-async function followerOf(home: Home, { db }: CellStore, { features, onProgress }: CellOptions): Promise<Follower> {
+async function followerOf(home: Home, { features, onProgress }: CellOptions): Promise<Follower> {
   const { commons, chain, world, book, database, config } = home;
   const { log } = commons;
 
@@ -73,7 +72,7 @@ async function followerOf(home: Home, { db }: CellStore, { features, onProgress 
       chain,
       world,
       book,
-      db,
+      db: database.db,
       log,
       projections: features.flatMap((feature) => feature.projections ?? []),
       isWanted: ({ group }) => group === undefined || configs.some(({ groups }) => groups.includes(group)),

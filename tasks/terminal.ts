@@ -2,6 +2,7 @@ import { isAbsolute, relative } from "node:path";
 import { styleText } from "node:util";
 import { FogaError } from "../core/errors.ts";
 import { stringify } from "../core/formats/json.ts";
+import { StoreUnavailable } from "../core/store/engine.ts";
 
 export const EXIT = { error: 1, refused: 2, pending: 3, failedCheck: 3, notReady: 5, crash: 75 } as const;
 
@@ -39,7 +40,7 @@ export async function command<T>(json: boolean, run: (terminal: Terminal) => Pro
   try {
     return await run(terminal);
   } catch (error) {
-    if (!(error instanceof FogaError)) throw error;
+    if (!(error instanceof FogaError || error instanceof StoreUnavailable)) throw error;
     for (const text of [error.message, error.next]) if (text) console.error(printable(text));
     terminal.document({ error: { name: error.name, message: error.message, next: error.next } });
     process.exitCode = EXIT.error;

@@ -16,6 +16,7 @@ export type Engine = {
 export class StoreUnavailable extends Error {
   override name = "StoreUnavailable";
   readonly reason: string;
+  readonly next = "Run this again when it is back. Nothing will be done twice.";
 
   constructor(reason: string) {
     super(`The store's database is unavailable (${reason}).`);

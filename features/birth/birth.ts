@@ -72,10 +72,10 @@ async function bear(home: Home, options: OwnerOptions) {
 }
 
 /** A copied file that still names the first one's store must not become that cell. */
-function assertSameCell({ config, configPath }: Home, { name, settings }: Founding): void {
+function assertSameCell({ config, configPath, database }: Home, { name, settings }: Founding): void {
   if (name === config.name && ROLES.every((role) => settings[role] === config.identity[role])) return;
   throw new FogaError(
-    `The store ${config.store} holds the birth of ${name}, whose name or keys are not those in ${configPath}.`,
+    `The store ${database.path} holds the birth of ${name}, whose name or keys are not those in ${configPath}.`,
     {
       next: "To finish that birth, put them back. For another cell, name another store.",
     },

@@ -7,6 +7,7 @@ import { FogaError } from "../../core/errors.ts";
 import { assertWritable } from "../../core/files.ts";
 import { withValues } from "../../core/formats/json-file.ts";
 import { SHIPPED_INPUTS_DIR, SHIPPED_SKILLS_DIR } from "../../core/sandbox/shipped.ts";
+import { isDatabaseUrl } from "../../core/store/location.ts";
 import { readBook } from "../../core/world/book.ts";
 import { cellConfigSchema } from "../../node/config.ts";
 import { loadConfig } from "../../node/config-file.ts";
@@ -52,7 +53,7 @@ export async function newCell(options: NewCell): Promise<void> {
     schema: "foga.cell-config/1",
     name,
     world: place.pathTo(world),
-    store: place.pathTo(store),
+    store: isDatabaseUrl(store) ? store : place.pathTo(store),
     rpc,
     ...overrides,
     identity: { ...roles, ...overrides.identity },
@@ -134,7 +135,7 @@ export async function writeSuccessorFile(
   await writeCellFile(to, text);
 }
 
-/** Only its user may read it, since its `rpc` may hold a provider's key. */
+/** Only its user may read it, since its `rpc` may hold a provider's key, and its `store` a password. */
 async function writeCellFile(path: string, text: string): Promise<void> {
   await writeFile(path, text, { flag: "wx", mode: 0o600, flush: true }).catch(({ code }: NodeJS.ErrnoException) => {
     throw new FogaError(`${path} cannot be written (${code}).`, { next: "Make room for it, then run this again." });

@@ -3,7 +3,7 @@ import { atomically } from "../../core/store/store.ts";
 import type { Context } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { bookFees } from "./gas.ts";
-import { type Kind, type LedgerSource, ledgerOf } from "./ledger.ts";
+import { holdLedger, type Kind, type LedgerSource, ledgerOf } from "./ledger.ts";
 import { addToTotals, DAY_MS, type Summable, type Total, totalsOf } from "./totals.ts";
 
 type Entry = {
@@ -33,6 +33,7 @@ export async function completeLedger({ cell, catalog }: Omit<Context, "caller">)
 
 const sumUp = ({ store, address: account }: Cell) =>
   atomically(store, async ({ db }) => {
+    await holdLedger(db, account);
     const entries = await ledgerOf(db)
       .updateTable("ledger")
       .set({ is_summed: 1 })
@@ -62,6 +63,7 @@ async function fillIn(cell: Cell, { name: source, about }: LedgerSource): Promis
 
   // An update, so that an entry which a reorganization took away meanwhile stays away.
   await atomically(store, async ({ db }) => {
+    await holdLedger(db, account);
     for (const [key, facts] of found) {
       await ledgerOf(db)
         .updateTable("ledger")

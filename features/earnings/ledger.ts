@@ -1,6 +1,6 @@
 import { type Generated, type Insertable, type Kysely, sql } from "kysely";
 import type { Address, Hex } from "viem";
-import type { Database, Migrations } from "../../core/store/schema.ts";
+import { type Database, exclusively, inTransaction, type Migrations } from "../../core/store/schema.ts";
 import type { Cell } from "../../node/cell.ts";
 import { addToTotals, type Summable, TOTAL_KEY } from "./totals.ts";
 
@@ -51,12 +51,12 @@ export const ledgerOf = (db: Database) => db.withTables<{ ledger: Row }>();
 /** Operations that have changed since their fee was booked. A query must say it just so to use the index. */
 export const IS_UNBOOKED = sql<boolean>`booked_revision <> revision`;
 
-const inOneStep = (db: Database, work: (db: Database) => Promise<void>) =>
-  db.isTransaction ? work(db) : db.transaction().execute(work);
+/** The follower and an account's cell both change its entries and totals. */
+export const holdLedger = (within: Database, account: Address) => exclusively(within, `ledger of ${account}`);
 
 /** Books a movement. Booked again, as after a crash or a reorganization, it replaces its earlier self. */
 export const book = (db: Database, entry: NewEntry): Promise<void> =>
-  inOneStep(db, async (within) => {
+  inTransaction(db, async (within) => {
     const insert = ledgerOf(within).insertInto("ledger").values(entry);
     const added = await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirstOrThrow();
     if (added.numInsertedOrUpdatedRows === 1n) return;
@@ -68,7 +68,14 @@ export const book = (db: Database, entry: NewEntry): Promise<void> =>
 
 /** Takes a subject's entries out of the books. Nothing else may delete one, or the totals would keep it. */
 export const unbook = (db: Database, naming: Naming, fromBlock = 0n): Promise<void> =>
-  inOneStep(db, async (within) => {
+  inTransaction(db, async (within) => {
+    const entries = ledgerOf(within)
+      .selectFrom("ledger")
+      .where((row) => row.and(naming));
+    const accounts = await entries.select("account").distinct().execute();
+    if (accounts.length === 0) return;
+    for (const { account } of accounts) await holdLedger(within, account);
+
     const gone = await ledgerOf(within)
       .deleteFrom("ledger")
       .where((row) => row.and(naming))

@@ -5,6 +5,7 @@ import {
   readRegistration,
 } from "../../core/standards/identity/read-registration.ts";
 import { decode } from "../../core/store/encoding.ts";
+import { exclusively, SHARED_ROWS } from "../../core/store/schema.ts";
 import { atomically } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
@@ -52,6 +53,7 @@ async function refresh(cell: Cell, id: number): Promise<void> {
     });
 
   await atomically(cell.store, async (store) => {
+    await exclusively(store.db, SHARED_ROWS);
     const row = await rowIn(store);
     if (row?.url !== url) return;
     if (!(fetched instanceof FetchFailed)) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Json } from "../../core/formats/json.ts";
+import { StoreUnavailable } from "../../core/store/engine.ts";
 import type { Caller } from "../caller.ts";
 import { type Capability, type Context, type Mode, modesOf, type Write } from "../capability.ts";
 import type { Cell, Role } from "../cell.ts";
@@ -112,6 +113,8 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
       return await attemptWrite(path, { ...options, capability, given, input, context, mode, attempt, reports });
     } catch (error) {
       const refused = refusedFor(error, context);
+      // The work may have been accepted all the same, so this is no decision, and there is nowhere to record one.
+      if (error instanceof StoreUnavailable) return { ...refused, jobId: attempt.jobId };
       const { gate, reason, passing } = refused;
       const decisionId = await recordDecision(cell.store, attempt, { verdict: "refused", gate, reason, passing });
       const last = { layer: reports.find(({ ok }) => !ok)?.layer, gate, ok: false, reason };

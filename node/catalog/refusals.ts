@@ -3,6 +3,8 @@ import { fileURLToPath } from "node:url";
 import { ENDPOINT_FAILURE, EndpointError } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
 import { OperationPending } from "../../core/sender/errors.ts";
+import { StoreUnavailable } from "../../core/store/engine.ts";
+import { shownLocation } from "../../core/store/location.ts";
 import { Conflict } from "../../core/store/operations.ts";
 import { sees } from "../caller.ts";
 import type { Context } from "../capability.ts";
@@ -16,6 +18,7 @@ const MAX_REASON_LENGTH = 2000;
 /** Even an endpoint's host can name the operator's account with its provider, so others hear only this. */
 const SILENT = "The chain does not answer.";
 export const UNAVAILABLE = `${SILENT} Try again later.`;
+export const STORE_UNAVAILABLE = "The node's database does not answer. Repeat the same request later.";
 
 /** The refusal that an error comes to, as this caller may hear it. */
 export function refusedFor(error: unknown, context: Context): Refused {
@@ -32,6 +35,7 @@ export function refusalOf(error: unknown, gate: string): Refusal {
     return new Refusal("pending", forNow(`${error.message} Repeat the request to go on waiting.`));
   }
   if (error instanceof EndpointError) return new Refusal("unavailable", forNow(`${error.message} Try again later.`));
+  if (error instanceof StoreUnavailable) return new Refusal("unavailable", forNow(STORE_UNAVAILABLE));
   if (error instanceof FogaError) return new Refusal(gate, [error.message, error.next].filter(Boolean).join(" "));
   throw error;
 }
@@ -47,7 +51,7 @@ export function forCaller(
     skills.dir,
     skills.inputDir,
     runtime.http.documentsDir,
-    store,
+    shownLocation(store),
     world,
     dirname(configPath),
     PROGRAM_DIR,

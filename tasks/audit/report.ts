@@ -1,4 +1,6 @@
 import { RecordBroken } from "../../core/audit/chain.ts";
+import { pathOf } from "../../core/store/location.ts";
+import type { Cell } from "../../node/cell.ts";
 import { command, EXIT, type Terminal } from "../terminal.ts";
 
 /** A broken record is a check that failed, and no error of the command's. */
@@ -14,4 +16,5 @@ export const auditCommand = (json: boolean, run: (terminal: Terminal) => Promise
   );
 
 /** Where a witness's seal of a cell is kept unless it names a place. On a fork that is among the copies. */
-export const usualSealPath = (store: string, cell: string) => `${store}.seal-${cell.toLowerCase().slice(2, 10)}.json`;
+export const usualSealPath = ({ config, configPath }: Pick<Cell, "config" | "configPath">, cell: string) =>
+  `${pathOf(config.store, configPath)}.seal-${cell.toLowerCase().slice(2, 10)}.json`;

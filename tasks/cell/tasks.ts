@@ -13,7 +13,7 @@ export default [
     .addOption({ name: "name", description: "The cell's name", defaultValue: "cell" })
     .addOption(optional("description", "What the cell says of itself"))
     .addOption(optional("world", "The world's address book: a path or a URL (default: that of --network)"))
-    .addOption(optional("store", "The store's file (default: beside the cell's file)"))
+    .addOption(optional("store", "The store's file, or a PostgreSQL URL (default: beside the cell's file)"))
     .addOption(optional("rpc", "The chain's JSON-RPC URL, to keep in the file"))
     .addOption(optional("wallet", "The folder of the wallet that has the three keys (default: ~/.foga/wallet)"))
     .addOption(optional("owner", "The owner's address, instead of a wallet's"))

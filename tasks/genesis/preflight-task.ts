@@ -1,9 +1,9 @@
-import { existsSync } from "node:fs";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { formatEther, formatGwei } from "viem";
 import { inEther, sum } from "../../core/amounts.ts";
 import { openChain } from "../../core/chain/chain.ts";
 import { FogaError } from "../../core/errors.ts";
+import { mayExist } from "../../core/store/location.ts";
 import { IN_MEMORY } from "../../core/store/sqlite.ts";
 import { openStore } from "../../core/store/store.ts";
 import { PROGRAM } from "../invocation.ts";
@@ -32,7 +32,7 @@ export default async function preflightTask(args: Arguments, hre: HardhatRuntime
     }
 
     const path = args.store ?? storePathOf(networkOn(chain, network));
-    const store = await openStore(existsSync(path) ? path : IN_MEMORY);
+    const store = await openStore(mayExist(path) ? path : IN_MEMORY);
     const found = await preflightGenesis(chain, book, store, until).finally(store.close);
     print(terminal, found);
     terminal.document(found);

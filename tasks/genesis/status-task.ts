@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { FogaError } from "../../core/errors.ts";
+import { mayExist } from "../../core/store/location.ts";
 import { openStore } from "../../core/store/store.ts";
 import { columns, command } from "../terminal.ts";
 import { networkOf } from "../world/network.ts";
@@ -11,7 +11,7 @@ export default function statusTask(args: { store?: string; json: boolean }, hre:
   return command(args.json, async (terminal) => {
     const network = networkOf(hre);
     const path = args.store ?? storePathOf(network);
-    if (!existsSync(path)) {
+    if (!mayExist(path)) {
       const isThrowaway = network.isEphemeral && args.store === undefined;
       throw new FogaError(
         isThrowaway ? "A run on the in-process chain keeps no store." : `There is no store at ${path}.`,
@@ -55,6 +55,6 @@ export default function statusTask(args: { store?: string; json: boolean }, hre:
     terminal.line(
       `${operations.length} operations in ${worldId}; ${completed ? `complete to ${completed}` : "not complete"}.`,
     );
-    terminal.document({ store: path, worldId, completed, operations });
+    terminal.document({ store: store.path, worldId, completed, operations });
   });
 }

@@ -3,7 +3,7 @@ import { ArgumentType } from "hardhat/types/arguments";
 import { jsonFlag, optional } from "../options.ts";
 import { onFreshBundle } from "../world/fresh-bundle.ts";
 
-const store = optional("store", "The store's file (default: .foga/<network>/genesis.sqlite)");
+const store = optional("store", "The store's file, or a PostgreSQL URL (default: .foga/<network>/genesis.sqlite)");
 
 const world = optional("world", "The world's address book (default: deployments/<network>.json)");
 const until = { name: "until", description: "The last step to play, T0 to T9", defaultValue: "T9" } as const;

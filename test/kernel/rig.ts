@@ -5,6 +5,7 @@ import { createSender } from "../../core/sender/sender.ts";
 import { IN_MEMORY } from "../../core/store/sqlite.ts";
 import { openStore } from "../../core/store/store.ts";
 import { startChain } from "../support/chain.ts";
+import { storeFor } from "../support/postgres.ts";
 
 export const QUICK = { pollMs: 2, clockPollMs: 2, firstRetryMs: 1, lagMs: 60, receiptMs: 60_000, finalDepth: 4n };
 export const PAYEE = "0x000000000000000000000000000000000000bEEF";
@@ -32,10 +33,10 @@ export function tamperable(endpoint, name = "under test") {
 }
 
 /** A real chain, a real store, and as many lives of a sender over them as a test needs. */
-export async function startRig({ path = IN_MEMORY } = {}) {
+export async function startRig({ path } = {}) {
   const node = await startChain();
   const endpoint = tamperable(node.endpoint);
-  const whole = await openStore(path);
+  const whole = await openStore(path ?? (await storeFor(IN_MEMORY)));
   const store = whole.cell("test");
   const { account } = node.wallets[1];
 

@@ -9,6 +9,7 @@ import { storedSpace } from "../../features/memory/storage.ts";
 import { migrations } from "../../features/memory/tables.ts";
 import { readOntology } from "../../tasks/memory/files.ts";
 import { scratchDir } from "../support/files.ts";
+import { storeFor } from "../support/postgres.ts";
 import { history, MODEL, ONTOLOGY, opened, PERSON, pictureOf, play, put } from "./histories.ts";
 
 const colour = (value, more) => ({
@@ -30,7 +31,7 @@ describe("the memory engine", () => {
     const played = [];
     let store;
     before(async () => {
-      store = await openStore(":memory:", migrations);
+      store = await openStore(await storeFor(":memory:"), migrations);
       for (const steps of await fc.sample(history, { seed: 11, numRuns: 80 })) {
         const space = await opened();
         const outcome = await play(space, steps);

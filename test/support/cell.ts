@@ -13,6 +13,7 @@ import { createCatalog } from "../../node/catalog/catalog.ts";
 import { byRole } from "../../node/keys/roles.ts";
 import { openCell } from "../../node/open.ts";
 import { scratchDir } from "./files.ts";
+import { storeFor } from "./postgres.ts";
 import { startWorld } from "./world.ts";
 
 export const CALLERS = {
@@ -71,7 +72,7 @@ export async function draftCell({ config, on } = {}) {
   const keys = byRole((role) => privateKeyToAccount(privateKeys[role]));
   const configPath = join(dir, "cell.config.json");
   await newCell({ configPath, name: "test", world: worldPath, roles: byRole((role) => keys[role].address) });
-  if (config) editFile(configPath, config);
+  editFile(configPath, { ...config, store: config?.store ?? (await storeFor("cell.sqlite")) });
   return { chain, world, book, dir, worldPath, configPath, keys, privateKeys, endpoints: [chain.endpoint] };
 }
 
@@ -113,6 +114,7 @@ export async function startCell({ features = FEATURES, capital = parseEther("1")
     async reopen({ config, ...changes } = {}) {
       await shut();
       if (config) editFile(configPath, config);
+      if (config?.store?.endsWith(".sqlite")) editFile(configPath, { store: await storeFor(config.store) });
       await open(changes);
     },
 

@@ -105,3 +105,6 @@ export async function freshDatabase() {
   own ??= startPostgres();
   return (await own).freshDatabase();
 }
+
+/** Where a test's store goes: in this file or, with `FOGA_TEST_STORE=postgres`, in a database of its own. */
+export const storeFor = async (path) => (process.env.FOGA_TEST_STORE === "postgres" ? freshDatabase() : path);

@@ -7,6 +7,7 @@ import pg from "pg";
  * as the last of them.
  */
 export function toColumn(value: unknown): unknown {
+  if (Number.isNaN(value)) return null;
   if (typeof value === "number") return Math.max(Number.MIN_SAFE_INTEGER, Math.min(value, Number.MAX_SAFE_INTEGER));
   return typeof value === "string"
     ? value.replace(/[\0\x01]/g, (low) => (low === "\0" ? "\x01\x01" : "\x01\x02"))

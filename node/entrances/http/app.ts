@@ -4,10 +4,11 @@ import { routePath } from "hono/route";
 import { timeout } from "hono/timeout";
 import type { Logger } from "pino";
 import { EndpointError } from "../../../core/chain/endpoints.ts";
+import { StoreUnavailable } from "../../../core/store/engine.ts";
 import { Rejection } from "../../access/rejection.ts";
 import { sees } from "../../caller.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { UNAVAILABLE } from "../../catalog/refusals.ts";
+import { STORE_UNAVAILABLE, UNAVAILABLE } from "../../catalog/refusals.ts";
 import { aboutRoutes, type Documents } from "./about.ts";
 import { apiRoutes } from "./api.ts";
 import { NotJson } from "./body.ts";
@@ -72,6 +73,9 @@ function failure(error: Error, exchange: Exchange, log: Logger): Response {
   if (error === TIMED_OUT) return exchange.json({ ok: false, reason: error.message }, TIMED_OUT.status);
   if (error instanceof EndpointError) {
     return exchange.json({ ok: false, gate: "unavailable", reason: UNAVAILABLE }, 503);
+  }
+  if (error instanceof StoreUnavailable) {
+    return exchange.json({ ok: false, gate: "unavailable", reason: STORE_UNAVAILABLE }, 503);
   }
   log.error({ err: error }, "A request met a bug");
   return exchange.json({ ok: false, reason: "Internal error." }, 500);
