@@ -64,6 +64,9 @@ export async function exclusively(within: Database, name: string): Promise<void>
   if (isPostgres(within)) await sql.raw(`select pg_advisory_xact_lock(${lockNumber(name)})`).execute(within);
 }
 
+/** The beginning of a text that anyone may have written, for a column with an index. PostgreSQL's take 2,700 bytes a row. */
+export const indexable = (text: string) => text.slice(0, 512).toWellFormed();
+
 function createCellTable(db: Kysely<unknown>, name: string, key: string, type: "text" | "integer") {
   const table: CreateTableBuilder<string, string> = db.schema.createTable(name);
   return table

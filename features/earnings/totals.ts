@@ -1,5 +1,5 @@
 import type { Address } from "viem";
-import type { Database } from "../../core/store/schema.ts";
+import { type Database, indexable } from "../../core/store/schema.ts";
 import type { Kind } from "./ledger.ts";
 
 export const DAY_MS = 86_400_000;
@@ -17,7 +17,7 @@ export const totalsOf = (db: Database) => db.withTables<{ ledger_totals: Total &
 export async function addToTotals(db: Database, entries: readonly Summable[], sign: 1 | -1): Promise<void> {
   const changes = new Map<string, Total & { entries: number }>();
   for (const { account, at, asset, skill, kind, amount } of entries) {
-    const key = { account, at: Math.floor(Number(at) / DAY_MS) * DAY_MS, asset, skill: skill ?? "", kind };
+    const key = { account, at: Math.floor(Number(at) / DAY_MS) * DAY_MS, asset, skill: indexable(skill ?? ""), kind };
     const name = JSON.stringify(key);
     const sofar = changes.get(name) ?? { amount: "0", entries: 0 };
     const sum = BigInt(sofar.amount) + BigInt(sign) * BigInt(amount);

@@ -1,7 +1,7 @@
 import type { SelectQueryBuilder } from "kysely";
 import type { Address } from "viem";
 import { folded, wordsIn } from "../../core/formats/words.ts";
-import type { Database } from "../../core/store/schema.ts";
+import { type Database, indexable } from "../../core/store/schema.ts";
 import { type PeerTables, peersOf } from "./tables.ts";
 
 type Kind = PeerTables["search_terms"]["kind"];
@@ -14,7 +14,7 @@ const MAX_WORDS = 128;
 const COMMON = 256;
 
 /** A skill's whole name. No word has a colon, so none is taken for it. */
-export const skillTerm = (name: string) => `skill:${folded(name).replace(/\p{C}/gu, " ").trim()}`;
+export const skillTerm = (name: string) => `skill:${indexable(folded(name).replace(/\p{C}/gu, " ").trim())}`;
 
 /** Replaces what a subject is found by. The empty term is every subject's, and a holder's address is longer than any word. */
 export async function setTerms(

@@ -6,6 +6,7 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { scratchDir } from "./files.ts";
 
 const places = [...process.env.PATH.split(delimiter), "/usr/lib/postgresql/*/bin"];
 const [initdb] = globSync(places.map((place) => join(place, "initdb")));
@@ -108,3 +109,9 @@ export async function freshDatabase() {
 
 /** Where a test's store goes: in this file or, with `FOGA_TEST_STORE=postgres`, in a database of its own. */
 export const storeFor = async (path) => (process.env.FOGA_TEST_STORE === "postgres" ? freshDatabase() : path);
+
+/** The same tests on each engine. They get a function that gives the location of a new store. */
+export function describeEngines(title, tests) {
+  describe(`${title}, on SQLite`, () => tests(async () => join(scratchDir(), "cell.sqlite")));
+  describePostgres(`${title}, on PostgreSQL`, () => tests(freshDatabase));
+}
