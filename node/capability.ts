@@ -37,6 +37,8 @@ export type Read<Input extends z.ZodObject = z.ZodObject, Output extends z.ZodTy
   Output
 > & {
   action: "read";
+  /** The key that it derives something from, which the command line then loads. */
+  signer?: Role;
   read(input: z.output<Input>, context: Context): Promise<z.output<Output>>;
 };
 

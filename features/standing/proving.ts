@@ -24,6 +24,7 @@ export const standingCommitment = read({
     "signer, and put the paper that it returns in the folder `standing`, beside the cell's file.",
   ercs: [8419],
   visibility: "caller",
+  signer: "operator",
   input: z.strictObject({ schemeId: hash.describe("The proved scheme") }),
   output: z.object({ subjectKey: hash, commitment: integer }),
 

@@ -30,7 +30,7 @@ export const invokeAndReport = (
     const input = await inputFor(capability);
     const caller = callerOf(args);
     const mode = modeOf(capability, args.mode);
-    const role = capability.action !== "read" && mode === "act" ? capability.signer : undefined;
+    const role = capability.action === "read" || mode === "act" ? capability.signer : undefined;
 
     const answer = await withCell(args, hre, { role }, (_, catalog) => {
       const progress = setInterval(() => console.error(`Still working on ${name}…`), PROGRESS_EVERY_MS);

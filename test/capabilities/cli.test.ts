@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { zeroAddress } from "viem";
+import { zeroAddress, zeroHash } from "viem";
 import { z } from "zod";
+import { saveJson } from "../../core/files.ts";
+import { commitmentOf } from "../../core/zk/key-set.ts";
+import { holderSecretOf } from "../../features/standing/papers.ts";
 import { read } from "../../node/capability.ts";
 import { commandOf, takenOptions } from "../../scripts/cli/commands.ts";
 import { generatedFiles } from "../../scripts/cli/files.ts";
@@ -134,6 +137,17 @@ describe("the command line", () => {
       const { code, stdout } = await onCell(["cell", "guardian_suspend", "--reason", "drill"], env);
       assert.equal(code, 0);
       assert.match(stdout, /^Done\.$.*^state +Suspended$/ms);
+    });
+
+    it("loads the operator's key for the one read that derives a secret from it", async () => {
+      const file = JSON.parse(readFileSync(rig.configPath, "utf8"));
+      await saveJson(rig.configPath, { ...file, groups: ["standing"] });
+      const args = ["cell", "standing_commitment", "--scheme-id", zeroHash, "--json"];
+      const { stdout } = await onCell(args, { FOGA_OPERATOR_KEY: rig.privateKeys.operator }).finally(() =>
+        saveJson(rig.configPath, file),
+      );
+      const secret = await holderSecretOf(rig.cell, zeroHash);
+      assert.equal(JSON.parse(stdout).output.commitment, String(commitmentOf(secret)));
     });
 
     it("exits 5 from a strict preflight that fails, and 0 otherwise (NODE-33)", async () => {
