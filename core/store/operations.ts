@@ -139,7 +139,7 @@ export function operationsOf(db: Database, cell: string) {
      * With `retry`, a failed operation stays on record and a new one takes over its keys.
      */
     claim: (claim: Claim, { retry = false } = {}): Promise<Operation> =>
-      db.transaction().execute(async (transaction) => {
+      inTransaction(db, async (transaction) => {
         const held = await find(claim.keys, transaction);
         if (held === undefined) return insert(transaction, claim);
 
@@ -184,6 +184,7 @@ export function operationsOf(db: Database, cell: string) {
     list: () => all(ours),
     open: () => all(ours.where("status", "in", OPEN_OPERATION)),
     ofJob: (job: string) => all(ours.where("job", "=", job)),
+    ofJobs: (jobs: readonly string[]) => all(ours.where("job", "in", jobs)),
     minedAfter: (block: bigint) => all(ours.where("block", ">", Number(block))),
 
     /** Whether anything was signed under this key, or under a key that continues it after a dot. */

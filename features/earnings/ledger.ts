@@ -105,6 +105,11 @@ export const ledgerMigrations: Migrations = {
         .addPrimaryKeyConstraint("ledger_key", ["source", "subject", "account", "position"])
         .execute();
       await schema.createIndex("ledger_by_time").on("ledger").columns(["account", "at"]).execute();
+      await schema
+        .createIndex("ledger_by_block")
+        .on("ledger")
+        .columns(["account", "kind", "block", "position"])
+        .execute();
       await schema.createIndex("ledger_by_summing").on("ledger").columns(["account", "is_summed", "asset"]).execute();
 
       await schema

@@ -5,12 +5,21 @@ import { type Context, read } from "../../node/capability.ts";
 import { decisionsFor } from "../../node/catalog/decisions.ts";
 import { decisionView, jobView, viewDecision, viewJob } from "./views.ts";
 
+const JOBS_IN_A_QUERY = 100;
+
 const ownedBy = (caller: Caller) => (sees(caller, "operator") ? {} : { caller: caller.id });
 
 /** The latest jobs that this caller may see, newest first. */
 export async function latestJobs(limit: number, context: Context) {
-  const jobs = await context.cell.store.jobs.latest({ ...ownedBy(context.caller), limit });
-  return Promise.all(jobs.map((job) => viewJob(job, context)));
+  const { store } = context.cell;
+  const jobs = await store.jobs.latest({ ...ownedBy(context.caller), limit });
+  const views = [];
+  for (let first = 0; first < jobs.length; first += JOBS_IN_A_QUERY) {
+    const page = jobs.slice(first, first + JOBS_IN_A_QUERY);
+    const operations = Map.groupBy(await store.operations.ofJobs(page.map(({ id }) => id)), ({ job }) => job);
+    views.push(...page.map((job) => viewJob(job, operations.get(job.id) ?? [], context)));
+  }
+  return views;
 }
 
 /** The latest decisions that this caller may see, oldest first. */

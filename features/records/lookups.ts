@@ -34,6 +34,7 @@ export const jobStatus = read({
 
   async read({ jobId }, context) {
     const job = await context.cell.store.jobs.find(jobId);
-    return job && seesRecordOf(context.caller, job.caller) ? viewJob(job, context) : null;
+    if (!job || !seesRecordOf(context.caller, job.caller)) return null;
+    return viewJob(job, await context.cell.store.operations.ofJob(job.id), context);
   },
 });

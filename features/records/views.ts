@@ -98,9 +98,8 @@ export function viewOperation(operation: Operation, context: Context): z.output<
   };
 }
 
-export async function viewJob(job: Job, context: Context): Promise<z.output<typeof jobView>> {
+export function viewJob(job: Job, operations: readonly Operation[], context: Context): z.output<typeof jobView> {
   const { id, kind, status, caller, inputHash } = job;
-  const operations = await context.cell.store.operations.ofJob(id);
   return {
     id,
     kind,
