@@ -3,6 +3,7 @@ import { storedChain, verifyChain } from "../core/audit/chain.ts";
 import { readExport, writeExport } from "../core/audit/export.ts";
 import { atomically, type CellStore, openStore } from "../core/store/store.ts";
 import type { Case, Rig } from "./capabilities.ts";
+import { fileWithStore } from "./cell.ts";
 
 const USUAL: Case["size"] = [5000, "entries"];
 const DECISION = {
@@ -31,6 +32,13 @@ async function withRecord<T>({ cell, scratch }: Rig, size: number, work: (store:
   return work(store).finally(database.close);
 }
 
+async function exported(rig: Rig, size: number): Promise<string> {
+  const path = join(rig.scratch, "record.jsonl");
+  const subject = { chainId: rig.cell.chain.id, cell: rig.cell.address, agentId: "0" };
+  await withRecord(rig, size, async (store) => writeExport(path, { subject, chain: await storedChain(store) }));
+  return path;
+}
+
 export const AUDIT_CASES: Case[] = [
   {
     id: "L2",
@@ -40,16 +48,16 @@ export const AUDIT_CASES: Case[] = [
       await withRecord(rig, size, async () => {});
       return () => withRecord(rig, size, async (store) => verifyChain(await storedChain(store)));
     },
+    command: async ({ cell }, size) => ["audit", "verify", "--cell", await fileWithStore(cell, paths.get(size))],
   },
   {
     id: "L2",
     work: "audit verify, of an export",
     size: USUAL,
     async prepare(rig, size) {
-      const path = join(rig.scratch, "record.jsonl");
-      const subject = { chainId: rig.cell.chain.id, cell: rig.cell.address, agentId: "0" };
-      await withRecord(rig, size, async (store) => writeExport(path, { subject, chain: await storedChain(store) }));
+      const path = await exported(rig, size);
       return async () => verifyChain((await readExport(path)).chain);
     },
+    command: async (rig, size) => ["audit", "verify", await exported(rig, size)],
   },
 ];

@@ -3,12 +3,15 @@
 import { type Address, getAddress, numberToHex, zeroHash } from "viem";
 import { accountSubject, subjectKeyOf } from "../core/standards/standing/subjects.ts";
 import { atomically } from "../core/store/store.ts";
+import type { TenderChange } from "../features/market/changes.ts";
 import { tenderProjection } from "../features/market/projection.ts";
 import { findTender, uriOf } from "../features/market/queries.ts";
 import { type AgentChange, agents } from "../features/peers/index/agents.ts";
 import { tenderListings } from "../features/peers/index/listings.ts";
 import { peersOf } from "../features/peers/tables.ts";
 import type { Cell } from "../node/cell.ts";
+import type { Change } from "../node/follower/projection.ts";
+import { earn } from "./career.ts";
 
 const DECISIONS = 100_000;
 const AT_ONCE = 1000;
@@ -20,18 +23,20 @@ const TRADES = ["weather", "translation", "audit", "pricing", "search", "legal",
 
 export const TRUST = { schemeId: zeroHash, issuers: [getAddress(numberToHex(1, { size: 20 }))] as [Address] };
 
-/** Adds this many agents, as many copies of tender 1, and 100,000 decisions. */
+/** Adds this many agents, as many copies of tender 1, of which the cell has earned every other, and 100,000 decisions. */
 export async function crowd(cell: Cell, size: number): Promise<void> {
   const { number: block, timestamp } = await cell.follower.catchUp();
   const [tender, uri] = [await findTender(cell.store, 1n), await uriOf(cell.store, 1n)];
   if (tender === undefined) throw new Error("There is no tender to copy.");
 
-  await atomically(cell.store, async ({ db, decisions }) => {
-    const copies = [];
+  await atomically(cell.store, async (store) => {
+    const { db, decisions } = store;
+    const [copies, work] = [[], []] as [Change<TenderChange>[], Change<TenderChange>[]];
     for (let id = FIRST_ID; id < FIRST_ID + size; id++) {
       const at = { subject: String(id), block };
       const fields = { ...tender, tokenId: BigInt(id), minted: { ...tender.minted, logIndex: id } };
-      copies.push({ ...at, detail: { kind: "set", fields, uri } as const });
+      copies.push({ ...at, detail: { kind: "set", fields, uri } });
+      if (id % 2 === 0) work.push(...(await earn(cell, store, fields)).map((detail) => ({ ...at, detail })));
 
       const isFew = id % (size / FEW) === 0;
       const wallet = getAddress(numberToHex(id, { size: 20 }));
@@ -56,7 +61,7 @@ export async function crowd(cell: Cell, size: number): Promise<void> {
         .execute();
       await peersOf(db).insertInto("peer_reputations").values({ id, score: 90, ratings: 3, raters: 2 }).execute();
     }
-    await tenderProjection.apply(db, copies, timestamp);
+    await tenderProjection.apply(db, [...copies, ...work], timestamp);
     await tenderListings.apply(
       db,
       copies.map((copy) => ({ ...copy, detail: null })),

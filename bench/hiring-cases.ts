@@ -19,7 +19,7 @@ const posted = async (rig: Rig, inputBytes?: number) => ({
 });
 
 /** A new worker's pending submission of about this many bytes. The cell holds them already, so no download is timed. */
-async function submitted(rig: Rig, bytes: number) {
+export async function submitted(rig: Rig, bytes: number) {
   const { cell } = rig;
   const { tokenId } = await posted(rig);
   const account = privateKeyToAccount(generatePrivateKey());

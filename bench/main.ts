@@ -35,6 +35,7 @@ const MEASURES: Record<string, Measure> = {
   S7: async (progress) => (await import("./skill-run.ts")).measureSkillRun(progress),
   C: async (progress) => (await import("./capabilities.ts")).measureCapabilities(progress),
   L1: async (progress) => (await import("./reads.ts")).measureReads(progress),
+  L3: async (progress) => (await import("./endurance.ts")).measureEndurance(progress),
   H: async (progress) => (await import("./coding.ts")).measureCoding(progress),
   M: async (progress) => (await import("./memory.ts")).measureMemory(progress),
   F: async (progress) => (await import("./flood.ts")).measureFloods(progress),

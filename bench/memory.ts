@@ -10,7 +10,8 @@ import { storedSpace } from "../features/memory/storage.ts";
 import { createCatalog } from "../node/catalog/catalog.ts";
 import { callerOf } from "../tasks/capabilities/caller.ts";
 import { exportSpace, importSpace } from "../tasks/memory/transfer.ts";
-import { bornCell } from "./cell.ts";
+import { bornCell, shareChain } from "./cell.ts";
+import { memoryRow, peakOf } from "./command.ts";
 import { median, millisecondsOf, type Row, ratioOf } from "./rows.ts";
 
 const SIZES = [10_000, 100_000] as const;
@@ -20,7 +21,7 @@ const ROUNDS = 41;
 const BY = { kind: "rule", name: "bench" } as const;
 
 /** Four claims to a subject: a promise, an outcome that breaks every third one, a deadline, and a note in words. */
-function claimAt(serial: number): Proposal<"claim"> {
+export function claimAt(serial: number): Proposal<"claim"> {
   const party = serial >> 2;
   const said = [
     { axis: "payment", value: "prompt", basis: "speculative", text: `Promises prompt payment ${serial}` },
@@ -35,11 +36,19 @@ function claimAt(serial: number): Proposal<"claim"> {
 export async function measureMemory(progress: (message: string) => void): Promise<Row[]> {
   const dir = await mkdtemp(join(tmpdir(), "foga-bench-"));
   const rigs = await Array.fromAsync(SIZES, async (size) => {
-    const { cell } = await bornCell(await mkdtemp(join(dir, "cell-")), {
+    const born = await bornCell(await mkdtemp(join(dir, "cell-")), {
       tenders: 0,
       overrides: { groups: ["memory"] },
     });
-    return { size, cell, catalog: createCatalog(cell, FEATURES), writes: [] as number[], contexts: [] as number[] };
+    const { cell } = born;
+    return {
+      size,
+      born,
+      cell,
+      catalog: createCatalog(cell, FEATURES),
+      writes: [] as number[],
+      contexts: [] as number[],
+    };
   });
   type Rig = (typeof rigs)[number];
 
@@ -81,16 +90,20 @@ export async function measureMemory(progress: (message: string) => void): Promis
       }
     }
 
-    const imports: number[] = [];
+    const [imports, peaks]: [number[], number[]] = [[], []];
     for (const rig of rigs.slice(0, 1)) {
+      const rpc = await shareChain(rig.born);
       for (const claims of IMPORTED) {
         const path = join(dir, `${claims}.jsonl`);
         await fill(rig, `out-${claims}`, claims, 2);
         await exportSpace(rig.catalog, `out-${claims}`, path);
         imports.push(Math.round(await millisecondsOf(() => importSpace(rig.catalog, `in-${claims}`, path))));
+        peaks.push(await peakOf(rig.born, ["memory", "import", `weighed-${claims}`, path]));
       }
+      rpc.close();
     }
 
+    const importing = `memory import: ${IMPORTED[1]} claims against ${IMPORTED[0]}`;
     const sizes = `${SIZES[1]} claims against ${SIZES[0]}`;
     return [
       rowOf(
@@ -105,7 +118,8 @@ export async function measureMemory(progress: (message: string) => void): Promis
         rigs.map(({ contexts }) => median(contexts)),
         2,
       ),
-      rowOf("L2", `memory import: ${IMPORTED[1]} claims against ${IMPORTED[0]}`, imports, 12),
+      rowOf("L2", importing, imports, 12),
+      memoryRow("L2", importing, peaks),
     ];
   } finally {
     for (const { cell } of rigs) await cell.close();

@@ -7,13 +7,16 @@ import type { Case, Rig } from "./capabilities.ts";
 
 const KIB = 1024;
 
+/** The input of a new `tender_mint`. */
+export function errand(rig: Rig) {
+  const serial = rig.serial();
+  const task = { skill: `errand-${serial % 5}`, packageHash: zeroHash, input: { serial } };
+  return { ...task, answerHash: sha256Text(String(serial)), rewardWei: "1 gwei", submitIn: 3600, settleIn: 7200 };
+}
+
 /** Posts tenders that the books have not seen yet. Each adds a spend and a fee. */
-async function post({ invoke, serial }: Rig, count: number): Promise<void> {
-  for (let left = count; left > 0; left--) {
-    const task = { skill: `errand-${left % 5}`, packageHash: zeroHash, input: { serial: serial() } };
-    const terms = { answerHash: sha256Text(String(serial())), rewardWei: "1 gwei", submitIn: 3600, settleIn: 7200 };
-    await invoke("tender_mint", { ...task, ...terms });
-  }
+async function post(rig: Rig, count: number): Promise<void> {
+  for (let left = count; left > 0; left--) await rig.invoke("tender_mint", errand(rig));
 }
 
 export const MONEY_CASES: readonly Case[] = [

@@ -1,31 +1,26 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { saveJson } from "../core/files.ts";
-import { connectMcp } from "../core/mcp/client.ts";
 import { FEATURES } from "../features/index.ts";
-import { apiKeys } from "../node/access/keys.ts";
 import { createCatalog } from "../node/catalog/catalog.ts";
 import { GROUP_NAMES } from "../node/groups.ts";
 import { serveCell } from "../tasks/node/serve.ts";
-import { bornCell, endow, ROOMY } from "./cell.ts";
+import { bornCell, configure, endow, ROOMY, shareChain } from "./cell.ts";
 import { crowd, TRUST } from "./crowd.ts";
-import { timeNode } from "./processes.ts";
-import { type Input, readsOf } from "./read-cases.ts";
+import { directly, ENTRANCES, type Entrance, openEntrances } from "./entrances.ts";
+import { readsOf } from "./read-cases.ts";
 import { millisecondsOf, percentile95, type Row, ratioOf } from "./rows.ts";
-import { serveChain } from "./serve-chain.ts";
 
 const [USUAL, LARGE] = [1000, 10_000];
 const TARGET = 1.5;
-/** What is slow, as any command is, gets few samples, and their 95th percentile is the slowest. */
-const SAMPLES = { least: 3, most: 200, withinMs: 4000 };
-const ENTRANCES = ["HTTP", "MCP", "CLI"] as const;
-const FOGA = fileURLToPath(new URL("../bin/foga.ts", import.meta.url));
+const SAMPLES = { least: 40, most: 300, withinMs: 500 };
+/** A command is slow, so it gets few samples, and their 95th percentile is the slowest. */
+const COMMANDS = 2;
 
-type Entrance = (typeof ENTRANCES)[number];
+type Ask = () => Promise<unknown>;
+type Samples = [few: number[], many: number[]];
 
-/** L1: each read through each entrance, among 1,000 and 10,000 tenders and agents. The two sizes take turns. */
+/** L1: each read through each entrance, among 1,000 and 10,000 tenders and agents. */
 export async function measureReads(progress: (message: string) => void): Promise<Row[]> {
   const scratch = await mkdtemp(join(tmpdir(), "foga-bench-"));
   progress("Filling the two indexes directly, without the chain...");
@@ -34,21 +29,12 @@ export async function measureReads(progress: (message: string) => void): Promise
 
   try {
     const rows: Row[] = [];
-    if (usual.reads.lacking.length > 0)
-      progress(`Not measured, for want of an input: ${usual.reads.lacking.join(", ")}`);
-    for (const [index, { name, label }] of usual.reads.cases.entries()) {
-      for (const entrance of ENTRANCES) {
-        const time = ({ ask, reads }: typeof usual) =>
-          millisecondsOf(() => ask[entrance](name, reads.cases[index]?.input ?? {}));
-        const [few, many]: [number[], number[]] = [[], []];
-        const until = Date.now() + SAMPLES.withinMs;
-        // The first round loads code, and does not count.
-        while (few.length <= (Date.now() < until ? SAMPLES.most : SAMPLES.least)) {
-          few.push(await time(usual));
-          many.push(await time(large));
-        }
+    for (const entrance of ENTRANCES) {
+      for (const [index, { label }] of usual.reads.entries()) {
+        const sample = entrance === "CLI" ? sideBySide : inTurns;
+        const [few, many] = await sample(usual.asking(entrance, index), large.asking(entrance, index));
 
-        const [figure, baseline] = [percentile95(many.slice(1)), percentile95(few.slice(1))];
+        const [figure, baseline] = [percentile95(many), percentile95(few)];
         const [work, ratio] = [`${label} over ${entrance}`, ratioOf(figure, baseline)];
         progress(`${work}: ${figure} ms and ${baseline} ms`);
         rows.push({ id: "L1", work, unit: "ms", figure, baseline, ratio, target: TARGET, met: ratio <= TARGET });
@@ -61,50 +47,49 @@ export async function measureReads(progress: (message: string) => void): Promise
   }
 }
 
-/** A served cell with every group open, and a way to ask it through each entrance. A refusal ends the benchmark. */
+async function inTurns(usual: Ask, large: Ask): Promise<Samples> {
+  const [few, many]: Samples = [[], []];
+  // The first round loads code, and does not count.
+  await usual().then(large);
+  const until = Date.now() + SAMPLES.withinMs;
+  while (few.length < (Date.now() < until ? SAMPLES.most : SAMPLES.least)) {
+    few.push(await millisecondsOf(usual));
+    many.push(await millisecondsOf(large));
+  }
+  return [few, many];
+}
+
+/** Two processes at once meet the same noise, and take half the time. */
+async function sideBySide(usual: Ask, large: Ask): Promise<Samples> {
+  const repeated = (ask: Ask) => Array.fromAsync({ length: COMMANDS }, () => millisecondsOf(ask));
+  return Promise.all([repeated(usual), repeated(large)]);
+}
+
+/** A served cell with every group open, and its reads. */
 async function startCrowded(dir: string, size: number) {
   const overrides = { groups: GROUP_NAMES, policy: { budget: ROOMY }, runtime: { http: { rateLimitPerMinute: 1e9 } } };
   const born = await bornCell(dir, { tenders: 1, overrides });
-  const { cell, endpoint } = born;
+  const { cell } = born;
   await endow(born);
+  const rpc = await shareChain(born);
   const catalog = createCatalog(cell, FEATURES);
+  // Watchers would rule on the submission and move the case on, which the reads are to find as they are.
+  const { url = "", stop } = await serveCell(catalog, { listen: "127.0.0.1:0", watch: false });
+
   const reads = await readsOf(catalog);
   await crowd(cell, size);
-
-  const rpc = await serveChain(endpoint);
-  const file = JSON.parse(await readFile(cell.configPath, "utf8"));
-  await saveJson(cell.configPath, { ...file, rpc: rpc.url, identity: { ...file.identity, standing: TRUST } });
-  cell.config.identity.standing = TRUST;
-
-  const { url, stop } = await serveCell(catalog, { listen: "127.0.0.1:0" });
-  const authorization = `Bearer ${await apiKeys(cell.store).create({ id: "bench", visibility: "operator" })}`;
-  const mcp = await connectMcp({ name: "bench", url: `${url}/mcp`, headers: { authorization } });
-
-  const ask: Record<Entrance, (name: string, input: Input) => Promise<unknown>> = {
-    async HTTP(name, input) {
-      const headers = { authorization, "content-type": "application/json" };
-      const response = await fetch(`${url}/api/${name}`, { method: "POST", headers, body: JSON.stringify(input) });
-      const text = await response.text();
-      if (!response.ok) throw new Error(`${name} was refused: ${text}`);
-    },
-    async MCP(name, input) {
-      const { isError, text } = await mcp.call(name, input);
-      if (isError) throw new Error(`${name} was refused: ${text}`);
-    },
-    CLI(name, input) {
-      const options = Object.entries(input).flatMap(([field, value]) => [
-        `--${field.replace(/[A-Z]/g, "-$&").toLowerCase()}`,
-        String(value),
-      ]);
-      return timeNode([FOGA, "cell", name, "--cell", cell.configPath, "--json", ...options], { FOGA_HOME: dir }, dir);
-    },
-  };
+  await directly(catalog)("earnings_report", {});
+  await configure(cell, "identity.standing", TRUST);
+  const { through, close } = await openEntrances(born, url);
 
   return {
-    ask,
     reads,
+    asking(entrance: Entrance, index: number): Ask {
+      const { name = "", input = {} } = reads[index] ?? {};
+      return () => through[entrance](name, input);
+    },
     async stop() {
-      await mcp.close();
+      await close();
       await stop();
       await cell.close();
       rpc.close();

@@ -4,6 +4,7 @@ import type { Call } from "../core/chain/call.ts";
 import { sha256Text } from "../core/formats/json.ts";
 import { termId, WORKER } from "../core/standards/swarms/identifiers.ts";
 import type { Case, Rig } from "./capabilities.ts";
+import { configure } from "./cell.ts";
 
 const GROUPS = ["swarms", "swarm-leading", "decisions"];
 
@@ -28,7 +29,7 @@ async function posted(rig: Rig, judging: object): Promise<string> {
 async function forming(rig: Rig, size: number) {
   const judge = privateKeyToAccount(generatePrivateKey());
   const others = newKeys(size - 1);
-  rig.cell.config.policy.tenders.acceptance.push(judge.address);
+  await configure(rig.cell, "policy.tenders.acceptance", [...rig.cell.config.policy.tenders.acceptance, judge.address]);
   const tokenId = await posted(rig, { judgedBy: "person", judge: judge.address });
   return { judge, others, request: { tokenId, members: others.map(({ address }) => ({ account: address })) } };
 }

@@ -20,7 +20,7 @@ import { runCell } from "../tasks/node/run.ts";
 import { bornCell } from "./cell.ts";
 import { type Row, ratioOf } from "./rows.ts";
 
-const SKILL = "finch-extract-verify";
+export const SKILL = "finch-extract-verify";
 const REWARD = parseEther("0.001");
 const BLOCK_MS = 2000;
 const MOST_BLOCKS = 60n;
@@ -72,6 +72,13 @@ async function blocksToEarn(count: number, overrides?: NewCell["overrides"]): Pr
 }
 
 /** Each has a document and an answer of its own. No run is stored, so the node must do all the work. */
+export async function offerOf(cell: Cell, serial: number, settleBy: bigint) {
+  const input = { document: `data:text/plain;base64,${btoa(`Total assets: ${serial}\n`)}` };
+  const { packageHash, answer } = await executeHeld(cell, SKILL, input);
+  const acceptance = { answerHash: sha256Text(answer) };
+  return { task: { skill: SKILL, packageHash, input }, acceptance, reward: REWARD, settleBy };
+}
+
 async function postUnfunded(cell: Cell, chain: Chain, count: number): Promise<bigint[]> {
   const demander = privateKeyToAccount(generatePrivateKey());
   await chain.request("hardhat_setBalance", demander.address, numberToHex(parseEther("100")));
@@ -80,10 +87,8 @@ async function postUnfunded(cell: Cell, chain: Chain, count: number): Promise<bi
 
   const ids: bigint[] = [];
   for (let serial = 0; serial < count; serial++) {
-    const input = { document: `data:text/plain;base64,${btoa(`Total assets: ${serial}\n`)}` };
-    const { packageHash, answer } = await executeHeld(cell, SKILL, input);
-    const answerHash = sha256Text(answer);
-    const offer = { task: { skill: SKILL, packageHash, input }, acceptance: { answerHash }, reward: REWARD, settleBy };
+    const offer = await offerOf(cell, serial, settleBy);
+    const { answerHash } = offer.acceptance;
     const { tokenId } = await runFlow(`post.${serial}`, postTender(by, cell.world, { ...offer, isDraft: true }));
     await by.send(`commit.${serial}`, {
       commit: cell.world.tenders.hashlock.call("commitAnswer", [cell.world.tenders.token.address, tokenId, answerHash]),

@@ -7,6 +7,7 @@ import { contentUrl } from "../features/content/content.ts";
 import { pathOf } from "../features/x402/prices.ts";
 import { template } from "../tasks/skill/templates.ts";
 import type { Case, Rig } from "./capabilities.ts";
+import { configure } from "./cell.ts";
 
 const SKILL = "words-by-the-call";
 
@@ -23,8 +24,8 @@ async function openCounter({ cell, invoke }: Rig): Promise<string> {
   const data = encodeFunctionData({ abi, functionName: "mint", args: [cell.address, 10n ** 12n] });
   await owner.send(["token.mint"], { to: address, data, value: 0n, links: [] });
 
-  config.policy.tokens.USDC = { address, dailyValue: "1000" };
-  config.policy.x402.prices[SKILL] = "0.01 USDC";
+  await configure(cell, "policy.tokens.USDC", { address, dailyValue: "1000" });
+  await configure(cell, `policy.x402.prices.${SKILL}`, "0.01 USDC");
   await writeFolder(join(config.skills.dir, SKILL), template(SKILL, "code"));
   await invoke("skill_mint", { skill: SKILL });
   await invoke("group_open", { group: ["x402"] });
