@@ -2,12 +2,10 @@ import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { serveEntrances } from "../../features/entrances.ts";
 import { outputOf, roomyCell } from "../skills/support.ts";
+import { FOGA } from "../support/program.ts";
 import { freePort } from "../support/project.ts";
-
-const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 
 function foga(cwd, args, env) {
   const options = { cwd, env: { ...process.env, NO_COLOR: "1", FOGA_HOME: join(cwd, "home"), ...env } };

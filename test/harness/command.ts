@@ -3,14 +3,20 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { scratchDir } from "../support/files.ts";
-
-const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
+import { FOGA } from "../support/program.ts";
 
 /** `foga code` in a repository, with a home and a cache of its own and a scripted model's address. */
 export function codeIn(cwd, server, cache = scratchDir()) {
-  const env = { PATH: process.env.PATH, TMPDIR: cache, FOGA_HOME: scratchDir(), FOGA_CACHE_DIR: cache, ...server.env };
+  const { PATH, NODE_COMPILE_CACHE } = process.env;
+  const env = {
+    PATH,
+    NODE_COMPILE_CACHE,
+    TMPDIR: cache,
+    FOGA_HOME: scratchDir(),
+    FOGA_CACHE_DIR: cache,
+    ...server.env,
+  };
   function start(...args) {
     const child = spawn(process.execPath, args, { cwd, env });
     const ended = Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]).then(

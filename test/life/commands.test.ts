@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseEther } from "viem";
 import { keptAs } from "../../node/keys/wallet.ts";
 import { serveProvider } from "../support/cell.ts";
+import { FOGA } from "../support/program.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
 import { asPublic, fund, nonceOf, sharedWorld } from "./support.ts";
-
-const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 
 describe("a cell's life at the command line", () => {
   let d;
@@ -57,7 +55,7 @@ describe("a cell's life at the command line", () => {
 
   it("takes a key from Hardhat's keystore", () => {
     // Nothing is inherited, since the keystore is switched off in CI and lives in the user's home.
-    const env = { HOME: project.root, APPDATA: project.root };
+    const env = { HOME: project.root, APPDATA: project.root, NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE };
     const run = (args, input) =>
       execFileSync(process.execPath, [FOGA, ...args], { cwd: project.root, env, input, stdio: "pipe" });
     run(["keystore", "set", "--dev", "FOGA_OPERATOR_KEY"], `${d.privateKeys.operator}\n`);

@@ -14,6 +14,8 @@ export async function actOnBrief(brief, signal) {
     await fresh.connect(
       new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers: { authorization } } }),
     );
+    // Else a request whose stream the node's death cuts waits out the client's timeout of a minute.
+    fresh.onerror = () => fresh.close();
     connections++;
     return fresh;
   }

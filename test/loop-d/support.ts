@@ -3,13 +3,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { modulePath } from "../../core/places.ts";
 import { scratchDir } from "../support/files.ts";
+import { FOGA } from "../support/program.ts";
 
 /** Starts the `foga` command in a scratch folder. */
 export function foga(args, env = {}) {
   const cwd = scratchDir();
-  const child = spawn(process.execPath, [modulePath("bin/foga"), ...args], {
+  const child = spawn(process.execPath, [FOGA, ...args], {
     cwd,
     env: { ...process.env, FOGA_HOME: cwd, NO_COLOR: "1", ...env },
   });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import manifest from "../../package.json" with { type: "json" };
 import { scratchFoga } from "../support/foga.ts";
+import { SOURCE_FOGA } from "../support/program.ts";
 
 const NODE_OPTIONS = `--import ${new URL("../support/list-packages.ts", import.meta.url)}`;
 
@@ -21,7 +22,7 @@ const OF_MCP = ["@modelcontextprotocol/server"];
 const OF_HTTP = ["@a2a-js/sdk", "@hono/node-server", "hono", "prom-client"];
 
 describe("what a command loads before it starts to work", () => {
-  const foga = scratchFoga();
+  const foga = scratchFoga(SOURCE_FOGA);
 
   /** Which of our dependencies it loads. */
   async function run(...args) {

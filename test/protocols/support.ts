@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as FirstClient } from "@modelcontextprotocol/sdk/client/index.js";
@@ -9,12 +8,12 @@ import { serveEntrances } from "../../features/entrances.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { output, post } from "../runtime/support.ts";
 import { startCell } from "../support/cell.ts";
+import { FOGA } from "../support/program.ts";
 import { freePort } from "../support/project.ts";
 
 export const SKILL = "finch-extract-verify";
 export const INPUT = { document: "data:,Total%20assets:%203" };
 
-const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 const GRANTS = {
   agent: {},
   other: {},

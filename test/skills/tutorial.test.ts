@@ -2,14 +2,13 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { cacheDir } from "../../core/places.ts";
 import { editFile } from "../support/cell.ts";
 import { scratchDir } from "../support/files.ts";
 import { send } from "../support/http.ts";
+import { FOGA } from "../support/program.ts";
 import { freePort, startProcess } from "../support/project.ts";
 
-const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 const TUTORIAL = readFileSync(new URL("../../docs/sell-your-first-skill.md", import.meta.url), "utf8");
 
 /** Each fenced block, with the words before it and the lines of a `text` block that follows it. */

@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { http } from "viem";
 import { scratchDir } from "./files.ts";
+import { PLUGIN } from "./program.ts";
 
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const HARDHAT = join(REPOSITORY, "node_modules/hardhat/dist/src/cli.js");
@@ -20,12 +21,19 @@ export async function freePort() {
   return port;
 }
 
+/** A test that fails halfway leaves these running. */
+const children = new Set();
+process.prependListener("exit", () => {
+  for (const child of children) child.kill("SIGKILL");
+});
+
 /** Starts Node on a script, and gathers what it prints. */
 export function startProcess(args, cwd, env = {}) {
   const child = spawn(process.execPath, args, {
     cwd,
     env: { ...process.env, NO_COLOR: "1", ...env },
   });
+  children.add(child.on("exit", () => children.delete(child)));
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"]) child[stream].on("data", (text) => (output[stream] += text));
   const ended = once(child, "close").then(([code]) => ({ code, ...output }));
@@ -56,10 +64,12 @@ export async function scratchProject() {
   writeFileSync(
     join(root, "hardhat.config.ts"),
     `import config from "${pathToFileURL(join(REPOSITORY, "hardhat.config.ts"))}";
-     export default { ...config, networks: { localhost: { type: "http", url: process.env.URL ?? "${url}" } } };`,
+     const plugins = process.env.PLUGIN ? [(await import(process.env.PLUGIN)).default, ...config.plugins.slice(1)] : config.plugins;
+     export default { ...config, plugins, networks: { localhost: { type: "http", url: process.env.URL ?? "${url}" } } };`,
   );
 
-  const start = (args, env) => startProcess([QUICK_HARDHAT, ...args], root, env);
+  const start = (args, env) =>
+    startProcess([QUICK_HARDHAT, ...args], root, { PLUGIN: pathToFileURL(PLUGIN).href, ...env });
   const hardhat = (args, env) => start(args, env).ended;
   const { request } = http(url, { retryCount: 0 })({});
 
@@ -69,7 +79,7 @@ export async function scratchProject() {
     port,
     start,
     hardhat,
-    /** Through Hardhat's own launcher, exactly as `npx hardhat` runs it. */
+    /** Through Hardhat's own launcher and on the sources, exactly as `npx hardhat` runs it. */
     stockHardhat: (args, env) => startProcess([HARDHAT, ...args], root, env).ended,
     startNode: () => start(["node", "--hostname", "127.0.0.1", "--port", String(port)]).ready("Started HTTP"),
     rpc: (method, ...params) => request({ method, params }),
