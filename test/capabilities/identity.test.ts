@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { parseEther, zeroAddress } from "viem";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { ETHER } from "../../core/cell/caps.ts";
-import { assertRefusal, outputOf, SKILL, startMarket } from "../gates/market.ts";
+import { assertRefusal, outputOf, SKILL, startMarket, until } from "../gates/market.ts";
 import { CALLERS } from "../support/cell.ts";
 import { newScheme, setBalance } from "./support.ts";
 
@@ -37,7 +37,8 @@ describe("a cell's identity", () => {
 
     it("adds the books, the balances and unfinished work for the operator", async () => {
       const { jobId } = await rig.withoutMining(async () => {
-        const pending = await rig.invoke("tender_mint", rig.minting(), { patienceMs: 200 });
+        const pending = await rig.invoke("tender_mint", rig.minting(), { patienceMs: 0 });
+        await until(async () => (await rig.cell.store.operations.open()).length > 0);
         const { budget, openJobs } = outputOf(await rig.invoke("cell_status"));
         assert.deepEqual([openJobs, budget.value.reservedWei], [[pending.jobId], String(parseEther("0.0008"))]);
         return pending;

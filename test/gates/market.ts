@@ -111,8 +111,9 @@ export async function startMarket({ budget = ROOMY, ...options } = {}) {
       try {
         return await work();
       } finally {
-        await chain.rpc("evm_mine");
+        // In this order, so that a transaction that arrives between the two is mined as well.
         await chain.rpc("evm_setAutomine", true);
+        await chain.rpc("evm_mine");
         await rig.catalog.idle();
       }
     },

@@ -198,6 +198,7 @@ describe("the HTTP entrance's limits", () => {
   });
 
   it("lets an open request finish when it closes", async () => {
+    await node.restart();
     let closing;
     node.hooks.read = () => {
       closing = node.server.close();

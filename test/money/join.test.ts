@@ -39,6 +39,7 @@ describe("join", () => {
   let rpc;
   let miner;
   let running;
+  let confirmsAtOnce = false;
 
   before(async () => {
     stranger = await startCell();
@@ -47,10 +48,11 @@ describe("join", () => {
     // A chain that does not say it is for development gives no ether away, and its blocks come by themselves.
     const { provider } = stranger.chain;
     rpc = await serveProvider({
-      request: (call) =>
-        /^(hardhat|evm)_/.test(call.method)
-          ? Promise.reject({ code: -32601, message: "Method not found" })
-          : provider.request(call),
+      async request(call) {
+        if (/^(hardhat|evm)_/.test(call.method)) return Promise.reject({ code: -32601, message: "Method not found" });
+        if (confirmsAtOnce && call.method === "eth_blockNumber") await stranger.chain.rpc("evm_mine");
+        return provider.request(call);
+      },
     });
     miner = setInterval(() => stranger.chain.rpc("evm_mine"), 400);
     process.env.FOGA_HOME = foga.home;
@@ -110,6 +112,8 @@ describe("join", () => {
         assert.equal((await run.stop()).code, null);
       }
 
+      // Only the kills needed the pauses between transactions.
+      confirmsAtOnce = true;
       // The owner's key is no longer needed, so neither is its passphrase.
       running = await foga.start(command("--listen", "127.0.0.1:0", "--json")).ready("\n");
       started = JSON.parse(running.output.stdout);

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { stub } from "../../agent/models/stub.ts";
 import { runFlow } from "../../core/flows/flow.ts";
 import { fundTender } from "../../core/flows/post-tender.ts";
@@ -26,6 +25,14 @@ describe("the runner", () => {
     (await rig.cell.store.decisions.list({ caller: "runner", verdict: "refused" })).filter(
       ({ jobId }) => jobId === `tender:${tokenId}:c0`,
     );
+
+  // Time is counted in the node's own looks at the head, which a busy machine slows along with its work.
+  const isPoll = ({ method }) => method === "eth_blockNumber";
+  const untilOnlyPolled = (times) => until(() => endpoint.asked.slice(-times).every(isPoll));
+  function untilPolled(times) {
+    const { length } = endpoint.asked;
+    return until(() => endpoint.asked.slice(length).filter(isPoll).length >= times);
+  }
 
   async function whileRunning(model, work) {
     const node = await rig.run(model);
@@ -136,9 +143,9 @@ describe("the runner", () => {
     const model = paidStub();
     await whileRunning(model, async () => {
       await until(() => model.prompts.length === 3);
-      await sleep(500);
+      await untilOnlyPolled(5);
       const asked = endpoint.asked.length;
-      for (let block = 0; block < 3; block++) await rig.chain.rpc("evm_mine").then(() => sleep(200));
+      for (let block = 0; block < 3; block++) await rig.chain.rpc("evm_mine").then(() => untilPolled(2));
 
       const methods = new Set(endpoint.asked.slice(asked).map(({ method }) => method));
       assert.deepEqual([...methods].sort(), ["eth_blockNumber", "eth_getBlockByNumber"]);
