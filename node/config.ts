@@ -145,11 +145,17 @@ const peers = z.strictObject({
 
 export const DEFAULT_LISTEN = "127.0.0.1:8787";
 
+const addressOrRange = z
+  .string()
+  .trim()
+  .pipe(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], "must be an address, or a range such as 10.0.0.0/8"));
+
 const http = z.strictObject({
   listen: text.default(DEFAULT_LISTEN),
   allowedHosts: z.array(text).default([]),
   allowedOrigins: z.array(url).default([]),
   publicUrl: url.optional(),
+  trustedProxies: z.array(addressOrRange).default([]),
   documentsDir: text.default("documents"),
   rateLimitPerMinute: z.int().positive().default(60),
   maxBodyBytes: z.int().positive().default(262_144),

@@ -72,6 +72,7 @@ async function followerOf(home: Home, { features, onProgress }: CellOptions): Pr
       chain,
       world,
       book,
+      claims: database.claims,
       db: database.db,
       log,
       projections: features.flatMap((feature) => feature.projections ?? []),

@@ -1,8 +1,10 @@
 import { setMaxListeners } from "node:events";
-import type { Catalog } from "./catalog/catalog.ts";
+import type { Catalog, HandOut } from "./catalog/catalog.ts";
+import { openJobQueues } from "./catalog/job-queues.ts";
 import type { Cell } from "./cell.ts";
 import { followGroups } from "./config-file.ts";
 import type { Feature } from "./feature.ts";
+import { attend } from "./watchers/attend.ts";
 import { recoveryWatcher } from "./watchers/recovery.ts";
 import { supervise } from "./watchers/supervisor.ts";
 
@@ -25,10 +27,10 @@ type CellsOptions = Pick<NodeOptions, "features" | "watch"> & {
 
 export type RunningNode = Awaited<ReturnType<typeof startNode>>;
 
-const superviseAll = (catalog: Catalog, features: readonly Feature[]) =>
-  [recoveryWatcher(catalog), ...features.flatMap(({ watchers = [] }) => watchers)].map((watcher) =>
-    supervise(watcher, catalog),
-  );
+const watchersOf = (catalog: Catalog, features: readonly Feature[], handOut?: HandOut) => [
+  recoveryWatcher(catalog, handOut),
+  ...features.flatMap(({ watchers = [] }) => watchers),
+];
 
 /**
  * Runs an open cell: it follows the chain, watches and serves until `stop`, which leaves the cell open.
@@ -43,11 +45,13 @@ export async function startNode({ catalog, serve, ...options }: NodeOptions) {
 
 /** As `startNode`, for any number of cells. Those that have one follower are told of a block by one round of it. */
 export async function startCells({ catalogs, features, serve, watch = true }: CellsOptions) {
+  const watched = new Set(catalogs.filter(({ cell }) => watch && cell.keys.operator !== undefined));
+  const queues = await openJobQueues([...watched]);
+  const server = await serve?.().catch((error) => queues.close().then(() => Promise.reject(error)));
   const running = catalogs.map((catalog) => ({
     cell: catalog.cell,
-    watchers: watch && catalog.cell.keys.operator !== undefined ? superviseAll(catalog, features) : [],
+    watchers: watched.has(catalog) ? [attend(catalog, watchersOf(catalog, features, queues.handOutFor(catalog)))] : [],
   }));
-  const server = await serve?.();
 
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -73,7 +77,7 @@ export async function startCells({ catalogs, features, serve, watch = true }: Ce
     /** Takes no new work, and lets what has begun finish. */
     async stop(): Promise<void> {
       stopping.abort();
-      await Promise.all([server?.close(), ...watchers.map((watcher) => watcher.stop())]);
+      await Promise.all([server?.close(), queues.close(), ...watchers.map((watcher) => watcher.stop())]);
       await Promise.all(catalogs.map((catalog) => catalog.idle()));
     },
   };
@@ -85,7 +89,7 @@ const pollMsOf = ({ config: { runtime }, chain }: Cell) =>
 /** Catches up, gives each watcher one turn, and waits for what they began. */
 export async function tickOnce(catalog: Catalog, features: readonly Feature[]) {
   const head = await catalog.cell.follower.catchUp();
-  const watchers = superviseAll(catalog, features);
+  const watchers = watchersOf(catalog, features).map((watcher) => supervise(watcher, catalog));
   for (const watcher of watchers) watcher.tell({ head, logs: [], isReorganized: false });
 
   const reports = await Promise.all(watchers.map((watcher) => watcher.stop()));

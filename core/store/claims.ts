@@ -8,9 +8,19 @@ export type Claim = {
   release(isOver: boolean): Promise<void>;
 };
 
+/** The live processes that have joined under one name. */
+export type Company = {
+  /** Joins, unless this process is a member already, and names the members. */
+  rollCall(): Promise<{ self: string; members: string[] }>;
+  /** It never fails. */
+  leave(): Promise<void>;
+};
+
 export type Claims = {
   /** Whether processes on other machines may hold them. */
   isShared: boolean;
   /** Undefined while another has it, in this process or any other. */
   take(name: string): Promise<Claim | undefined>;
+  /** Unless claims are shared, each process takes itself for the only member. */
+  company(name: string): Company;
 };

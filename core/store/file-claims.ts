@@ -38,6 +38,8 @@ export function fileClaims(folder: string | undefined) {
       };
     },
 
+    company: () => ({ rollCall: async () => ({ self: "self", members: ["self"] }), async leave() {} }),
+
     releaseAll(): void {
       for (const lock of held.values()) lock?.close();
       held.clear();

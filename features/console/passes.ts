@@ -23,6 +23,11 @@ export const passMigrations: Migrations = {
         .addColumn("expires_at", "bigint")
         .addPrimaryKeyConstraint("console_passes_key", ["cell", "sha256"])
         .execute();
+      await schema
+        .createTable("console_marks")
+        .addColumn("cell", "text", (column) => column.primaryKey())
+        .addColumn("secret", "text")
+        .execute();
     },
   },
 };
@@ -63,6 +68,21 @@ export function passesOf(store: CellStore, kind: Kind) {
       return numDeletedRows > 0n;
     },
   };
+}
+
+/** What a cell's replicas mark their challenges with. It opens nothing: anyone may ask for a challenge. */
+export async function markOf({ db, name: cell }: CellStore): Promise<string> {
+  const marks = db.withTables<{ console_marks: { cell: string; secret: string } }>();
+  const kept = await marks.selectFrom("console_marks").select("secret").where("cell", "=", cell).executeTakeFirst();
+  if (kept) return kept.secret;
+
+  const { secret } = await marks
+    .insertInto("console_marks")
+    .values({ cell, secret: randomBytes(32).toString("hex") })
+    .onConflict((conflict) => conflict.column("cell").doUpdateSet({ cell }))
+    .returning("secret")
+    .executeTakeFirstOrThrow();
+  return secret;
 }
 
 /** A link that signs one browser in. Its token is in the fragment, which a browser sends to no server and no proxy. */

@@ -7,6 +7,7 @@ import { Rejection } from "../../node/access/rejection.ts";
 import { contractAccepts } from "../../node/access/verification.ts";
 import type { Cell } from "../../node/cell.ts";
 import { allowsHost } from "../../node/entrances/http/sites.ts";
+import { markOf } from "./passes.ts";
 
 const CHALLENGE_SECONDS = 300;
 
@@ -26,12 +27,14 @@ export async function requireRole({ chain, account }: Cell, signer: Address): Pr
 /** Sign-in with Ethereum (ERC-4361), whose message a wallet checks against the page that asks. */
 export function createSignIn(cell: Cell) {
   const { config, chain, store } = cell;
-  const secret = randomBytes(32);
   // A bare address could be anyone's, and a page there could pass our challenge on as its own.
   const isOurName = allowsHost(config.runtime.http, false);
 
-  const nonceOf = (site: URL, { signer, salt, issuedAt }: Omit<Challenge, "nonce">) =>
-    createHmac("sha256", secret).update(`${site.origin} ${signer} ${issuedAt} ${salt}`).digest("hex").slice(0, 32);
+  const nonceOf = async (site: URL, { signer, salt, issuedAt }: Omit<Challenge, "nonce">) =>
+    createHmac("sha256", await markOf(store))
+      .update(`${site.origin} ${signer} ${issuedAt} ${salt}`)
+      .digest("hex")
+      .slice(0, 32);
 
   const messageOf = (site: URL, { signer, issuedAt, nonce }: Challenge) =>
     createSiweMessage({
@@ -56,14 +59,14 @@ export function createSignIn(cell: Cell) {
       await requireRole(cell, signer);
 
       const fresh = { signer, salt: randomBytes(16).toString("hex"), issuedAt: unixNow() };
-      const challenge = { ...fresh, nonce: nonceOf(site, fresh) };
+      const challenge = { ...fresh, nonce: await nonceOf(site, fresh) };
       return { challenge, message: messageOf(site, challenge) };
     },
 
     /** Uses the challenge up, if this is its signer's answer. */
     async verify(site: URL, challenge: Challenge, signature: Hex): Promise<void> {
       const { signer, nonce, issuedAt } = challenge;
-      if (!timingSafeEqual(Buffer.from(nonce), Buffer.from(nonceOf(site, challenge)))) {
+      if (!timingSafeEqual(Buffer.from(nonce), Buffer.from(await nonceOf(site, challenge)))) {
         throw new Rejection(401, `This node made no such challenge for ${site.origin}. Sign in again.`);
       }
       await requireRole(cell, signer);

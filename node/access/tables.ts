@@ -11,6 +11,8 @@ type AccessTables = {
   api_keys: Grant & { cell: string; id: string; sha256: Hex; note: string | null; created_at: number };
   /** `expires_at` is the signature's, in Unix seconds. `holder` tells signers with a grant from the rest. */
   nonces: { cell: string; signer: string; nonce: string; holder: "granted" | "stranger"; expires_at: number };
+  /** What the replicas know together of a client's rate: when its bucket is full again, in Unix milliseconds. */
+  rate_buckets: { cell: string; kind: string; client: string; full_at: number };
 };
 
 export const accessTables = ({ db }: CellStore) => db.withTables<AccessTables>();
@@ -39,6 +41,14 @@ export const accessMigrations: Migrations = {
         .addPrimaryKeyConstraint("nonces_key", ["cell", "signer", "nonce"])
         .execute();
       await schema.createIndex("nonces_by_expiry").on("nonces").columns(["cell", "expires_at", "holder"]).execute();
+      await schema
+        .createTable("rate_buckets")
+        .addColumn("cell", "text")
+        .addColumn("kind", "text")
+        .addColumn("client", "text")
+        .addColumn("full_at", "bigint")
+        .addPrimaryKeyConstraint("rate_buckets_key", ["cell", "kind", "client"])
+        .execute();
     },
   },
 };

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Json } from "../../core/formats/json.ts";
 import { StoreUnavailable } from "../../core/store/engine.ts";
+import type { Job } from "../../core/store/jobs.ts";
 import type { Caller } from "../caller.ts";
 import { type Capability, type Context, type Mode, modesOf, type Write } from "../capability.ts";
 import type { Cell, Role } from "../cell.ts";
@@ -36,6 +37,9 @@ type Releasing = InvokeOptions & { releasing?: Hold };
 
 export type { Offer };
 
+/** Gives a job to whichever replica gets to it first. */
+export type HandOut = (job: Job) => Promise<void>;
+
 /** All that a cell can do. Every entrance, watcher and model comes through `invoke`, and nothing else authorizes. */
 export interface Catalog {
   readonly cell: Cell;
@@ -49,8 +53,10 @@ export interface Catalog {
   assess(name: string, input: unknown, caller: Caller, earlier: readonly Proposal[]): Promise<Examined>;
   /** Sends an approved hold through the gates again, if this process has the key for it. */
   release(hold: Hold, patienceMs?: number): Promise<Answer | undefined>;
-  /** Takes up approved holds, and the jobs that a crash or an outage left, if it has their key or they are signed. */
-  resume(): Promise<void>;
+  /** Begins an open job that nobody is running, if this process has its key or it is signed. */
+  takeUp(job: Job): Promise<void>;
+  /** Takes up approved holds, and the jobs that a crash or an outage left. With `handOut` those jobs go there instead. */
+  resume(handOut?: HandOut): Promise<void>;
   /** Resolves when no job is running here. */
   idle(): Promise<void>;
 }
@@ -126,7 +132,9 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     const context = { cell, caller, catalog };
     const capability = capabilities.get(name);
     if (capability === undefined) return { ok: false, gate: "permission", reason: "There is no such capability." };
-    if (capability.action !== "read") return write(capability, given, context, options);
+    // The store can go away while a refusal is being recorded.
+    if (capability.action !== "read")
+      return write(capability, given, context, options).catch((error) => refusedFor(error, context));
 
     try {
       const output = await capability.read(accept(capability, given, caller, "act"), context);
@@ -136,7 +144,21 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     }
   }
 
+  async function takeUp(job: Job, handOut?: HandOut): Promise<void> {
+    const capability = capabilities.get(job.kind);
+    if (capability === undefined || capability.action === "read") return;
+    if (!(canPerform(job.kind) || (await isSigned(job.id)))) return;
+    if (handOut) return (await path.jobs.isVacant(cell.store, job)) ? handOut(job) : undefined;
+
+    const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
+    const taken = await path.jobs.takeUp(capability, job, { cell, caller, catalog });
+    taken?.run.catch((error: Error) => {
+      cell.log.warn({ job: job.id, reason: error.message }, "A job is still unfinished");
+    });
+  }
+
   const catalog: Catalog = {
+    takeUp,
     cell,
     features,
     invoke,
@@ -155,19 +177,9 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
       return examine(gates, { capability, input, context, mode: "simulate", earlier, reports: [] });
     },
 
-    async resume() {
+    async resume(handOut) {
       await desk.resume((hold) => canPerform(hold.capability));
-      for (const job of await cell.store.jobs.open()) {
-        const capability = capabilities.get(job.kind);
-        if (capability === undefined || capability.action === "read") continue;
-        if (!(canPerform(job.kind) || (await isSigned(job.id)))) continue;
-
-        const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
-        const taken = await path.jobs.takeUp(capability, job, { cell, caller, catalog });
-        taken?.run.catch((error: Error) => {
-          cell.log.warn({ job: job.id, reason: error.message }, "A job is still unfinished");
-        });
-      }
+      for (const job of await cell.store.jobs.open()) await takeUp(job, handOut);
     },
   };
   return catalog;

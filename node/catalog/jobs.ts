@@ -92,6 +92,13 @@ export function createJobRunner() {
       return claim && { run: share(job, performClaimed(claim, capability, job, context)) };
     },
 
+    /** Whether no live process is running it. */
+    async isVacant(store: CellStore, job: Job): Promise<boolean> {
+      const claim = running.has(job.id) ? undefined : await claimOn(store, job);
+      await claim?.release(false);
+      return claim !== undefined;
+    },
+
     idle: async () => void (await Promise.allSettled(running.values())),
   };
 }

@@ -5,16 +5,19 @@ import { isFault } from "../../core/chain/endpoints.ts";
 import type { BlockHeader } from "../../core/chain/reader.ts";
 import { Revert } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
+import type { Claims } from "../../core/store/claims.ts";
 import { backoffMs, describeFailure } from "../failures.ts";
 import { type LiveTrack, liveTrack, type News } from "./live-track.ts";
 import type { Projection } from "./projection.ts";
 import { ChainUnsettled, takeSnapshot } from "./snapshot.ts";
 import { type Sources, storedTrack } from "./stored-track.ts";
 import { advance } from "./track.ts";
+import { turnToIndex } from "./turn.ts";
 
 export type Follower = ReturnType<typeof createFollower>;
 
 type FollowerOptions = Sources & {
+  claims: Claims;
   projections: readonly Projection[];
   /** One that is not wanted waits where it is, and goes on from there once it is. */
   isWanted?(projection: Projection): boolean;
@@ -30,7 +33,14 @@ const PROGRESS_EVERY_MS = 2000;
 const LATE_POLL_MS = 5000;
 
 /** Keeps the index at the chain's head: when asked to, and by itself while a node follows. */
-export function createFollower({ projections, isWanted = () => true, log, onProgress, ...sources }: FollowerOptions) {
+export function createFollower({
+  projections,
+  isWanted = () => true,
+  claims,
+  log,
+  onProgress,
+  ...sources
+}: FollowerOptions) {
   const { chain } = sources;
   const stored = projections.map((projection) => ({ ...storedTrack(projection, sources), projection }));
   const live = new Set<LiveTrack>();
@@ -50,13 +60,20 @@ export function createFollower({ projections, isWanted = () => true, log, onProg
     const { number, hash, timestamp } = snapshot.head;
 
     let toldAt = Date.now();
-    for (const track of tracks.filter(({ contracts }) => contracts.length > 0)) {
-      for await (const reached of advance(track, snapshot)) {
-        if (isClosed) throw new FogaError("The cell was closed while its index was catching up.");
-        if (Date.now() - toldAt < PROGRESS_EVERY_MS) continue;
-        toldAt = Date.now();
-        onProgress(`Reading the chain's history: block ${reached} of ${number}.`);
+    function onReached(reached: bigint): void {
+      if (isClosed) throw new FogaError("The cell was closed while its index was catching up.");
+      if (Date.now() - toldAt < PROGRESS_EVERY_MS) return;
+      toldAt = Date.now();
+      onProgress(`Reading the chain's history: block ${reached} of ${number}.`);
+    }
+
+    const turn = claims.isShared ? await turnToIndex(claims, indexed, snapshot.head, onReached) : undefined;
+    try {
+      for (const track of tracks.filter(({ contracts }) => contracts.length > 0)) {
+        for await (const reached of advance(track, snapshot)) onReached(reached);
       }
+    } finally {
+      await turn?.release(false);
     }
 
     head = { number, hash, timestamp };

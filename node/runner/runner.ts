@@ -41,11 +41,9 @@ export function createRunner(catalog: Catalog, agenda: Agenda, options: RunnerOp
   const { cell } = catalog;
   const { config, store, log } = cell;
   const invoke: Watching["invoke"] = (name, input) => catalog.invoke(name, input, RUNNER);
-  const work = agenda.start({ cell, invoke });
   const stopping = new AbortController();
   const finished = Promise.withResolvers<string>();
 
-  const setting = { catalog, model, withheld: agenda.withheld, signal: stopping.signal };
   const tools = toolsOf(catalog, agenda.withheld);
   const system = `You operate ${config.name}, the cell at ${cell.address}. ${agenda.instructions}\n\n${CONDUCT}`;
 
@@ -71,17 +69,18 @@ export function createRunner(catalog: Catalog, agenda: Agenda, options: RunnerOp
     };
   }
 
-  async function tick(news: Tick): Promise<void> {
+  async function tick(work: ReturnType<Agenda["start"]>, news: Tick, signal: AbortSignal): Promise<void> {
     if (!(await work.notice(news)) || (await isOutOfCalls())) return;
     const matters = await work.gather(model.isRuleTable);
     if (matters.length === 0) return;
 
     const shared = await surroundings();
+    const setting = { catalog, model, withheld: agenda.withheld, signal };
     const conversations: Conversation[] = [];
     const queue = matters.values();
     async function lane(): Promise<void> {
       for (const { situation, conclude } of queue) {
-        if (stopping.signal.aborted) return;
+        if (signal.aborted) return;
         const blocks = [{ type: "text" as const, text: JSON.stringify({ ...shared, ...situation }) }];
         const conversation = await converse(setting, { system, tools, messages: [{ role: "user", blocks }] });
         conclude(conversation.steps, conversation.ending);
@@ -98,12 +97,17 @@ export function createRunner(catalog: Catalog, agenda: Agenda, options: RunnerOp
 
   const watcher: Watcher = {
     name: "runner",
+    post: "runner",
     contracts: agenda.contracts,
-    start: () => async (news) => {
-      if (ticksTaken >= ticks) return;
-      await tick(news);
-      if (++ticksTaken === ticks) finished.resolve("the last tick");
-      if (intervalMs > 0) await sleep(intervalMs, undefined, { signal: stopping.signal }).catch(() => {});
+    start(_, lost) {
+      const work = agenda.start({ cell, invoke });
+      const signal = AbortSignal.any([stopping.signal, lost ?? stopping.signal]);
+      return async (news) => {
+        if (ticksTaken >= ticks) return;
+        await tick(work, news, signal);
+        if (++ticksTaken === ticks) finished.resolve("the last tick");
+        if (intervalMs > 0) await sleep(intervalMs, undefined, { signal }).catch(() => {});
+      };
     },
   };
 

@@ -2,7 +2,7 @@ import { min } from "../../core/amounts.ts";
 import { isOpen } from "../../core/store/jobs.ts";
 import type { Operation } from "../../core/store/operations.ts";
 import { atomically } from "../../core/store/store.ts";
-import type { Catalog } from "../catalog/catalog.ts";
+import type { Catalog, HandOut } from "../catalog/catalog.ts";
 import type { Cell } from "../cell.ts";
 import type { Watcher } from "./watcher.ts";
 
@@ -10,7 +10,7 @@ import type { Watcher } from "./watcher.ts";
 const CHECKED_FINAL = "recovery.checkedFinal";
 
 /** Sees accepted jobs through: those that a crash or an outage left, and those that a reorganization undid. */
-export const recoveryWatcher = (catalog: Catalog): Watcher => ({
+export const recoveryWatcher = (catalog: Catalog, handOut?: HandOut): Watcher => ({
   name: "recovery",
   contracts: ({ address }) => [address],
 
@@ -26,7 +26,7 @@ export const recoveryWatcher = (catalog: Catalog): Watcher => ({
       checkedThrough = head.number;
 
       const unattended = await reopenUndoneJobs(cell);
-      await catalog.resume();
+      await catalog.resume(handOut);
       for (const operation of unattended) await sender.resolve(operation);
     };
   },

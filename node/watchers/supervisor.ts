@@ -1,5 +1,6 @@
 import type { Log } from "viem";
 import type { BlockHeader } from "../../core/chain/reader.ts";
+import type { Claim } from "../../core/store/claims.ts";
 import type { Caller } from "../caller.ts";
 import type { Catalog } from "../catalog/catalog.ts";
 import { backoffMs, describeFailure } from "../failures.ts";
@@ -16,11 +17,11 @@ const LAST_RETRY_MS = 300_000;
 const MAX_WAITING_LOGS = 10_000;
 
 /** Gives one watcher its turns, apart from all others, so that it can be slow or fail by itself. */
-export function supervise(watcher: Watcher, catalog: Catalog) {
+export function supervise(watcher: Watcher, catalog: Catalog, claim?: Claim) {
   const { cell } = catalog;
   const contracts = watcher.contracts?.(cell) ?? [];
   const caller = { ...WATCHER, watcher: watcher.name };
-  const takeTurn = watcher.start({ cell, invoke: (name, input) => catalog.invoke(name, input, caller) });
+  const takeTurn = watcher.start({ cell, invoke: (name, input) => catalog.invoke(name, input, caller) }, claim?.lost);
 
   let latest: BlockHeader | undefined;
   let logs: Log[] = [];
@@ -35,7 +36,7 @@ export function supervise(watcher: Watcher, catalog: Catalog) {
     const tick = { head, logs, isAfresh };
     [logs, isAfresh] = [[], false];
     try {
-      await takeTurn(tick);
+      await (claim ? claim.guard(() => takeTurn(tick)) : takeTurn(tick));
       [failures, failure] = [0, undefined];
     } catch (error) {
       const described = describeFailure(error);
@@ -46,7 +47,7 @@ export function supervise(watcher: Watcher, catalog: Catalog) {
 
   function begin(): void {
     const head = latest;
-    if (running || isStopped || head === undefined) return;
+    if (running || isStopped || claim?.lost.aborted || head === undefined) return;
 
     clearTimeout(timer);
     running = turn(head).then(() => {
@@ -58,8 +59,6 @@ export function supervise(watcher: Watcher, catalog: Catalog) {
   }
 
   return {
-    contracts,
-
     tell(news: News): void {
       if (news.head.hash === latest?.hash && !news.isReorganized) return;
       latest = news.head;

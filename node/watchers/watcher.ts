@@ -21,9 +21,14 @@ export type Tick = {
  */
 export type Watcher = {
   name: string;
+  /** One process at a time fills a cell's post. A watcher that only some processes have needs a post of its own. */
+  post?: string;
   contracts?(cell: Cell): Address[];
-  /** Gives the function that takes each turn, and that may remember what it learned in the last. */
-  start(watching: Watching): (tick: Tick) => Promise<void>;
+  /**
+   * Gives the function that takes each turn, and that may remember what it learned in the last. It is called whenever
+   * this process takes the post. Once `lost` fires, another may have the post, even in the middle of a turn.
+   */
+  start(watching: Watching, lost?: AbortSignal): (tick: Tick) => Promise<void>;
 };
 
 /** Whether one of a log's topics is one of these addresses, ids or event selectors. */

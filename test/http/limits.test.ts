@@ -4,7 +4,7 @@ import { connect } from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MAX_NESTING } from "../../node/entrances/http/body.ts";
-import { clientOf, createBuckets } from "../../node/entrances/http/rate.ts";
+import { clientOf, createBuckets, proxiesAt } from "../../node/entrances/http/rate.ts";
 import { serveHttp } from "../../node/entrances/http/server.ts";
 import { allowsHost } from "../../node/entrances/http/sites.ts";
 import { outcome, startServed } from "./served.ts";
@@ -154,6 +154,14 @@ describe("the HTTP entrance's limits", () => {
     assert.equal(clientOf("127.0.0.1", "not an address"), "127.0.0.1");
     assert.equal(clientOf("2001:DB8::1"), clientOf("2001:db8:0:0:ffff::2"));
     assert.notEqual(clientOf("2001:db8::1"), clientOf("2001:db8:0:1::1"));
+  });
+
+  it("believes the proxies that it is told to trust, each only in the entry that it added", () => {
+    const proxies = proxiesAt(["10.0.0.0/8", "2001:db8::7"]);
+    assert.equal(clientOf("::ffff:10.1.2.3", "198.51.100.1, 192.0.2.1", proxies), "192.0.2.1");
+    assert.equal(clientOf("2001:db8::7", "10.9.9.9, 192.0.2.1, 10.0.0.5", proxies), "192.0.2.1");
+    assert.equal(clientOf("203.0.113.9", "192.0.2.1, 10.0.0.5", proxies), "203.0.113.9");
+    assert.equal(clientOf("", "192.0.2.1", proxies), "");
   });
 
   it("refills a bucket evenly, and never past full (ENT-6)", () => {

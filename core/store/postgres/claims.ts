@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
-import type { Claim, Claims } from "../claims.ts";
+import type { Claim, Claims, Company } from "../claims.ts";
 import { StoreUnavailable } from "../engine.ts";
 import { lockNumber } from "../schema.ts";
 import type { Connection, Server } from "./server.ts";
@@ -61,8 +61,29 @@ export function advisoryClaims(server: Server) {
     };
   }
 
+  /** Its members hold one lock in common, and the server lists who does. */
+  function company(name: string): Company {
+    const lock = lockNumber(`company ${name}`);
+    let joined: Session | undefined;
+    return {
+      async rollCall() {
+        const holder = await session();
+        if (joined !== holder) await holder.connection.run(`select pg_advisory_lock_shared(${lock})`);
+        joined = holder;
+        const { rows } = await holder.connection.run(
+          `select pg_backend_pid()::text as self, array_agg(pid::text) as members from pg_locks
+          where locktype = 'advisory' and (classid::bigint << 32 | objid::bigint) = ${lock}
+          and database = (select oid from pg_database where datname = current_database())`,
+        );
+        return rows[0];
+      },
+      leave: async () =>
+        void (await joined?.connection.run(`select pg_advisory_unlock_shared(${lock})`).catch(() => {})),
+    };
+  }
+
   return {
-    claims: { isShared: true, take: (name) => server.patiently(() => take(name)) } satisfies Claims,
+    claims: { isShared: true, take: (name) => server.patiently(() => take(name)), company } satisfies Claims,
 
     /** Refuses a transaction of guarded work whose claim is lost. It asks the server, which knows before the holder. */
     async fence(transaction: Connection): Promise<void> {

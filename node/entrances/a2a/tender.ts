@@ -1,9 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setInterval, setTimeout as sleep } from "node:timers/promises";
 import { TaskState } from "@a2a-js/sdk";
 import { z } from "zod";
 import type { Json } from "../../../core/formats/json.ts";
+import { StoreUnavailable } from "../../../core/store/engine.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
-import { backoffMs } from "../../failures.ts";
+import { backoffMs, describeFailure } from "../../failures.ts";
 import { holdsOf } from "../../governance/holds.ts";
 import type { Tasks } from "./store.ts";
 import {
@@ -23,6 +24,7 @@ const UNDECIDED = ["pending", "unavailable"];
 const RETRY_MS = { first: 500, most: 60_000 };
 const HOLD_POLL_MS = 500;
 const PATIENCE_MS = 30_000;
+const LOOK_FOR_ORPHANS_MS = 5000;
 
 const text = z.string();
 const prechecked = z.object({
@@ -109,17 +111,43 @@ export function createTenderWorker(catalog: Catalog, tasks: Tasks) {
 
   const reportBug = (error: unknown) => log.error({ err: error }, "An A2A task met a bug");
 
-  function start(task: StoredTask): Promise<void> {
+  /** A task is one process's at a time. */
+  async function performIfFree(id: string): Promise<void> {
+    const claim = await store.claims.take(`${store.name} task ${id}`);
+    if (claim === undefined) return;
+    try {
+      // The last holder may have taken it further.
+      const task = await tasks.find(id);
+      if (task && (isWorking(task) || isHeld(task))) await claim.guard(() => perform(task));
+    } finally {
+      await claim.release(!signal.aborted);
+    }
+  }
+
+  function start({ id }: StoredTask): Promise<void> {
     const work =
-      running.get(task.id) ??
-      perform(task)
+      running.get(id) ??
+      performIfFree(id)
         .catch(async (error) => {
+          if (error instanceof StoreUnavailable)
+            return log.warn({ task: id, reason: error.reason }, "A task must wait");
           reportBug(error);
-          await end(task.id, BROKEN).catch(reportBug);
+          await end(id, BROKEN).catch(reportBug);
         })
-        .finally(() => running.delete(task.id));
-    running.set(task.id, work);
+        .finally(() => running.delete(id));
+    running.set(id, work);
     return work;
+  }
+
+  async function takeUpAll(): Promise<void> {
+    for (const task of await tasks.working()) if (!signal.aborted) void start(task);
+  }
+
+  /** Another replica may die with a task, and a database that restarts interrupts this one's own. */
+  async function keepTakingUp(): Promise<void> {
+    for await (const _ of setInterval(LOOK_FOR_ORPHANS_MS, undefined, { signal, ref: false })) {
+      await takeUpAll().catch((error) => log.warn(describeFailure(error), "Unfinished A2A tasks cannot be looked for"));
+    }
   }
 
   return {
@@ -127,7 +155,9 @@ export function createTenderWorker(catalog: Catalog, tasks: Tasks) {
 
     /** Takes up what a stop or a crash left working. Without the key it would only reject what another can finish. */
     async resume(): Promise<void> {
-      if (keys.operator) for (const task of await tasks.working()) void start(task);
+      if (keys.operator === undefined) return;
+      if (store.claims.isShared) keepTakingUp().catch(() => {});
+      await takeUpAll();
     },
 
     /** Lets each task finish its present step. The next start takes it up from there. */

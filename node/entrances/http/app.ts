@@ -46,7 +46,7 @@ export function createApp(catalog: Catalog, { mounts, documents, content, timeou
   const metrics = createMetrics(cell, isAlone);
 
   app.use(observe(cell.log, metrics));
-  app.use(guards(cell.config.runtime.http, isExposed, mounts));
+  app.use(guards(cell, isExposed, mounts));
   app.use(timeout(timeouts.requestMs, TIMED_OUT));
 
   app.get("/healthz", health(cell, timeouts.healthMs));

@@ -1,9 +1,10 @@
 import type { MiddlewareHandler } from "hono";
 import { Rejection } from "../../access/rejection.ts";
-import type { CellConfig } from "../../config.ts";
+import type { Cell } from "../../cell.ts";
 import type { Env } from "./exchange.ts";
 import type { Mount } from "./mount.ts";
-import { clientOf, createBuckets } from "./rate.ts";
+import { clientOf, proxiesAt } from "./rate.ts";
+import { sharedBuckets } from "./shared-rate.ts";
 import { allowsHost, allowsOrigin, isOwnOrigin } from "./sites.ts";
 
 /** One skill's package is a download for each of its files, so downloads have a wider limit, and count by size. */
@@ -11,21 +12,23 @@ const DOWNLOADS_FOR_A_REQUEST = 100;
 const BYTES_OF_A_DOWNLOAD = 65_536;
 
 /** What every request passes first, on its headers alone. */
-export function guards(
-  http: CellConfig["runtime"]["http"],
-  isExposed: boolean,
-  mounts: readonly Mount[],
-): MiddlewareHandler<Env> {
+export function guards(cell: Cell, isExposed: boolean, mounts: readonly Mount[]): MiddlewareHandler<Env> {
+  const { http } = cell.config.runtime;
   const isOurHost = allowsHost(http, isExposed);
   const isOurOrigin = allowsOrigin(http);
-  const limitOf = (perMinute: number, noun: string) => ({ perMinute, noun, ...createBuckets(perMinute) });
+  const proxies = proxiesAt(http.trustedProxies);
+  const limitOf = (perMinute: number, noun: string, kind = noun) => ({
+    perMinute,
+    noun,
+    ...sharedBuckets(cell, kind, perMinute),
+  });
   const requests = limitOf(http.rateLimitPerMinute, "requests");
   const downloads = limitOf(http.rateLimitPerMinute * DOWNLOADS_FOR_A_REQUEST, "downloads");
   const apart = [
     { prefix: "/content/", limit: downloads },
     ...mounts.flatMap(({ path, requestsPerMinute }) =>
       path && requestsPerMinute
-        ? { prefix: path.replace(/\*$/, ""), limit: limitOf(requestsPerMinute, "requests") }
+        ? { prefix: path.replace(/\*$/, ""), limit: limitOf(requestsPerMinute, "requests", path) }
         : [],
     ),
   ];
@@ -36,7 +39,7 @@ export function guards(
       env: { incoming },
       set,
     } = exchange;
-    const client = clientOf(incoming.socket.remoteAddress ?? "", req.header("x-forwarded-for"));
+    const client = clientOf(incoming.socket.remoteAddress ?? "", req.header("x-forwarded-for"), proxies);
     set("client", client);
 
     const { host = "", origin } = incoming.headers;

@@ -1,13 +1,37 @@
-import { isIP, isIPv4 } from "node:net";
+import { BlockList, isIP, isIPv4 } from "node:net";
 import { expandIPv6 } from "hono/utils/ipaddr";
 import { isLoopback } from "./sites.ts";
 
-const MINUTE_MS = 60_000;
+export const MINUTE_MS = 60_000;
 
-/** Whose bucket a request draws on. Only a proxy on this machine is believed, and only in the entry that it added. */
-export function clientOf(peer: string, forwardedFor: string | undefined): string {
-  const forwarded = (isLoopback(peer) && forwardedFor?.split(",").at(-1)?.trim()) || "";
-  const address = (isIP(forwarded) ? forwarded : peer).replace(/^::ffff:(?=\d+\.)/i, "");
+const familyOf = (address: string) => (isIPv4(address) ? "ipv4" : "ipv6");
+
+/** Each is an address, or a range such as 10.0.0.0/8. */
+export function proxiesAt(entries: readonly string[]): BlockList | undefined {
+  if (entries.length === 0) return undefined;
+  const proxies = new BlockList();
+  for (const [address = "", prefix] of entries.map((entry) => entry.split("/"))) {
+    if (prefix === undefined) proxies.addAddress(address, familyOf(address));
+    else proxies.addSubnet(address, Number(prefix), familyOf(address));
+  }
+  return proxies;
+}
+
+/**
+ * Whose bucket a request draws on. Only a proxy on this machine or among `proxies` is believed, and only in the entry
+ * that it added.
+ */
+export function clientOf(peer: string, forwardedFor: string | undefined, proxies?: BlockList): string {
+  const isListed = (hop: string) => proxies?.check(hop, familyOf(hop));
+  const hops = forwardedFor?.split(",") ?? [];
+  let client = peer;
+  for (let isProxy = isLoopback(peer) || isListed(peer); isProxy; isProxy = isListed(client)) {
+    const hop = hops.pop()?.trim() ?? "";
+    if (!isIP(hop)) break;
+    client = hop;
+  }
+
+  const address = client.replace(/^::ffff:(?=\d+\.)/i, "");
   // One IPv6 subscriber holds a whole /64.
   return address === "" || isIPv4(address) ? address : `${expandIPv6(address.toLowerCase()).slice(0, 19)}::/64`;
 }
@@ -27,6 +51,11 @@ export function createBuckets(perMinute: number, capacity = 50_000) {
     /** Takes more for a request that turned out costly. The bucket may go into debt. */
     charge(client: string, tokens: number, now = performance.now()): void {
       recent.set(client, fullAtOf(client, now) + tokens * refillMs);
+    },
+
+    /** Leaves the bucket no fuller than one that needs this long to fill. */
+    drain(client: string, fillsInMs: number, now = performance.now()): void {
+      recent.set(client, Math.max(fullAtOf(client, now), now + fillsInMs));
     },
 
     /** Takes a token and gives 0, or else the seconds until there is one. */
