@@ -4,6 +4,7 @@ import { budgetFeature } from "./budget/feature.ts";
 import { codingFeature } from "./coding/feature.ts";
 import { consoleFeature } from "./console/feature.ts";
 import { contentFeature } from "./content/feature.ts";
+import { custodyFeature } from "./custody/feature.ts";
 import { decisionsFeature } from "./decisions/feature.ts";
 import { documentsFeature } from "./documents/feature.ts";
 import { earningsFeature } from "./earnings/feature.ts";
@@ -29,6 +30,7 @@ import { x402Feature } from "./x402/feature.ts";
 
 /** Everything that a cell can do. Gates are asked in this order. */
 export const FEATURES: readonly Feature[] = [
+  custodyFeature,
   safetyFeature,
   skillsFeature,
   tendersFeature,

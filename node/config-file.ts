@@ -40,6 +40,18 @@ export async function loadConfig(path: string): Promise<CellConfig> {
 export const setIdentityField = (path: string, field: "account" | "factory" | "operator", value: Address) =>
   setField(path, `identity.${field}`, value);
 
+/** A database is for several cells. Its URL may hold a password, so no message quotes it. */
+export async function setDatabase(path: string, url: string): Promise<void> {
+  await replaceFile(path, withValues(await readFile(path, "utf8"), { store: url, sharesStore: true })).catch(
+    (cause) => {
+      throw new FogaError(`${path} cannot be written (${cause.code}).`, {
+        next: "The cell has moved. Set store to the database's URL, and sharesStore to true, in it yourself.",
+        cause,
+      });
+    },
+  );
+}
+
 /** Changes the groups that the file has open now, which may not be those that this process read, and gives them. */
 export async function setGroups(path: string, change: (open: GroupName[]) => GroupName[]): Promise<GroupName[]> {
   const groups = change((await loadConfig(path)).groups);

@@ -22,6 +22,7 @@ import nodeTasks from "./node/tasks.ts";
 import preflightTasks from "./preflight/tasks.ts";
 import quickstartTasks from "./quickstart/tasks.ts";
 import skillTasks from "./skill/tasks.ts";
+import storeTasks from "./store/tasks.ts";
 import verifyTasks from "./verify/tasks.ts";
 import walletTasks from "./wallet/tasks.ts";
 import worldTasks from "./world/tasks.ts";
@@ -64,6 +65,7 @@ const plugin: HardhatPlugin = {
     ...capabilitiesTasks,
     ...earningsTasks,
     ...auditTasks,
+    ...storeTasks,
     ...documentsTasks,
     ...mcpTasks,
     ...memoryTasks,

@@ -11,6 +11,12 @@ export class RecordBroken extends FogaError {
   }
 }
 
+/** The event with which a restored store goes on. Whatever followed its backup is not in the record. */
+export const RESTORED = "restored";
+
+/** `after` is the backup's last entry. */
+export type Restore = { after: number; backupAt: string; at: number };
+
 /** A head that is known from somewhere else. `source` says from where, as in "the seal of 0x...". */
 export type Checkpoint = Head & { source: string };
 
@@ -19,7 +25,7 @@ export type Chain = { name: string; head: Head; pages: AsyncIterable<readonly Li
 
 /**
  * Follows a journal from its first entry to its head, and throws at the first fault. The hashes show a careless change.
- * Only a checkpoint shows one whose maker computed them again, or a tail that was cut off.
+ * Only a checkpoint shows one whose maker computed them again, or a tail that was cut off. Gives the restores that it met.
  *
  * @example
  * await verifyChain(await storedChain(store), [{ ...keptHead, source: "the head that was kept" }]);
@@ -28,11 +34,22 @@ export async function verifyChain({ name, head, pages }: Chain, checkpoints: rea
   const ahead = [...checkpoints, { ...head, source: "the record's own head" }].sort((a, b) => b.seq - a.seq);
   let reached = startOf(name);
   let vouched = 0;
+  const restores: Restore[] = [];
+
+  /** Anyone who can cut a tail can write that it was a restore, so this explains a fault and excuses none. */
+  function contradiction(cause: string): RecordBroken {
+    const restore = restores.findLast(({ after }) => after >= vouched);
+    if (restore === undefined) return new RecordBroken(cause);
+    return new RecordBroken(
+      `${cause} The record says that it was restored from a backup of ${restore.backupAt}, which ends at entry ${restore.after}.`,
+      "If that restore was the owner's, the witness sets its seal aside, withdraws its later anchors and seals again.",
+    );
+  }
 
   function meetCheckpoints() {
     for (let next = ahead.at(-1); next?.seq === reached.seq; next = ahead.at(-1)) {
       if (next.hash !== reached.hash) {
-        throw new RecordBroken(`Entries ${vouched + 1} to ${next.seq} are not those that ${next.source} covers.`);
+        throw contradiction(`Entries ${vouched + 1} to ${next.seq} are not those that ${next.source} covers.`);
       }
       ahead.pop();
       if (ahead.at(-1)?.seq !== next.seq) vouched = next.seq;
@@ -45,14 +62,21 @@ export async function verifyChain({ name, head, pages }: Chain, checkpoints: rea
       const seq = reached.seq + 1;
       if (link.seq !== seq) throw new RecordBroken(`Entry ${seq} is missing or out of order.`);
       if (link.hash !== hashAfter(reached.hash, link)) throw new RecordBroken(`Entry ${seq} was changed.`);
+      if (link.event === RESTORED) restores.push(restoreAt(link));
       reached = link;
       meetCheckpoints();
     }
   }
   const [unmet] = ahead;
-  if (unmet)
-    throw new RecordBroken(`The record ends at entry ${reached.seq}, but ${unmet.source} covers ${unmet.seq}.`);
+  if (unmet) throw contradiction(`The record ends at entry ${reached.seq}, but ${unmet.source} covers ${unmet.seq}.`);
   if (reached.seq > head.seq) throw new RecordBroken(`Entries were added after the record's head, ${head.seq}.`);
+  return restores;
+}
+
+/** An export is a stranger's, so its entry may hold anything. */
+function restoreAt({ seq, at, detail }: Link): Restore {
+  const [, backupAt = "an unknown time"] = /"backupAt":"([\d:.TZ-]{24})"/.exec(detail) ?? [];
+  return { after: seq - 1, backupAt, at };
 }
 
 /** A store's journal. As its pages are read, the decisions that listings show are compared with it. */

@@ -87,7 +87,7 @@ export async function verifyRecord({ subject, chain, seal }: CellRecord, { witne
   const isBeside = hasOutsideEvidence && seal && witnesses?.includes(getAddress(seal.witness)) === false;
   const seals = [kept, isBeside ? undefined : seal].filter((each) => each !== undefined);
   const checkpoints = [...anchors, ...(await Promise.all(seals.map((each) => checkSeal(each, subject, witnesses))))];
-  await verifyChain(chain, checkpoints);
+  const restores = await verifyChain(chain, checkpoints);
 
   const [latest] = checkpoints.sort((a, b) => b.seq - a.seq);
   return {
@@ -97,6 +97,7 @@ export async function verifyRecord({ subject, chain, seal }: CellRecord, { witne
     sealedBy: latest?.source ?? null,
     /** Without a kept seal or an anchor, a record that was cut back to an earlier seal passes too. */
     hasOutsideEvidence,
+    restores,
   };
 }
 

@@ -79,7 +79,7 @@ export function assertUnambiguous(text: string, refuse: Refuse): void {
 }
 
 /** A JSON text with these values set, each named by a path with dots. The rest keeps its layout and its comments. */
-export function withValues(text: string, values: Record<string, string | string[]>): string {
+export function withValues(text: string, values: Record<string, string | string[] | boolean>): string {
   // A byte order mark counts as a space here, and would be an error to the parser.
   const start = text.length - text.trimStart().length;
   const [, indent = "  "] = /\n([ \t]+)"/.exec(text) ?? [];

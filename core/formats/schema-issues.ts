@@ -1,5 +1,6 @@
 import leven from "leven";
 import { z } from "zod";
+import { laterFormat } from "./version.ts";
 
 type Issue = z.core.$ZodIssue;
 type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -19,6 +20,12 @@ const KINDS: Record<string, string> = {
 
 /** What a schema found wrong with a file, for its author: each field, and what it should be. Parse with `reportInput`. */
 export function explainIssues(schema: z.ZodType, { issues }: z.ZodError): string {
+  // Whatever else is wrong with a later release's file follows from that.
+  for (const issue of issues) {
+    const later = issue.code === "invalid_value" && laterFormat(issue.input, issue.values[0]);
+    if (later) return `it ${later}`;
+  }
+
   // A misspelt name also makes the right one missing, so it is told first.
   const unknown = issues.flatMap((issue) =>
     issue.code === "unrecognized_keys" ? issue.keys.slice(0, MAX_ISSUES).map((key) => [...issue.path, key]) : [],

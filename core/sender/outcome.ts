@@ -17,7 +17,7 @@ export async function receiptOf({ chain }: Sending, { hashes }: Operation): Prom
 
 /** Ends a sent operation from its receipt. */
 export async function finish(sending: Sending, operation: Operation, receipt: TransactionReceipt): Promise<Operation> {
-  const { transactionHash: hash, blockNumber: block, blockHash, gasUsed, effectiveGasPrice } = receipt;
+  const { transactionHash: hash, blockNumber: block, blockHash, gasUsed } = receipt;
   const { abandoned, hashes, keys } = operation;
 
   let error: string | undefined;
@@ -26,7 +26,7 @@ export async function finish(sending: Sending, operation: Operation, receipt: Tr
 
   const status = error === undefined ? "confirmed" : "failed";
   const mined = { hash, block, blockHash, gasUsed };
-  const feesPaid = gasUsed * effectiveGasPrice + rollupFeeOf(receipt);
+  const feesPaid = feesOf(receipt);
   return atomically(sending.store, async ({ operations, journal }) => {
     const ended = await operations.change(operation, { status, error, mined, feesPaid, feeReserve: 0n });
     if (ended) await journal.append(status, { key: keys[0], hash, block, gasUsed, error });
@@ -34,8 +34,9 @@ export async function finish(sending: Sending, operation: Operation, receipt: Tr
   });
 }
 
-/** OP Stack chains charge for the data that they post, on top of gas. */
-const rollupFeeOf = (receipt: TransactionReceipt & { l1Fee?: Hex }) => BigInt(receipt.l1Fee ?? 0);
+/** What a transaction cost. OP Stack chains charge for the data that they post, on top of gas. */
+export const feesOf = ({ gasUsed, effectiveGasPrice, l1Fee }: TransactionReceipt & { l1Fee?: Hex }) =>
+  gasUsed * effectiveGasPrice + BigInt(l1Fee ?? 0);
 
 /** A receipt has no reason, so the call is tried again on the state that its block left. */
 async function revertOf({ chain }: Sending, { signer, signed }: Operation, receipt: TransactionReceipt) {

@@ -30,6 +30,8 @@ export type Job = {
   terms?: Storable;
   /** Its receipt waits for a witness's seal. */
   isIrreversible?: boolean;
+  /** It was open in a backup, so any stage that the backup does not have may have been sent since. */
+  isRestored?: boolean;
   result?: Storable;
   error?: string;
   createdAt: number;

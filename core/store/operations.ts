@@ -61,8 +61,9 @@ export class Conflict extends FogaError {
   }
 }
 
-const fromRow = ({ seq, detail }: Selectable<Tables["operations"]>): Operation => ({
+const fromRow = ({ cell, seq, detail }: Selectable<Tables["operations"]>): Operation => ({
   ...decode<Operation>(detail),
+  cell,
   seq,
 });
 
@@ -118,7 +119,7 @@ export function operationsOf(db: Database, cell: string) {
   }
 
   async function change(operation: Operation, changes: Partial<Operation>, within: Database) {
-    const changed = { ...operation, ...changes, revision: operation.revision + 1, updatedAt: Date.now() };
+    const changed = { ...operation, updatedAt: Date.now(), ...changes, revision: operation.revision + 1 };
     const { numUpdatedRows } = await within
       .updateTable("operations")
       .set(toRow(changed))

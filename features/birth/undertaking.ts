@@ -4,6 +4,7 @@ import { bareActor } from "../../core/chain/actor.ts";
 import { keccakText } from "../../core/formats/json.ts";
 import { createSender } from "../../core/sender/sender.ts";
 import { encode, type Storable } from "../../core/store/encoding.ts";
+import type { CellConfig } from "../../node/config.ts";
 import type { Home } from "../../node/home.ts";
 
 export type Undertaking = ReturnType<typeof undertake>;
@@ -18,16 +19,18 @@ export type OwnerOptions = {
   beforeSending?: (home: Home) => Promise<void>;
 };
 
+/** The part of the store that an undertaking has. A birth has no account to go by. */
+export function ledgerNameOf({ sharesStore, identity, name: cell }: CellConfig, name: "birth" | "migration"): string {
+  return sharesStore ? `${name} ${name === "birth" ? `${cell} ${identity.operator}` : identity.account}` : name;
+}
+
 /**
  * A long piece of the owner's work, which begins by creating an account and goes on after any interruption. It has a
  * part of the store to itself, so that its capital and fees are not charged to the operator's budget.
  */
 export function undertake(home: Home, name: "birth" | "migration", options: OwnerOptions) {
   const { keys, onStep = () => {} } = options;
-  const { sharesStore, identity, name: cell } = home.config;
-  const ledger = home.database.cell(
-    sharesStore ? `${name} ${identity.account ?? `${cell} ${identity.operator}`}` : name,
-  );
+  const ledger = home.database.cell(ledgerNameOf(home.config, name));
   const sender = createSender({ chain: home.chain, store: ledger });
   const signer = sender.signer(keys.owner, { retry: true });
 

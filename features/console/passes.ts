@@ -85,6 +85,10 @@ export async function markOf({ db, name: cell }: CellStore): Promise<string> {
   return secret;
 }
 
+/** Signs every browser out, and ends every link. */
+export const endPasses = ({ db, name }: CellStore) =>
+  db.withTables<{ console_passes: Row }>().deleteFrom("console_passes").where("cell", "=", name).execute();
+
 /** A link that signs one browser in. Its token is in the fragment, which a browser sends to no server and no proxy. */
 export async function signInLink(store: CellStore, nodeUrl: string) {
   const { token, expiresAt } = await passesOf(store, "link").issue();

@@ -76,7 +76,11 @@ export function createSignIn(cell: Cell) {
       if (recovered !== signer && !(await contractAccepts(cell, signer, hash, signature))) {
         throw new Rejection(401, `This is not the signature of ${signer} on the challenge.`);
       }
-      await consumeNonce(store, { signer, nonce: `0x${nonce}`, expiresAt: issuedAt + CHALLENGE_SECONDS }, "granted");
+      await consumeNonce(
+        store,
+        { signer, nonce: `0x${nonce}`, issuedAt, expiresAt: issuedAt + CHALLENGE_SECONDS },
+        "granted",
+      );
     },
   };
 }

@@ -11,7 +11,8 @@ import { type MemoryTables, memoryOf } from "./tables.ts";
 /** The cell's own space, which the operator shares. */
 export const CELL_SPACE = { owner: "operator", name: "cell" };
 
-const SEEN = "memory.outcomes";
+/** How far the cell has read the outcomes of this store's index. */
+export const SEEN = "memory.outcomes";
 const AT_ONCE = 100;
 const CHAIN = { kind: "rule", name: "chain" } as const;
 

@@ -20,9 +20,15 @@ export const spaceNames = async (store: CellStore, owner: string) =>
 async function shelfAt(store: CellStore, place: Place): Promise<Shelf> {
   const [db, cell] = [memoryOf(store.db), store.name];
   const known = await spacesOf(store, place.owner).select("id").where("name", "=", place.name).executeTakeFirst();
-  const highest = db.selectFrom("memory_spaces").select(({ fn }) => fn.max("id").as("id"));
+  const highest = db
+    .selectFrom("memory_spaces")
+    .select(({ fn }) => fn.max("id").as("id"))
+    .where("cell", "=", cell);
   const space = known?.id ?? ((await highest.executeTakeFirst())?.id ?? 0) + 1;
-  const rows = db.selectFrom("memory_rows").select(["list", "key", "value"]).where("space", "=", space);
+  const rows = db
+    .selectFrom("memory_rows")
+    .select(["list", "key", "value"])
+    .where((row) => row.and({ cell, space }));
 
   return {
     get: async (list, key) => (await rows.where("list", "=", list).where("key", "=", key).executeTakeFirst())?.value,
@@ -42,7 +48,7 @@ async function shelfAt(store: CellStore, place: Place): Promise<Shelf> {
       for (const { list, key } of changed.filter(({ value }) => value === GONE)) {
         await db
           .deleteFrom("memory_rows")
-          .where((row) => row.and({ space, list, key }))
+          .where((row) => row.and({ cell, space, list, key }))
           .execute();
       }
 
@@ -52,7 +58,9 @@ async function shelfAt(store: CellStore, place: Place): Promise<Shelf> {
           .insertInto("memory_rows")
           .values(kept.slice(first, first + ROWS_AT_ONCE))
           .onConflict((conflict) =>
-            conflict.columns(["space", "list", "key"]).doUpdateSet(({ ref }) => ({ value: ref("excluded.value") })),
+            conflict
+              .columns(["cell", "space", "list", "key"])
+              .doUpdateSet(({ ref }) => ({ value: ref("excluded.value") })),
           )
           .execute();
       }

@@ -21,10 +21,11 @@ export const migrations: Migrations = {
       const statements = [
         schema
           .createTable("memory_spaces")
-          .addColumn("id", "bigint", (column) => column.primaryKey())
+          .addColumn("id", "bigint")
           .addColumn("cell", "text")
           .addColumn("owner", "text")
           .addColumn("name", "text")
+          .addPrimaryKeyConstraint("memory_spaces_key", ["cell", "id"])
           .addUniqueConstraint("memory_spaces_by_name", ["cell", "owner", "name"]),
         schema
           .createTable("memory_rows")
@@ -33,7 +34,7 @@ export const migrations: Migrations = {
           .addColumn("list", "text")
           .addColumn("key", "text")
           .addColumn("value", "text")
-          .addPrimaryKeyConstraint("memory_rows_key", ["space", "list", "key"]),
+          .addPrimaryKeyConstraint("memory_rows_key", ["cell", "space", "list", "key"]),
         schema
           .createTable("outcomes")
           .addColumn("name", "text", (column) => column.primaryKey())

@@ -11,7 +11,9 @@ import { joinedRows, swarmsIn, workOf } from "./queries.ts";
 import { isPaid } from "./shares.ts";
 import type { IndexedSwarm } from "./tables.ts";
 
-const SOURCE = "swarm";
+export const SOURCE = "swarm";
+/** Begins the name of the fact that says how far a swarm's payouts are booked. */
+export const CURSOR = "swarm-payouts:";
 const TRANSFER = toFunctionSelector("transfer(address,uint256)");
 const TRANSFER_LENGTH = 2 + 2 * (4 + 64);
 
@@ -41,7 +43,7 @@ async function spentAt(cell: Cell, swarm: IndexedSwarm): Promise<bigint | undefi
 export async function bookPayouts(cell: Cell, swarm: IndexedSwarm, head: bigint): Promise<void> {
   const { store, world, chain } = cell;
   const { swarmId: subject, account, tokenId } = swarm;
-  const cursor = `swarm-payouts:${subject}`;
+  const cursor = CURSOR + subject;
   const fromBlock = (await store.facts.get<bigint>(cursor)) ?? swarm.formedBlock;
   const toBlock = swarm.state === "DISSOLVED" ? ((await spentAt(cell, swarm)) ?? head) : head;
   if (account === null || fromBlock > toBlock) return;

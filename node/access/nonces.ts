@@ -2,15 +2,21 @@ import { atomically, type CellStore } from "../../core/store/store.ts";
 import { type Envelope, unixNow } from "./envelope.ts";
 import { badCredential, Rejection } from "./rejection.ts";
 import { accessTables } from "./tables.ts";
-import { expired } from "./verification.ts";
+import { expired, MAX_CLOCK_LEAD_SECONDS } from "./verification.ts";
 
 /** To forget a live nonce would allow a replay, so past this many, strangers wait. Granted signers never do. */
 export const MAX_STRANGER_NONCES = 5000;
 
+/** A request that is dated up to this Unix second may have been used without this store knowing. */
+const FORGOTTEN = "nonces.forgottenThrough";
+
+/** For a store that has lost some: no request that can have been accepted until now is accepted again. */
+export const forgetNonces = ({ facts }: CellStore) => facts.set(FORGOTTEN, unixNow() + MAX_CLOCK_LEAD_SECONDS);
+
 /** Uses up a signed request. Its nonce is kept for as long as the signature would be accepted. */
 export function consumeNonce(
   store: CellStore,
-  { signer, nonce, expiresAt }: Pick<Envelope, "signer" | "nonce" | "expiresAt">,
+  { signer, nonce, issuedAt, expiresAt }: Pick<Envelope, "signer" | "nonce" | "issuedAt" | "expiresAt">,
   holder: "granted" | "stranger",
 ): Promise<void> {
   return atomically(store, async (within) => {
@@ -20,6 +26,9 @@ export function consumeNonce(
     // The chain may have been slow to answer, and the nonce of a signature that expired meanwhile is about to go.
     const now = unixNow();
     if (expiresAt < now) throw expired();
+    if (issuedAt <= ((await within.facts.get<number>(FORGOTTEN)) ?? 0)) {
+      throw badCredential("This cell was just restored, and cannot tell if this was used. Sign again in a minute.");
+    }
     await db.deleteFrom("nonces").where("cell", "=", cell).where("expires_at", "<", now).execute();
 
     const { numInsertedOrUpdatedRows } = await db

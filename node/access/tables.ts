@@ -7,8 +7,10 @@ import type { Level, Visibility } from "../caller.ts";
 /** What a credential is good for. None reaches `admin`. */
 export type Grant = { level: Exclude<Level, "admin">; visibility: Visibility };
 
+export type KeyRow = Grant & { cell: string; id: string; sha256: Hex; note: string | null; created_at: number };
+
 type AccessTables = {
-  api_keys: Grant & { cell: string; id: string; sha256: Hex; note: string | null; created_at: number };
+  api_keys: KeyRow;
   /** `expires_at` is the signature's, in Unix seconds. `holder` tells signers with a grant from the rest. */
   nonces: { cell: string; signer: string; nonce: string; holder: "granted" | "stranger"; expires_at: number };
   /** What the replicas know together of a client's rate: when its bucket is full again, in Unix milliseconds. */

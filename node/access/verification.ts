@@ -7,7 +7,7 @@ import { badCredential } from "./rejection.ts";
 /** A request as it arrived, with its query in `path`. */
 export type Arrival = { method: string; path: string; body: Uint8Array };
 
-const MAX_CLOCK_LEAD_SECONDS = 60;
+export const MAX_CLOCK_LEAD_SECONDS = 60;
 
 /** The whole word is compared, since a contract that echoes its input also begins with these four bytes. */
 const ERC1271_VALID = pad("0x1626ba7e", { dir: "right" });

@@ -55,9 +55,15 @@ export function performing(cell: Cell, { signer: role, name }: Write, job: Job, 
   const signer: Signer = {
     ...sending,
     async send(keys, call) {
+      const [key = ""] = keys;
       // The gates saw only the first stage, since the others are built from its receipt.
       const objection = catastropheIn([call], role, cell) ?? (job.lease && strayCall(job.lease, [call], cell));
-      if (objection) throw new FogaError(`${keys[0]} was not sent. ${objection}`);
+      if (objection) throw new FogaError(`${key} was not sent. ${objection}`);
+      if (job.isRestored && !(await cell.store.operations.begun(key))) {
+        throw new FogaError(
+          `${key} is not sent, since it may have been already, after the backup that the store is from.`,
+        );
+      }
       return sending.send(keys, sent++ === 0 && firstGas ? { ...call, gas: firstGas } : call);
     },
   };

@@ -4,6 +4,8 @@ import type { CellStore } from "../../core/store/store.ts";
 import type { Proposal, Spends } from "../gate.ts";
 import { governanceTables } from "./tables.ts";
 
+type Use = Pick<Proposal, "lease" | "spends" | "effects">;
+
 const DAY_MS = 86_400_000;
 
 export const entriesOf = (spends: Spends) => Object.entries(spends) as [Address, bigint][];
@@ -35,12 +37,12 @@ export function usesOf(store: CellStore) {
 
   return {
     /** `isVouched` says that the owner or the guardian has signed for what it pays. */
-    async record(job: string, { lease, spends, effects }: Proposal, isVouched: boolean): Promise<void> {
+    async record(job: string, { lease, spends, effects }: Use, isVouched: boolean, at = Date.now()): Promise<void> {
       const pays = entriesOf(spends).length > 0;
       if (!pays && !effects.isOutsideRun && lease.kind !== "granted") return;
 
       const flags = { is_vouched: Number(isVouched), is_outside: Number(effects.isOutsideRun ?? false) };
-      const use = { cell, job, lease: lease.id, at: Date.now(), spends: pays ? encode(spends) : null, ...flags };
+      const use = { cell, job, lease: lease.id, at, spends: pays ? encode(spends) : null, ...flags };
       await db.insertInto("lease_uses").values(use).execute();
     },
 

@@ -25,6 +25,11 @@ export default (args: Arguments, hre: Hre) =>
     const { entries, sealedThrough, sealedBy, hasOutsideEvidence } = found;
     if (witness && sealedBy === null) throw new RecordBroken(`It has no seal of ${witness}.`);
     terminal.line(["The record is intact: ", "green"], `${grouped(entries)} entries.`);
+    for (const { after, backupAt } of found.restores) {
+      terminal.line(
+        `After entry ${grouped(after)} it was restored from a backup of ${backupAt}. What followed that is lost.`,
+      );
+    }
     if (sealedBy !== null) terminal.line(`The first ${grouped(sealedThrough)} are covered by ${sealedBy}.`);
     if (entries > sealedThrough) {
       terminal.line(

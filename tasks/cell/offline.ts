@@ -1,5 +1,6 @@
 import type { Address } from "viem";
 import { type CellStore, openStore } from "../../core/store/store.ts";
+import { assertInService } from "../../features/custody/retirement.ts";
 import { FEATURES } from "../../features/index.ts";
 import type { CellConfig } from "../../node/config.ts";
 import { loadConfig } from "../../node/config-file.ts";
@@ -15,6 +16,7 @@ export async function withStoredCell<T>(configPath: string, work: (cell: StoredC
   const database = await openStore(config.store, migrationsOf(FEATURES));
   try {
     await database.assertOrigin(tenancyOf(config, address));
+    await assertInService(database.db, address);
     return await work({ config, address, store: database.cell(address) });
   } finally {
     await database.close();

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { signSeal } from "../../core/audit/seal.ts";
 import { Permit, permit } from "../../core/cell/permissions.ts";
 import { subjectOf } from "../../features/audit/record.ts";
+import { backupOf, restart } from "../custody/support.ts";
 import { CALLERS } from "../support/cell.ts";
 import { assertDry } from "./dry-runs.ts";
 import { outputOf, SKILL, startMarket } from "./market.ts";
@@ -114,6 +115,10 @@ describe("simulating and building", () => {
     async guardian_resume() {
       outputOf(await rig.invoke("guardian_suspend", { reason: "drill" }));
       return { reason: "over" };
+    },
+    async restore_confirm() {
+      await restart(rig, await backupOf(rig));
+      return {};
     },
   };
 
