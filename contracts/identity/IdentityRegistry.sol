@@ -7,6 +7,7 @@ import {ERC721Utils} from "@openzeppelin/contracts/token/ERC721/utils/ERC721Util
 import {EIP712} from "@openzeppelin/contracts/utils/cryptography/EIP712.sol";
 import {IERC165} from "@openzeppelin/contracts/utils/introspection/IERC165.sol";
 import {CodePointer, CodeStore} from "../lib/CodeStore.sol";
+import {SlotOrCode, StoredBytes} from "../lib/SlotOrCode.sol";
 import {TypedSignatures} from "../lib/TypedSignatures.sol";
 import {IAgentAuthority, IIdentityRegistry, MetadataEntry} from "./IIdentityRegistry.sol";
 
@@ -17,7 +18,7 @@ contract IdentityRegistry is IIdentityRegistry, IAgentAuthority, IERC4906, ERC72
         /// @dev Stands in for `wallet` until that first changes, which spares each registration a slot.
         bool ownerIsWallet;
         address wallet;
-        mapping(bytes32 keyHash => CodePointer) metadata;
+        mapping(bytes32 keyHash => StoredBytes) metadata;
     }
 
     bytes4 private constant ERC4906_INTERFACE_ID = 0x49064906;
@@ -179,7 +180,7 @@ contract IdentityRegistry is IIdentityRegistry, IAgentAuthority, IERC4906, ERC72
         bytes32 keyHash = keccak256(bytes(key));
         if (keyHash == WALLET_KEY_HASH) revert IdentityReservedKey();
 
-        _agents[agentId].metadata[keyHash] = CodeStore.write(value);
+        _agents[agentId].metadata[keyHash] = SlotOrCode.write(value);
         _logMetadata(agentId, key, value);
     }
 

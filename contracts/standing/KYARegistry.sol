@@ -2,9 +2,11 @@
 pragma solidity ^0.8.28;
 
 import {IERC721} from "@openzeppelin/contracts/token/ERC721/IERC721.sol";
+import {Address} from "@openzeppelin/contracts/utils/Address.sol";
 import {ERC165} from "@openzeppelin/contracts/utils/introspection/ERC165.sol";
 import {IKYARegistry} from "./interfaces/IKYARegistry.sol";
 import {IKYASchemeTerms} from "./interfaces/IKYASchemeRegistry.sol";
+import {IKYASponsorship} from "./interfaces/IKYASponsorship.sol";
 import {IKYAVerifier} from "./interfaces/IKYAVerifier.sol";
 import {KYAErrors} from "./interfaces/KYAErrors.sol";
 import {
@@ -19,7 +21,7 @@ import {
 } from "./KYATypes.sol";
 
 /// @notice The ledger of ERC-8419 assertions. It has no owner.
-contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
+contract KYARegistry is IKYARegistry, IKYASponsorship, KYAErrors, ERC165 {
     /// @dev The first slot is all that most reads need, and `issuer` marks existence. Only a controller-bound
     /// assertion fills `controller`, `agentRegistry` and `agentId`.
     struct Record {
@@ -53,6 +55,8 @@ contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
     bytes32 public constant SUBJECT_TYPE_ERC8004 = ERC8004_SUBJECT;
     bytes32 public constant REGISTRY_ADMISSION_TYPE = keccak256("erc-kya-registry-admission-v1");
 
+    bytes32 private constant ACCOUNT_SUBJECT = keccak256("account");
+
     /// @dev The subject chooses the contract that is asked for its owner, so that call gets this much and no more.
     uint256 private constant OWNER_QUERY_GAS = 100_000;
 
@@ -82,7 +86,7 @@ contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
         uint64 expiresAt,
         string calldata evidenceURI,
         bytes32 evidenceHash
-    ) external returns (bytes32) {
+    ) public returns (bytes32) {
         IKYASchemeTerms.Terms memory terms = _termsIn(SchemeMode.Attested, schemeId);
         Statement memory said = Statement(
             msg.sender,
@@ -94,6 +98,21 @@ contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
             0
         );
         return _record(subject, schemeId, terms, said, evidenceURI);
+    }
+
+    /// @inheritdoc IKYASponsorship
+    function attestAndFund(
+        Subject calldata subject,
+        bytes32 schemeId,
+        uint8 level,
+        bytes32 claimDigest,
+        uint64 expiresAt,
+        string calldata evidenceURI,
+        bytes32 evidenceHash
+    ) external payable returns (bytes32 assertionId) {
+        address payable account = _localAccount(subject);
+        assertionId = attest(subject, schemeId, level, claimDigest, expiresAt, evidenceURI, evidenceHash);
+        Address.sendValue(account, msg.value);
     }
 
     /// @inheritdoc IKYARegistry
@@ -235,10 +254,21 @@ contract KYARegistry is IKYARegistry, KYAErrors, ERC165 {
     }
 
     function supportsInterface(bytes4 interfaceId) public view override returns (bool) {
-        return interfaceId == type(IKYARegistry).interfaceId || super.supportsInterface(interfaceId);
+        return
+            interfaceId == type(IKYARegistry).interfaceId ||
+            interfaceId == type(IKYASponsorship).interfaceId ||
+            super.supportsInterface(interfaceId);
     }
 
     /* RECORDING */
+
+    function _localAccount(Subject calldata subject) private view returns (address payable) {
+        if (subject.subjectType == ACCOUNT_SUBJECT && subject.subjectData.length == 64) {
+            (uint256 chainId, uint256 account) = abi.decode(subject.subjectData, (uint256, uint256));
+            if (chainId == block.chainid && account <= type(uint160).max) return payable(address(uint160(account)));
+        }
+        revert KYA_NotLocalAccount(subjectKeyOf(subject));
+    }
 
     function _verified(
         bytes32 schemeId,

@@ -1,9 +1,11 @@
-import { type Address, type Hex, zeroHash } from "viem";
+import { type Address, getAbiItem, type Hex, toFunctionSelector, zeroHash } from "viem";
 import type { Actor } from "../chain/actor.ts";
+import { type Calls, transfer } from "../chain/call.ts";
+import { IKYASponsorshipAbi } from "../generated/abis/IKYASponsorship.ts";
 import type { StandingContracts } from "../standards/standing/contracts.ts";
 import { type SchemeDescriptor, schemeInputOf } from "../standards/standing/descriptors.ts";
 import type { Proof } from "../standards/standing/layouts.ts";
-import type { Subject } from "../standards/standing/subjects.ts";
+import { accountSubject, type Subject } from "../standards/standing/subjects.ts";
 import type { Flow } from "./flow.ts";
 
 export type Attestation = {
@@ -16,6 +18,8 @@ export type Attestation = {
   claimDigest?: Hex;
   evidence?: { uri: string; hash: Hex };
 };
+
+export type Sponsorship = Omit<Attestation, "subject"> & { account: Address; wei: bigint; inOneCall: boolean };
 
 export type Admission = Proof & { subject: Subject; schemeId: Hex };
 
@@ -32,24 +36,28 @@ export function* registerScheme(
 
 /** Records the issuer's word about a subject, in place of its last, and gives the assertion's id. */
 export function* attest(by: Actor, { registry }: StandingContracts, attestation: Attestation): Flow<Hex> {
-  const {
-    subject,
-    schemeId,
-    level,
-    expiresAt,
-    claimDigest = zeroHash,
-    evidence = { uri: "", hash: zeroHash },
-  } = attestation;
-  const attest = registry.call("attest", [
-    subject,
-    schemeId,
-    level,
-    claimDigest,
-    expiresAt,
-    evidence.uri,
-    evidence.hash,
-  ]);
+  const attest = registry.call("attest", argumentsOf(attestation));
   return registry.event("Asserted", yield { by, calls: { attest } }).assertionId;
+}
+
+/** Whether the registry has our `attestAndFund`. An interface of one function has that function's selector as its id. */
+export const fundsWhenAttesting = ({ registry }: StandingContracts) =>
+  registry.read("supportsInterface", [
+    toFunctionSelector(getAbiItem({ abi: IKYASponsorshipAbi, name: "attestAndFund" })),
+  ]);
+
+/** Attests an account and sends it ether: in one call where `fundsWhenAttesting` allows `inOneCall`, or else in two. */
+export function* sponsor(by: Actor, { registry }: StandingContracts, sponsorship: Sponsorship): Flow<Hex> {
+  const { account, wei, inOneCall, ...said } = sponsorship;
+  const args = argumentsOf({ ...said, subject: accountSubject(registry.reader.chainId, account) });
+  const calls: Calls = inOneCall
+    ? { sponsor: registry.call("attestAndFund", args, { value: wei }) }
+    : { attest: registry.call("attest", args), fund: transfer(account, wei) };
+  return registry.event("Asserted", yield { by, calls }).assertionId;
+}
+
+function argumentsOf({ subject, schemeId, level, expiresAt, claimDigest = zeroHash, evidence }: Attestation) {
+  return [subject, schemeId, level, claimDigest, expiresAt, evidence?.uri ?? "", evidence?.hash ?? zeroHash] as const;
 }
 
 /** Withdraws an assertion, as its issuer or as its scheme's controller. */

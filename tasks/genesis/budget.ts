@@ -32,15 +32,15 @@ export const STEP_GAS: Record<Step, Partial<Record<Role, number>>> = {
   T9: { W: 100, "owner.A": 2300, "operator.A": 1700 },
 };
 
-/** The ether that W gives away in these steps: the cells' capital, and the rewards of its two tenders. */
-export function giftsIn(steps: readonly Step[], { capital, successorCapital }: Terms): bigint {
-  const gifts: Partial<Record<Step, bigint>> = {
-    T1: 3n * capital,
-    T4: parseEther("0.002"),
-    T5: parseEther("0.001"),
-    T9: successorCapital,
+/** The ether that a role gives away in these steps: the cells' capital, and the rewards of W's two tenders. */
+export function giftsOf(role: Role, steps: readonly Step[], { capital, successorCapital }: Terms): bigint {
+  const gifts: Partial<Record<Step, Partial<Record<Role, bigint>>>> = {
+    T1: { W: 3n * capital },
+    T4: { W: parseEther("0.002") },
+    T5: { W: parseEther("0.001") },
+    T9: { "owner.A": successorCapital },
   };
-  return sum(steps.map((step) => gifts[step] ?? 0n));
+  return sum(steps.map((step) => gifts[step]?.[role] ?? 0n));
 }
 
 /** Creation code that leaves 2,600 bytes on chain. Keeping bytes is most of the story's gas, and differs most by chain. */
@@ -65,7 +65,7 @@ export async function tariffOf(chain: Chain, feeFloor: bigint) {
 /** The wei that pay for this much of the chain's gas, with a margin of one half. */
 export const costOf = (gas: bigint, { price }: Tariff) => (gas * price * 3n) / 2n;
 
-/** What a role should hold to get through these steps. */
+/** What a role should hold for gas, to get through these steps. */
 export function floorOf(role: Role, steps: readonly Step[], tariff: Tariff): bigint {
   const thousands = steps.reduce((total, step) => total + (STEP_GAS[step][role] ?? 0), 0);
   return costOf(BigInt(Math.round(thousands * 1000 * tariff.gasFactor)), tariff);

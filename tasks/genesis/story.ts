@@ -16,7 +16,7 @@ import { measurement } from "./scenes/t8-measurement.ts";
 import { succession } from "./scenes/t9-succession.ts";
 
 /** Raised whenever a scene sends other calls than before, since a store of the old story could not resume. */
-export const STORY_VERSION = "1";
+export const STORY_VERSION = "2";
 
 export const STORY: readonly Scene[] = [
   standingSchemes,

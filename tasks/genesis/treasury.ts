@@ -8,7 +8,7 @@ import { FogaError } from "../../core/errors.ts";
 import { chainWithId } from "../../core/net/chains.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { World } from "../../core/world/world.ts";
-import { costOf, floorOf, giftsIn, STEP_GAS, tariffOf } from "./budget.ts";
+import { costOf, floorOf, giftsOf, STEP_GAS, type Tariff, tariffOf } from "./budget.ts";
 import { ROLES, type Role, type RoleKeys } from "./roles.ts";
 import { STEPS, type Step } from "./steps.ts";
 import { termsOn } from "./terms.ts";
@@ -19,13 +19,17 @@ export type Purse = { chain: Chain; world: World; keys: RoleKeys; feeFloor: bigi
 
 type TopUp = { role: Role; wei: bigint };
 
+/** A role's gas and gifts in these steps. */
+const needOf = (role: Role, steps: readonly Step[], tariff: Tariff, chain: Chain) =>
+  floorOf(role, steps, tariff) + giftsOf(role, steps, termsOn(chain));
+
 /** Each role's balance against its floor for these steps, and what W must hold to pay for all of them. */
 export async function surveyFunds({ chain, world, keys, feeFloor }: Purse, steps: readonly Step[]) {
   const tariff = await tariffOf(chain, feeFloor);
   const roles = await Promise.all(
     ROLES.map(async (role) => {
       const { address } = keys[role];
-      return { role, address, balance: await chain.reader.balance(address), floor: floorOf(role, steps, tariff) };
+      return { role, address, balance: await chain.reader.balance(address), floor: needOf(role, steps, tariff, chain) };
     }),
   );
 
@@ -33,7 +37,7 @@ export async function surveyFunds({ chain, world, keys, feeFloor }: Purse, steps
   const parts = {
     ownGas: floorOf("W", steps, tariff) + costOf(steps.includes("T1") ? await gasOfCellCode(chain, world) : 0n, tariff),
     topUps: sum(others.map(({ floor, balance }) => max(floor - balance, 0n))),
-    gifts: giftsIn(steps, termsOn(chain)),
+    gifts: giftsOf("W", steps, termsOn(chain)),
   };
   const holds = roles.find(({ role }) => role === "W")?.balance ?? 0n;
   return { tariff, roles, treasury: { holds, needs: sum(Object.values(parts)), ...parts } };
@@ -83,7 +87,7 @@ export function createTreasury(purse: Purse, { store: { facts }, W, until, onPro
       const { tariff, roles, treasury } = await surveyFunds(purse, stepsFrom(step));
       const topUps = roles
         .filter(({ role }) => role !== "W" && role in STEP_GAS[step])
-        .filter(({ role, balance, floor }) => balance < max(floor / 2n, floorOf(role, [step], tariff)))
+        .filter(({ role, balance, floor }) => balance < max(floor / 2n, needOf(role, [step], tariff, purse.chain)))
         .map(({ role, balance, floor }) => ({
           role,
           wei: max(floor - balance, purse.chain.isDevelopment ? DEVELOPMENT_TOP_UP : 0n),

@@ -121,6 +121,17 @@ describe("ERC-8004 Identity Registry", () => {
       assert.equal(await read("a"), "0x");
     });
 
+    it("gives a value back whole, whether it fits its slot or not, and whatever it replaced (8004-R8)", async () => {
+      const id = await register(owner, "", []);
+      for (const byte of ["ff", "00"]) {
+        for (const length of [31, 32, 1, 255, 20, 33, 0]) {
+          const value = `0x${byte.repeat(length)}`;
+          await owner.do(registry.call("setMetadata", [id, "a", value]));
+          assert.equal(await registry.read("getMetadata", [id, "a"]), value);
+        }
+      }
+    });
+
     it("keeps the key agentWallet from being set as metadata (8004-R9)", async () => {
       const id = await register(owner);
       await assertReverts(

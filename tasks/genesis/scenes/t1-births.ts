@@ -1,9 +1,8 @@
 import type { Hex } from "viem";
 import { safetyOf } from "../../../core/cell/status.ts";
-import { transfer } from "../../../core/chain/call.ts";
 import { birth } from "../../../core/flows/birth.ts";
 import { runFlow } from "../../../core/flows/flow.ts";
-import { attest } from "../../../core/flows/standing.ts";
+import { fundsWhenAttesting, sponsor } from "../../../core/flows/standing.ts";
 import { stateOf } from "../../../core/standards/liveness/anchor.ts";
 import { backingRegistry } from "../../../core/standards/liveness/registries.ts";
 import { requirementIdOf } from "../../../core/standards/safety/identifiers.ts";
@@ -21,9 +20,9 @@ export const births = scene({
   step: "T1",
   title: "A, B and C are born",
   story:
-    "W vouches for three addresses. At each, one call by its owner creates a guarded account, which adopts the " +
-    "safety specification, registers an agent and binds itself to it. The operator then publishes the cell's " +
-    "documents, and W pays in its capital.",
+    "W vouches for three addresses and pays in their capital. At each, one call by its owner creates a guarded " +
+    "account, which adopts the safety specification, registers an agent and binds itself to it. The operator then " +
+    "publishes the cell's documents.",
 
   async play(run) {
     const { schemeId } = (await run.after(standingSchemes)).attested;
@@ -51,17 +50,15 @@ async function bear(run: Run, name: "A" | "B" | "C", schemeId: Hex) {
 
   const expiresAt = await run.remember(`${scope}.standingExpiry`, async () => (await run.now()) + STANDING_LASTS);
   const grant = { schemeId, level: STANDING_LEVEL, expiresAt };
-  const subject = accountSubject(world.chainId, address);
-  const assertionId = await runFlow(scope, attest(W, world.standing, { subject, ...grant }));
+  const capital = { account: address, wei: terms.capital, inOneCall: await fundsWhenAttesting(world.standing) };
+  const assertionId = await runFlow(scope, sponsor(W, world.standing, { ...grant, ...capital }));
+  run.paid({ from: "W", to: name, wei: terms.capital, reason: "capital" });
   const standing = { ...grant, assertionId, issuer: W.address, registry: world.standing.registry.address };
 
   const born = await runFlow(
     scope,
     birth({ owner: cell.keys.owner, cell: cell.operator }, world, { plan, profile, standing }),
   );
-
-  await W.send(scope, { fund: transfer(address, terms.capital) });
-  run.paid({ from: "W", to: name, wei: terms.capital, reason: "capital" });
 
   const { agentId, recordId, unitId } = born;
   run.record({ [name]: { account: address, agentId, bindingId, assertionId, recordId, unitId } });

@@ -8,7 +8,7 @@ import {
   finalizeDispute,
   type Judgment,
 } from "../../../core/flows/dispute.ts";
-import { runFlow } from "../../../core/flows/flow.ts";
+import { runFlow, together } from "../../../core/flows/flow.ts";
 import { updateSkill } from "../../../core/flows/publish-skills.ts";
 import { deliverCall, openCall, releaseCall } from "../../../core/flows/service-call.ts";
 import { textOf } from "../../../core/packages/files.ts";
@@ -45,8 +45,8 @@ export const dispute = scene({
     const judgment = await file(run, cast, claim);
     await hear(run, cast, judgment);
     await rule(run, cast, judgment);
-    const refunded = await refund(run, cast, callId, judgment.caseId);
-    const released = await serveAsPromised(run, cast, extraction.skill);
+    const { refunded, next } = await refundAndOrderAgain(run, cast, callId, judgment.caseId, extraction.skill);
+    const released = await serveAsPromised(run, cast, next);
 
     run.record({ caseId: judgment.caseId, caseDocument: claim.document, disputeIssueId: judgment.issueId });
     return { escrow: cast.escrow, price: PRICE, refunded, released, extraction };
@@ -128,7 +128,13 @@ async function serveWrongVersion(run: Run, cast: Cast) {
 
   const guide = `${textOf(first.skill.files, "SKILL.md")}\nCheck each quoted line before relying on a field.\n`;
   const revised = reviseSkill(first.skill, { skillVersion: "1.1.0", files: { "SKILL.md": guide } });
-  const extraction = await runFlow("T6.A.skill.v2", updateSkill(A.operator, world, first, revised));
+  const { skill: extraction } = await runFlow(
+    "T6.A",
+    together({
+      skill: updateSkill(A.operator, world, first, revised),
+      call1: deliverCall(A.operator, disputes, { callId, declaredVersion: revised.packageHash }),
+    }),
+  );
   await run.check({
     id: "T6-C3",
     name: "The skill token holds the new package, at version 2",
@@ -139,8 +145,6 @@ async function serveWrongVersion(run: Run, cast: Cast) {
     },
     expect: { packageHash: revised.packageHash, version: 2n },
   });
-
-  await runFlow("T6.A.call1", deliverCall(A.operator, disputes, { callId, declaredVersion: revised.packageHash }));
   await run.check({
     id: "T6-C4",
     name: "Call 1 committed to version 1, was declared as version 2, and its price is held",
@@ -313,9 +317,18 @@ async function rule(run: Run, { disputes }: Cast, judgment: Judgment) {
   });
 }
 
-async function refund(run: Run, { A, C, disputes, escrow, balanceOf }: Cast, callId: bigint, caseId: Hex) {
+async function refundAndOrderAgain(run: Run, cast: Cast, callId: bigint, caseId: Hex, skill: SkillPackage) {
+  const { A, C, disputes, escrow, recourse, balanceOf, termsFor } = cast;
+  const terms = termsFor(skill);
   const before = await run.remember("T6.C.balance.charged", () => balanceOf(C));
-  const { refunded, landed } = await runFlow("T6.C.call1", enactRefund(C.operator, disputes, caseId));
+  const { call1, call2 } = await runFlow(
+    "T6.C",
+    together({
+      call1: enactRefund(C.operator, disputes, caseId),
+      call2: openCall(C.operator, disputes, { terms, recourse, deposit: 0n }),
+    }),
+  );
+  const { refunded, landed } = call1;
   if (refunded !== null) run.paid({ from: "escrow", to: "C", wei: refunded, reason: "refund of the disputed call" });
 
   await run.check({
@@ -359,17 +372,15 @@ async function refund(run: Run, { A, C, disputes, escrow, balanceOf }: Cast, cal
     expect: 0n,
   });
 
-  return { callId, caseId, landed };
+  return { refunded: { callId, caseId, landed }, next: { ...call2, terms } };
 }
 
 async function serveAsPromised(
   run: Run,
-  { A, C, disputes, escrow, recourse, balanceOf, termsFor }: Cast,
-  skill: SkillPackage,
+  { A, C, disputes, escrow, balanceOf }: Cast,
+  { callId, terms }: { callId: bigint; terms: ServiceTerms },
 ) {
-  const terms = termsFor(skill);
-  const { callId } = await runFlow("T6.C.call2", openCall(C.operator, disputes, { terms, recourse, deposit: 0n }));
-  const delivery = { callId, declaredVersion: skill.packageHash };
+  const delivery = { callId, declaredVersion: terms.committedVersion };
   const { chargedAt } = await runFlow("T6.A.call2", deliverCall(A.operator, disputes, delivery));
   run.record({ paidCallId: callId, paidCallTerms: termsDocument(run.world.chainId, terms).document });
   await run.check({

@@ -4,7 +4,7 @@ import { throughAccount } from "../../../core/cell/batch.ts";
 import { safetyOf } from "../../../core/cell/status.ts";
 import type { Calls } from "../../../core/chain/call.ts";
 import { describeRevert, Revert } from "../../../core/chain/revert.ts";
-import { runFlow } from "../../../core/flows/flow.ts";
+import { type Flow, runFlow, together } from "../../../core/flows/flow.ts";
 import { fulfilTender, hashlockCalls, type Work } from "../../../core/flows/fulfil-tender.ts";
 import { adoptBinding, resumeBinding, suspendBinding } from "../../../core/flows/guarding.ts";
 import { postTender } from "../../../core/flows/post-tender.ts";
@@ -142,7 +142,7 @@ async function derisk(run: Run, A: Cell) {
     id: "T7-C5",
     name: "A withdraws its earnings from the escrow while it is stopped",
     ercs: [8468, 8471],
-    until: "T7.A.submit",
+    until: "T7.A.work",
     observe: async () => ({
       gained: (await run.reader.balance(A.address)) - before,
       asDerisk: A.account.event("Executed", landed).asDerisk,
@@ -182,7 +182,7 @@ async function workOutside(run: Run, A: Cell, work: Work) {
     id: "T7-C7",
     name: "Its reward goes to the key, and none of it to A",
     ercs: [8414],
-    until: "T7.A.submit",
+    until: "T7.A.work",
     observe: async () => {
       const own = (await run.transactions("T7", "T7")).filter((sent) => sent.key.startsWith("T7.operator."));
       const after = await balances();
@@ -245,7 +245,8 @@ async function resumeAndWork(run: Run, A: Cell, work: Work) {
   });
 
   const before = await run.remember("T7.A.balanceWhenResumed", () => run.reader.balance(A.address));
-  const { submissionId, reward } = await runFlow("T7.A", fulfilTender(A.operator, run.world, work));
+  const flows = { work: fulfilTender(A.operator, run.world, work), liveness: shortenLiveness(run, A) };
+  const { submissionId, reward } = (await runFlow("T7.A", together(flows))).work;
   run.paid({ from: "B", to: "A", wei: reward, reason: "the extraction report" });
 
   await run.check({
@@ -268,6 +269,11 @@ async function resumeAndWork(run: Run, A: Cell, work: Work) {
   return submissionId;
 }
 
+function* shortenLiveness({ world, terms }: Run, A: Cell): Flow<void> {
+  const shorten = world.liveness.registry.call("setLivenessWindow", [terms.shortLiveness]);
+  yield { by: A.operator, calls: { shorten } };
+}
+
 async function lapseAndReturn(run: Run, cells: Record<"A" | "B" | "C", Cell>, commitment: Calls) {
   const { A, B, C } = cells;
   const { registry } = run.world.liveness;
@@ -275,7 +281,6 @@ async function lapseAndReturn(run: Run, cells: Record<"A" | "B" | "C", Cell>, co
   const statesIn = (liveness: LivenessRegistry) =>
     Promise.all([A, B, C].map(({ address }) => stateOf(liveness, address)));
 
-  await A.operator.send("T7.A", { shortWindow: registry.call("setLivenessWindow", [shortLiveness]) });
   const lastSeen = await run.remember("T7.A.lastSeen", () => registry.read("lastSeen", [A.address]));
   await run.waitUntil("T7.wait.liveness", lastSeen + shortLiveness + 1n, "A's liveness window");
   await run.refusal({

@@ -1,7 +1,6 @@
 import { type Hex, zeroHash } from "viem";
 import { cellActor } from "../../../core/cell/actor.ts";
 import { safetyOf } from "../../../core/cell/status.ts";
-import { transfer } from "../../../core/chain/call.ts";
 import type { Introduced } from "../../../core/flows/documents.ts";
 import { runFlow } from "../../../core/flows/flow.ts";
 import { adoptBinding } from "../../../core/flows/guarding.ts";
@@ -95,9 +94,8 @@ async function createHeir(run: Run) {
   const heir = await castCell(run, "A-prime");
   const capital = run.terms.successorCapital;
 
-  await heir.keys.owner.send("T9.Aprime", { create: heir.plan.create({ adopt: false }) });
-  await run.keys.W.send("T9.Aprime", { fund: transfer(heir.address, capital) });
-  run.paid({ from: "W", to: heir.name, wei: capital, reason: "capital" });
+  await heir.keys.owner.send("T9.Aprime", { create: heir.plan.create({ adopt: false, capital }) });
+  run.paid({ from: "owner.A", to: heir.name, wei: capital, reason: "capital" });
   await run.refusal({
     id: "T9-C1",
     name: "A-prime can do nothing before it presents a binding",

@@ -1,0 +1,4 @@
+export const IKYASponsorshipAbi = [
+  {"inputs":[{"internalType":"bytes32","name":"subjectKey","type":"bytes32"}],"name":"KYA_NotLocalAccount","type":"error"},
+  {"inputs":[{"components":[{"internalType":"bytes32","name":"subjectType","type":"bytes32"},{"internalType":"bytes","name":"subjectData","type":"bytes"}],"internalType":"struct Subject","name":"subject","type":"tuple"},{"internalType":"bytes32","name":"schemeId","type":"bytes32"},{"internalType":"uint8","name":"level","type":"uint8"},{"internalType":"bytes32","name":"claimDigest","type":"bytes32"},{"internalType":"uint64","name":"expiresAt","type":"uint64"},{"internalType":"string","name":"evidenceURI","type":"string"},{"internalType":"bytes32","name":"evidenceHash","type":"bytes32"}],"name":"attestAndFund","outputs":[{"internalType":"bytes32","name":"assertionId","type":"bytes32"}],"stateMutability":"payable","type":"function"},
+] as const;
