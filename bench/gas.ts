@@ -1,4 +1,5 @@
 import hre from "hardhat";
+import type { EdrNetworkConfigOverride } from "hardhat/types/config";
 import {
   type Address,
   decodeFunctionData,
@@ -30,41 +31,48 @@ import { playGenesis } from "../tasks/genesis/genesis.ts";
 import { roleKeys } from "../tasks/genesis/roles.ts";
 import { endpointOf, networkOf } from "../tasks/world/network.ts";
 import { deployWorld } from "../tasks/world/provide.ts";
+import { allowedGas, BOUNDS, type Cost, committedCost, type GasId } from "./gas-figures.ts";
 import { type Row, ratioOf } from "./rows.ts";
 
-const M = 1_000_000;
 const BALLOT = "T5.gov.A.ballot";
+const BALLOT_GAS = 1_000_000;
 
-/** The original FOGA's figures, and the bounds that we set ourselves. Each pair is gas and transactions. */
-const BOUNDS = {
-  G1: { work: "genesis, T0 to T9", baseline: [111_477_924, 193], target: [62 * M, 120], goal: [55 * M, 100] },
-  G2: { work: "one birth", baseline: [10_672_565, 22], target: [5 * M, 4], goal: [3.5 * M, 3] },
-  G3: { work: "one tender, both sides", baseline: [5_634_433, 6], target: [2.5 * M, 2] },
-  G4: { work: "the worker's side", baseline: [600_762, 2], target: [300_000, 1] },
-  G5: { work: "the account's overhead", baseline: [143_160], target: [70_000], goal: [60_000] },
-  G6: { work: "deploying the world", baseline: [66_882_760], target: [75 * M] },
-  "G6+G1": { work: "world and genesis", baseline: [178_360_684], target: [135 * M], goal: [125 * M] },
-} satisfies Record<string, Bounds>;
-
-type Bounds = { work: string; baseline: Bound; target: Bound; goal?: Bound };
-type Bound = [gas: number, transactions?: number];
 type Spent = { gas: bigint; transactions?: number; documentBytes: number };
 
-function row(id: keyof typeof BOUNDS, { gas, transactions, documentBytes }: Spent): Row {
-  const { work, baseline, target, goal }: Bounds = BOUNDS[id];
+/** How a chain prices gas, and what a figure on it is held against. */
+type Schedule = {
+  network: EdrNetworkConfigOverride;
+  rowOf(id: GasId): { id: string; baseline: Cost; target: Cost };
+};
+
+const SCHEDULES = {
+  default: { network: {}, rowOf: (id) => ({ id, baseline: BOUNDS[id].original, target: BOUNDS[id].target }) },
+  // The original has no such figures, so each is set against our own on the default hardfork.
+  amsterdam: {
+    // Hardhat counts the gas for new state against the cap on a transaction, which the largest contracts then pass.
+    network: { hardfork: "amsterdam", transactionGasCap: false },
+    rowOf: (id) => ({
+      id: `${id} amsterdam`,
+      baseline: committedCost(id),
+      target: { ...BOUNDS[id].target, gas: allowedGas(`${id} amsterdam`) },
+    }),
+  },
+} satisfies Record<string, Schedule>;
+
+function rowOn(schedule: Schedule, gasId: GasId, { gas, transactions, documentBytes }: Spent): Row {
+  const { id, baseline, target } = schedule.rowOf(gasId);
   const figure = Number(gas);
   return {
     id,
-    work,
+    work: BOUNDS[gasId].work,
     unit: "gas",
     figure,
-    baseline: baseline[0],
-    ratio: ratioOf(figure, baseline[0]),
-    target: target[0],
-    met: figure <= target[0] && (transactions ?? 0) <= (target[1] ?? Number.POSITIVE_INFINITY),
-    goal: goal?.[0],
+    baseline: baseline.gas,
+    ratio: ratioOf(figure, baseline.gas),
+    target: target.gas,
+    met: figure <= target.gas && (transactions ?? 0) <= (target.transactions ?? Number.POSITIVE_INFINITY),
     transactions: transactions
-      ? { figure: transactions, baseline: baseline[1], target: target[1], goal: goal?.[1] }
+      ? { figure: transactions, baseline: baseline.transactions, target: target.transactions }
       : undefined,
     documentBytes,
   };
@@ -77,8 +85,10 @@ const spentBy = (mined: readonly MinedTransaction[]): Spent => ({
 });
 
 /** Plays the genesis on a fresh in-process chain, and sums its receipts. It also gives that chain, as it was left. */
-export async function measureGas(): Promise<{ rows: Row[]; chain: Chain }> {
-  const connection = await hre.network.create();
+export async function measureGas(name: keyof typeof SCHEDULES = "default"): Promise<{ rows: Row[]; chain: Chain }> {
+  const schedule: Schedule = SCHEDULES[name];
+  const row = (id: GasId, spent: Spent) => rowOn(schedule, id, spent);
+  const connection = await hre.network.create({ override: schedule.network });
   const ballots = ballotComparer(endpointOf(connection));
   const chain = await openChain({ endpoints: [ballots.endpoint] });
   const store = await openStore(IN_MEMORY);
@@ -110,11 +120,15 @@ export async function measureGas(): Promise<{ rows: Row[]; chain: Chain }> {
   return { rows, chain };
 }
 
+/** From receipts, since under amsterdam a block's own figure is not their sum. */
 async function gasUpTo(chain: Chain, last: bigint): Promise<bigint> {
   const blocks = Array.from({ length: Number(last) }, (_, index) =>
-    chain.request<{ gasUsed: Hex }>("eth_getBlockByNumber", numberToHex(index + 1), false),
+    chain.request<{ transactions: Hex[] }>("eth_getBlockByNumber", numberToHex(index + 1), false),
   );
-  return sum((await Promise.all(blocks)).map(({ gasUsed }) => BigInt(gasUsed)));
+  const receipts = (await Promise.all(blocks))
+    .flatMap(({ transactions }) => transactions)
+    .map((hash) => chain.request<{ gasUsed: Hex }>("eth_getTransactionReceipt", hash));
+  return sum((await Promise.all(receipts)).map(({ gasUsed }) => BigInt(gasUsed)));
 }
 
 async function inSnapshot<T>({ request }: Pick<Chain, "request">, work: () => Promise<T>): Promise<T> {
@@ -136,7 +150,7 @@ function ballotComparer(inner: Endpoint) {
     const { to: from, data: execute = "0x" } = parseTransaction(bytes);
     const [to, , data] = decodeFunctionData({ abi: CellAccountAbi, data: execute }).args as [Address, bigint, Hex];
     await request("hardhat_impersonateAccount", from);
-    const hash = await request("eth_sendTransaction", { from, to, data, gas: numberToHex(M) });
+    const hash = await request("eth_sendTransaction", { from, to, data, gas: numberToHex(BALLOT_GAS) });
     return BigInt((await request<{ gasUsed: Hex }>("eth_getTransactionReceipt", hash)).gasUsed);
   }
 

@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { FogaError } from "../core/errors.ts";
-import { saveJson } from "../core/files.ts";
 import { columns, command, grouped, type Terminal } from "../tasks/terminal.ts";
+import { drawGasChart } from "./gas-chart.ts";
+import { allowedGas, commitGas } from "./gas-figures.ts";
 import type { Row } from "./rows.ts";
 
 const USAGE = `Measures gas and time against their targets.
@@ -11,14 +10,12 @@ const USAGE = `Measures gas and time against their targets.
 Usage: npm run bench [-- OPTIONS]
 
   --json    Print { rows } on stdout, and everything else on stderr
-  --only    Ids to measure, such as G,S1,S6. G is all the gas figures, S3 gives S4 too, C is the
+  --only    Ids to measure, such as G,S1,S6. G is all the gas figures, GA is the same under the
+            amsterdam hardfork, S3 gives S4 too, C is the
             capabilities at two sizes with L2, L1 is every read in a crowded world, M is memory, H is the coding
             harness, F is floods of requests, and LD is Loop D
   --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
-  --commit  Write the gas figures to bench/committed-gas.json`;
-
-const COMMITTED = fileURLToPath(new URL("committed-gas.json", import.meta.url));
-const ALLOWED_RISE = 1.02;
+  --commit  Write the measured gas to bench/committed-gas.json, and draw docs/images/gas.svg from that`;
 
 type Measure = (progress: (message: string) => void) => Promise<Row | Row[]>;
 
@@ -27,6 +24,7 @@ const gas = () => (played ??= import("./gas.ts").then(({ measureGas }) => measur
 
 const MEASURES: Record<string, Measure> = {
   G: async () => (await gas()).rows,
+  GA: async () => (await (await import("./gas.ts")).measureGas("amsterdam")).rows,
   S1: async (progress) => (await import("./genesis-time.ts")).measureGenesisTime((await gas()).chain, progress),
   S2: async (progress) => (await import("./quickstart-time.ts")).measureQuickstart(progress),
   S3: async (progress) => (await import("./throughput.ts")).measureThroughput(progress),
@@ -75,8 +73,7 @@ async function bench(terminal: Terminal) {
   }
   terminal.document({ rows });
 
-  if (flags.commit)
-    await saveJson(COMMITTED, Object.fromEntries((await gas()).rows.map(({ id, figure }) => [id, figure])));
+  if (flags.commit) await commitGas(rows.filter(({ unit }) => unit === "gas")).then(drawGasChart);
   if (flags.check) check((await gas()).rows);
 }
 
@@ -96,13 +93,12 @@ function cellsOf({ id, work, unit, figure, baseline, ratio, target, met, transac
 }
 
 function check(rows: Row[]) {
-  const committed: Record<string, number> = JSON.parse(readFileSync(COMMITTED, "utf8"));
-  const worse = rows.filter(({ id, figure, met }) => !met || figure > (committed[id] ?? 0) * ALLOWED_RISE);
+  const worse = rows.filter(({ id, figure, met }) => !met || figure > allowedGas(id));
   if (worse.length === 0) return;
   throw new FogaError(
     `${worse.map(({ id }) => id).join(", ")}: over the target, or over 2% above the committed figure.`,
     {
-      next: "Win the gas back or, if the rise is meant, run `npm run bench -- --only G --commit`.",
+      next: "Win the gas back or, if the rise is meant, run `npm run bench -- --only G,GA --commit`.",
     },
   );
 }

@@ -11,9 +11,7 @@ export type Row = {
   ratio: number;
   target: number;
   met: boolean;
-  /** The bound that we aim for once the target is met. */
-  goal?: number;
-  transactions?: { figure: number; baseline?: number; target?: number; goal?: number };
+  transactions?: { figure: number; baseline?: number; target?: number };
   /** Bytes of `data:` URIs that the measured transactions carried. */
   documentBytes?: number;
 };
