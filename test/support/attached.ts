@@ -17,7 +17,7 @@ export const ADDED_ON_SEPOLIA = Object.keys(SEPOLIA.contracts).filter((id) => SE
 /** Our functions that no standard has, and the one contract of the same standard that may go on calling them. */
 export const EXTENSIONS = {
   KYASchemeRegistry: { names: ["schemeTerms"], kin: "8419/KYARegistry" },
-  KYARegistry: { names: ["isCredentialRevoked"] },
+  KYARegistry: { names: ["attestAndFund", "isCredentialRevoked"] },
   Groth16Verifier: { names: ["verificationKey", "verifySignals"] },
   ACDFPolicyRegistry: { names: ["codeOf"], kin: "8436/ACDFRegistry" },
   SpecValidator: { names: ["validate"], kin: "8447/SwarmRegistry" },
@@ -26,7 +26,10 @@ export const EXTENSIONS = {
   ADRFServiceEscrow: { names: ["obligorOf"], kin: "8471/ADRFDisputeRegistry" },
 };
 
-/** Code that refuses these selectors to all but `kin`, and hands every other call to the code at `behind`. */
+/**
+ * Code that refuses these selectors to all but `kin`, disowns them under ERC-165, and hands every other call to the
+ * code at `behind`.
+ */
 function filterCode(selectors, kin, behind) {
   // Leaves 1 on the stack if the call's selector is one of them and the caller is not the kin.
   const test = concat([
@@ -36,7 +39,9 @@ function filterCode(selectors, kin, behind) {
     kin,
     "0x141516",
   ]);
-  const forward = concat(["0x365f5f375f5f365f73", behind, "0x5af43d5f5f3e15"]);
+  // In the copy of a `supportsInterface` call that asks for one of them, flips the id's last bit.
+  const disown = selectors.flatMap((id) => ["0x5f3560c01c6701ffc9a7", id, "0x1460c01b5f51185f52"]);
+  const forward = concat(["0x365f5f37", ...disown, "0x5f5f365f73", behind, "0x5af43d5f5f3e15"]);
   const refusal = numberToHex(size(test) + 4 + size(forward) + 4 + 3, { size: 2 });
   const jumpToRefusal = concat(["0x61", refusal, "0x57"]);
   return concat([test, jumpToRefusal, forward, jumpToRefusal, "0x3d5ff3", "0x5b3d5ffd"]);

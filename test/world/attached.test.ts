@@ -6,6 +6,7 @@ import { parseAbi, parseEther, toFunctionSignature, zeroAddress, zeroHash } from
 import { CREATE2_DEPLOYER } from "../../core/cell/deployment.ts";
 import { isCellCode } from "../../core/cell/recognition.ts";
 import { Revert } from "../../core/chain/revert.ts";
+import { fundsWhenAttesting } from "../../core/flows/standing.ts";
 import { jcs, keccakText, sha256Text } from "../../core/formats/json.ts";
 import { createQuickJsExecutor } from "../../core/sandbox/quickjs.ts";
 import { SAMPLE_FILING, SHIPPED_INPUTS_DIR } from "../../core/sandbox/shipped.ts";
@@ -56,6 +57,7 @@ describe("a world shaped like Sepolia's", () => {
     const { book, world, chain } = on;
     assert.deepEqual(Object.keys(book.contracts).sort(), Object.keys(SEPOLIA.contracts).sort());
     assert.equal(await world.disputes.escrow.read("admin"), chain.wallets.at(-1).address);
+    assert.equal(await fundsWhenAttesting(world.standing), false);
     const revoked = world.standing.registry.read("isCredentialRevoked", [zeroHash, zeroHash, 0, zeroHash, 0n]);
     for (const extension of [revoked, world.standing.groth16.read("verificationKey")]) {
       await assert.rejects(extension, (error) => error instanceof Revert && error.data === "0x");
