@@ -2,9 +2,10 @@
 import { readFile } from "node:fs/promises";
 import { createRequire, stripTypeScriptTypes } from "node:module";
 import { posix } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parentPort } from "node:worker_threads";
 import { DefaultIntrinsics, newQuickJSWASMModule, newVariant, RELEASE_SYNC, Scope } from "quickjs-emscripten";
-import { guest } from "./guest.ts";
+import { modulePath } from "../places.ts";
 import { RUN_LIMITS } from "./limits.ts";
 
 export type Start = { launchJson: string; entrypoint: string; modules: ReadonlyMap<string, string> };
@@ -40,6 +41,9 @@ class CappedMemory extends WebAssembly.Memory {
     return this.buffer.byteLength > 4 * INITIAL_PAGES * PAGE_BYTES;
   }
 }
+
+// From a file that the build leaves as it is, since its text must need nothing that a linker adds.
+const { guest }: typeof import("./guest.ts") = await import(pathToFileURL(modulePath("core/sandbox/guest")).href);
 
 const enginePath = createRequire(import.meta.resolve("quickjs-emscripten")).resolve(
   "@jitl/quickjs-wasmfile-release-sync/wasm",

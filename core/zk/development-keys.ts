@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, globSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { FogaError } from "../errors.ts";
 import { cacheDir } from "../places.ts";
 import { areBuilt, buildKeys, type OnProgress } from "./build-keys.ts";
@@ -40,7 +41,7 @@ function fingerprint(): string {
   const { dependencies } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8"));
   const inputs = [
     textsIn(CIRCUITS_DIR, "**/*.circom"),
-    textsIn(import.meta.dirname, "setup/*"),
+    textsIn(fileURLToPath(new URL(".", import.meta.url)), "setup/*"),
     TOOLS.map((tool) => dependencies[tool]),
     CIRCUITS.map(developmentVerificationKey),
   ];

@@ -78,6 +78,12 @@ function checkCommand(): void {
       [],
     );
   });
+  step("each linked file loads, also those that only a model, a peer or a payment would bring in", () => {
+    const chunks = globSync("dist/chunks/*.js", { cwd: installed }).map((file) => pathToFileURL(join(installed, file)));
+    assert(chunks.length > 0);
+    write({ "load.js": chunks.map((url) => `await import(${JSON.stringify(url)});`).join("\n") });
+    inProject("load.js");
+  });
   step("foga --version", () => assert.equal(foga("--version").trim(), VERSION));
   step("foga quickstart --exit: a birth, both skills run, and every entrance (NODE-47, FF-44)", () => {
     const { tenders } = JSON.parse(foga("quickstart", "--exit", "--json", "--port", "0", "--listen", "127.0.0.1:0"));

@@ -98,7 +98,7 @@ describe("the package", () => {
     const sources = globSync(["index.ts", "{agent,bin,core,features,ignition,node,tasks}/**/*.{ts,js}"], { cwd: ROOT });
     const imports = /(?:^(?:import|export|\}).* from |\bimport\()"((?:@[\w-]+\/)?\w[^"/]*)[^"]*"/gm;
     const names = new Set(sources.flatMap((path) => [...read(path).matchAll(imports)].map(([, name]) => name)));
-    const declared = { ...manifest.dependencies, ...manifest.peerDependencies };
+    const declared = { ...manifest.dependencies, ...manifest.devDependencies };
 
     assert(names.has("viem"));
     assert.deepEqual(

@@ -4,6 +4,8 @@ import { scratchFoga } from "../support/foga.ts";
 import { SOURCE_FOGA } from "../support/program.ts";
 
 const NODE_OPTIONS = `--import ${new URL("../support/list-packages.ts", import.meta.url)}`;
+const DECLARED = { ...manifest.dependencies, ...manifest.devDependencies };
+const HARDHATS_OWN = /hardhat|^esbuild$/;
 
 const OF_ANY_CELL = [
   "@ipld/dag-cbor",
@@ -29,7 +31,7 @@ describe("what a command loads before it starts to work", () => {
     const { stderr } = await foga.run(args, { NODE_OPTIONS });
     const loaded = /^Loaded: (.*)$/m.exec(stderr)[1].split(" ");
     assert(loaded.includes("hardhat"), stderr);
-    return { stderr, libraries: loaded.filter((name) => name in manifest.dependencies).sort() };
+    return { stderr, libraries: loaded.filter((name) => name in DECLARED && !HARDHATS_OWN.test(name)).sort() };
   }
 
   it("is no library of ours for the help, and only Hardhat's own zod for a command's help", async () => {
