@@ -13,7 +13,7 @@ Usage: npm run bench [-- OPTIONS]
   --only    Ids to measure, such as G,S1,S6. G is all the gas figures, GA is the same under the
             amsterdam hardfork, S3 gives S4 too, C is the
             capabilities at two sizes with L2, L1 is every read in a crowded world, M is memory, H is the coding
-            harness, F is floods of requests, and LD is Loop D
+            harness, F is floods of requests, U is start-up and installed size, and LD is Loop D
   --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
   --commit  Write the measured gas to bench/committed-gas.json, and draw docs/images/gas.svg from that`;
 
@@ -31,6 +31,7 @@ const MEASURES: Record<string, Measure> = {
   S5: async (progress) => (await import("./idle-node.ts")).measureIdleNode(progress),
   S6: async (progress) => (await import("./listing.ts")).measureListing(progress),
   S7: async (progress) => (await import("./skill-run.ts")).measureSkillRun(progress),
+  U: async (progress) => (await import("./start-up.ts")).measureStartUp(progress),
   C: async (progress) => (await import("./capabilities.ts")).measureCapabilities(progress),
   L1: async (progress) => (await import("./reads.ts")).measureReads(progress),
   L3: async (progress) => (await import("./endurance.ts")).measureEndurance(progress),
