@@ -2,6 +2,9 @@ import { join } from "node:path";
 import { storedChain, verifyChain } from "../core/audit/chain.ts";
 import { readExport, writeExport } from "../core/audit/export.ts";
 import { atomically, type CellStore, openStore } from "../core/store/store.ts";
+import { identityOf, saveIdentity } from "../features/birth/identity.ts";
+import { FEATURES } from "../features/index.ts";
+import { migrationsOf } from "../node/home.ts";
 import type { Case, Rig } from "./capabilities.ts";
 import { fileWithStore } from "./cell.ts";
 
@@ -18,9 +21,10 @@ const paths = new Map<number, string>();
 
 async function withRecord<T>({ cell, scratch }: Rig, size: number, work: (store: CellStore) => Promise<T>): Promise<T> {
   const path = paths.get(size) ?? join(scratch, "record.sqlite");
-  const database = await openStore(path);
+  const database = await openStore(path, migrationsOf(FEATURES));
   const store = database.cell(cell.address);
   if (!paths.has(size)) {
+    await saveIdentity(store, await identityOf(cell.store));
     await atomically(store, async ({ decisions, journal }) => {
       for (let count = 0; count < size; count += 2) {
         await decisions.record(DECISION);

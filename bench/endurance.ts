@@ -95,8 +95,10 @@ export async function measureEndurance(progress: (message: string) => void): Pro
 /** Twice into an empty store: here for its time, and as a command for its memory. */
 async function firstSync(born: Born) {
   const [timed, weighed] = [await fileWithStore(born.cell), await fileWithStore(born.cell)];
-  const cell = await openCell({ configPath: timed, keys: {}, features: FEATURES });
-  const ms = await millisecondsOf(cell.follower.catchUp).finally(cell.close);
+  const ms = await millisecondsOf(async () => {
+    const cell = await openCell({ configPath: timed, keys: {}, features: FEATURES });
+    await cell.follower.catchUp().finally(cell.close);
+  });
   return { ms, peak: await peakOf(born, ["cell", "tender_list", "--cell", weighed]) };
 }
 

@@ -139,20 +139,15 @@ export const SERVICE_CASES: readonly Case[] = [
   },
   {
     work: "standing_register, standing_attest and standing_revoke",
-    size: [1, "attestations"],
-    async prepare(rig, size) {
+    size: [2, "levels"],
+    async prepare(rig, length) {
       await openShop(rig);
+      const levels = Array.from({ length }, (_, index) => `level ${index}`);
+      const scheme = { name: `Scheme ${rig.serial()}`, description: "For the benchmark.", levels };
       return async () => {
-        const scheme = { name: `Scheme ${rig.serial()}`, description: "For the benchmark.", levels: ["known"] };
         const { schemeId } = await rig.invoke("standing_register", scheme);
-        for (let left = size; left > 0; left--) {
-          const { assertionId } = await rig.invoke("standing_attest", {
-            subject: newKey().address,
-            schemeId,
-            level: 1,
-          });
-          await rig.invoke("standing_revoke", { assertionId });
-        }
+        const { assertionId } = await rig.invoke("standing_attest", { subject: newKey().address, schemeId, level: 1 });
+        return rig.invoke("standing_revoke", { assertionId });
       };
     },
   },
