@@ -14,6 +14,7 @@ import { after, fresh, isUndecided, type Prospect, putOff } from "./prospect.ts"
 const MAX_SHOWN = 20;
 const PAGE = 200;
 const REMEMBERED_DECISIONS = 1000;
+const REMEMBERED_CLOSED = 500;
 
 const named = { tokenId: z.string(), demander: z.string(), acceptanceAuthority: z.string() };
 const listing = z.object({ tenders: z.array(z.object(named).catchall(z.json())) });
@@ -40,6 +41,7 @@ function followTenders({ cell, invoke }: Watching) {
   const prospects = new Map<string, Prospect>();
   let seenThrough = -1n;
   let knownSkills = "";
+  let roomFor = REMEMBERED_CLOSED;
 
   const dueIds = () => [...prospects].filter(([, { dueAt }]) => dueAt <= Date.now()).map(([id]) => id);
 
@@ -65,7 +67,15 @@ function followTenders({ cell, invoke }: Watching) {
       if (mayPass) prospect.dueAt = 0;
     }
     knownSkills = skills;
+    if (prospects.size > roomFor) await forgetClosed();
     return dueIds().length > 0;
+  }
+
+  /** A node that runs for years must not remember every tender that it has seen. One that reopens is noticed anew. */
+  async function forgetClosed(): Promise<void> {
+    const open = new Set((await openTendersChangedAfter(store, -1n)).map(({ tokenId }) => String(tokenId)));
+    for (const id of prospects.keys()) if (!open.has(id)) prospects.delete(id);
+    roomFor = prospects.size * 2 + REMEMBERED_CLOSED;
   }
 
   /** The open tenders, oldest first, as far back as the wanted ones. A wanted one that is not open is forgotten. */
