@@ -122,6 +122,8 @@ export async function openPin(route: Route, pace: Pace, note: Journal["append"])
       const { toBlock } = (method === "eth_getLogs" ? params[0] : {}) as { toBlock?: Hex };
       if (route.hasSpares && isHex(toBlock)) return askPatiently<T>(method, params, BigInt(toBlock));
 
+      if (method === "eth_maxPriorityFeePerGas") return askOnceForAll<T>(method, params, pin);
+
       const index = BLOCK_PARAMETER[method];
       if (index === undefined) return ask<T>(method, params);
 

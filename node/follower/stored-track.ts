@@ -2,6 +2,7 @@ import { max, min } from "../../core/amounts.ts";
 import type { Chain } from "../../core/chain/chain.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
 import { type Database, exclusively, SHARED_ROWS } from "../../core/store/schema.ts";
+import { unflushed } from "../../core/store/unflushed.ts";
 import type { Book } from "../../core/world/book.ts";
 import type { World } from "../../core/world/world.ts";
 import type { Change, Projection } from "./projection.ts";
@@ -58,7 +59,7 @@ export function storedTrack(projection: Projection, { chain, world, book, db }: 
 
     async take({ trail, logs }, from) {
       const found = logs && (await projection.changesOf(logs, world, stateFor));
-      return db.transaction().execute(async (within) => {
+      return unflushed(db, async (within) => {
         await exclusively(within, SHARED_ROWS);
         if ((await trailIn(within)).at(-1)?.hash !== from.at(-1)?.hash) return false;
 
