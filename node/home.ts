@@ -85,7 +85,7 @@ export async function openHome({ keys = {}, features, endpoints, pace, ...option
   const { chain, chainOrigin, notes } = await commons.share(["chain", endpoints ?? String(written.rpc)], () =>
     connect(endpoints ?? endpointsIn(path, written), pace, commons.log),
   );
-  const { configPath, config, book, copies } = await rehearsedOn(chain, own);
+  const { configPath, config, book, copies } = await rehearsedOn(chain, own, migrationsOf(features));
   const { account, factory } = config.identity;
   assertKeys(configPath, config, keys);
   if (!chain.isDevelopment) for (const role of ROLES) refuseWellKnownKey(config.identity[role], `The ${role}'s key`);

@@ -1,16 +1,15 @@
-import { Migrator } from "kysely/migration";
 import { FogaError } from "../errors.ts";
 import { spendingOf, tokenSpendingOf } from "./accounting.ts";
 import type { Claims } from "./claims.ts";
 import { decisionsOf } from "./decisions.ts";
-import { type Engine, StoreUnavailable } from "./engine.ts";
+import { StoreUnavailable } from "./engine.ts";
 import { factsOf } from "./facts.ts";
 import { jobsOf } from "./jobs.ts";
 import { journalOf } from "./journal.ts";
 import { isDatabaseUrl, shownLocation } from "./location.ts";
 import { operationsOf } from "./operations.ts";
 import { type Database, inTransaction, type Migrations, migrations, SHARED_ROWS } from "./schema.ts";
-import { sqliteEngine } from "./sqlite.ts";
+import { connect } from "./connect.ts";
 
 /** Where a store's records come from, such as `{ "chain id": "1", world: "..." }`. The names appear in messages. */
 export type Origin = Record<string, string>;
@@ -111,15 +110,3 @@ export function atomically<T>({ db, name, claims }: CellStore, work: (store: Cel
   return inTransaction(db, (within) => work(cellStoreOf(within, name, claims)));
 }
 
-async function connect(location: string, all: Migrations): Promise<Engine> {
-  const engine = isDatabaseUrl(location)
-    ? (await import("./postgres/engine.ts")).postgresEngine(location.trim())
-    : sqliteEngine(location);
-  const provider = { getMigrations: async () => all };
-  const db = engine.databaseOf("schema");
-  const { error } = await new Migrator({ db, provider, allowUnorderedMigrations: true }).migrateToLatest();
-  if (error === undefined) return engine;
-
-  await engine.close();
-  throw error;
-}

@@ -1,3 +1,4 @@
+import { StoreUnavailable } from "../../core/store/engine.ts";
 import { isUtf8 } from "node:buffer";
 import type { Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
@@ -22,9 +23,9 @@ export async function present(cell: Cell, purchase: Purchase, { request, echo, s
   const answer = await answerTo(cell, request, { ...payment, "idempotency-key": retryKey }).catch(async (error) => {
     throw error instanceof FogaError ? await endingOf(cell, purchase, error) : error;
   });
-  // No trouble with the chain may cost the answer now. The books catch up later.
+  // No trouble with the chain or the store may cost the answer now. The books catch up later.
   const settlement = await review(cell, purchase).catch((error) => {
-    if (!(error instanceof FogaError)) throw error;
+    if (!(error instanceof FogaError || error instanceof StoreUnavailable)) throw error;
   });
   return { ...answer, paidIn: settlement?.txHash ?? null };
 }
