@@ -17,7 +17,11 @@ export type Residence = { configPath: string; config: CellConfig; book: Book };
  * On a fork of its chain, a cell lives on copies of all that a node writes: its store, documents and skills, and its
  * file's `identity`. They are made once for each run of the fork. The rest of its settings are still its own file's.
  */
-export async function rehearsedOn(chain: Chain, real: Residence, more: Migrations): Promise<Residence & { copies?: string }> {
+export async function rehearsedOn(
+  chain: Chain,
+  real: Residence,
+  more: Migrations,
+): Promise<Residence & { copies?: string }> {
   const { fork } = chain;
   if (fork === undefined || fork.chainId !== real.book.chainId) return real;
 

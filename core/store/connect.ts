@@ -5,7 +5,9 @@ import type { Migrations } from "./schema.ts";
 import { sqliteEngine } from "./sqlite.ts";
 
 export const engineAt = async (location: string): Promise<Engine> =>
-  isDatabaseUrl(location) ? (await import("./postgres/engine.ts")).postgresEngine(location.trim()) : sqliteEngine(location);
+  isDatabaseUrl(location)
+    ? (await import("./postgres/engine.ts")).postgresEngine(location.trim())
+    : sqliteEngine(location);
 
 /** The engine at a location, once it has had exactly these migrations. */
 export async function connect(location: string, all: Migrations): Promise<Engine> {

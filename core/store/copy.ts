@@ -46,13 +46,21 @@ async function download(url: string, path: string, known: Migrations): Promise<v
   try {
     await inSnapshot(source.databaseOf(SHARED_ROWS), async (db) => {
       const listed = await new Migrator({ db, provider: { getMigrations: async () => known } }).getMigrations();
-      const had = Object.fromEntries(listed.flatMap(({ name, migration, executedAt }) => (executedAt ? [[name, migration]] : [])));
+      const had = Object.fromEntries(
+        listed.flatMap(({ name, migration, executedAt }) => (executedAt ? [[name, migration]] : [])),
+      );
       const isEmpty = Object.keys(had).length === 0;
       const copy = await connect(path, isEmpty ? known : had);
       try {
         const target = copy.databaseOf(SHARED_ROWS);
         const tables = isEmpty ? [] : await target.introspection.getTables();
-        await target.transaction().execute((to) => copyRows(db, to, tables.map(({ name }) => ({ table: name }))));
+        await target.transaction().execute((to) =>
+          copyRows(
+            db,
+            to,
+            tables.map(({ name }) => ({ table: name })),
+          ),
+        );
       } finally {
         await copy.close();
       }

@@ -1,6 +1,7 @@
 import { FogaError } from "../errors.ts";
 import { spendingOf, tokenSpendingOf } from "./accounting.ts";
 import type { Claims } from "./claims.ts";
+import { connect } from "./connect.ts";
 import { decisionsOf } from "./decisions.ts";
 import { StoreUnavailable } from "./engine.ts";
 import { factsOf } from "./facts.ts";
@@ -9,7 +10,6 @@ import { journalOf } from "./journal.ts";
 import { isDatabaseUrl, shownLocation } from "./location.ts";
 import { operationsOf } from "./operations.ts";
 import { type Database, inTransaction, type Migrations, migrations, SHARED_ROWS } from "./schema.ts";
-import { connect } from "./connect.ts";
 
 /** Where a store's records come from, such as `{ "chain id": "1", world: "..." }`. The names appear in messages. */
 export type Origin = Record<string, string>;
@@ -109,4 +109,3 @@ function cellStoreOf(db: Database, name: string, claims: Claims) {
 export function atomically<T>({ db, name, claims }: CellStore, work: (store: CellStore) => Promise<T>): Promise<T> {
   return inTransaction(db, (within) => work(cellStoreOf(within, name, claims)));
 }
-

@@ -1,9 +1,9 @@
-import { StoreUnavailable } from "../../core/store/engine.ts";
 import { isUtf8 } from "node:buffer";
 import type { Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { FetchFailed } from "../../core/net/errors.ts";
 import { Undecided } from "../../core/sender/job.ts";
+import { StoreUnavailable } from "../../core/store/engine.ts";
 import type { Cell } from "../../node/cell.ts";
 import { review } from "./books.ts";
 import { type Purchase, savePayment, timeNow } from "./payments.ts";

@@ -90,6 +90,12 @@ describePostgres(
       assert.doesNotMatch(inspect(error, { depth: null, showHidden: true }), /s3cret/);
     });
 
+    it("refuses a database that could not hold all text", async () => {
+      await ask(url, "create database narrow template template0 encoding latin1");
+      const narrow = Object.assign(new URL(url), { pathname: "narrow" }).href;
+      await assert.rejects(openStore(narrow), { message: /\(its encoding is LATIN1, and it must be UTF8\)\.$/ });
+    });
+
     it("lets one cell write and all read while another is busy, with more writers waiting than there are connections", async () => {
       const [store, other] = [await open(), await open()];
       const [begun, done] = [Promise.withResolvers(), Promise.withResolvers()];

@@ -7,8 +7,10 @@ import { decode, encode } from "../../core/store/encoding.ts";
 import { factsOf } from "../../core/store/facts.ts";
 import { hashAfter, startOf } from "../../core/store/journal.ts";
 import { shownLocation } from "../../core/store/location.ts";
-import { indexable, migrations } from "../../core/store/schema.ts";
+import { migrations } from "../../core/store/schema.ts";
 import { atomically, openStore } from "../../core/store/store.ts";
+import { migrations as peerMigrations } from "../../features/peers/tables.ts";
+import { setTerms, skillTerm, withTerm } from "../../features/peers/terms.ts";
 import { accessMigrations } from "../../node/access/tables.ts";
 import { describeEngines } from "../support/postgres.ts";
 
@@ -20,8 +22,8 @@ describeEngines("the store", (freshLocation) => {
   });
   afterEach(() => Promise.all(opened.splice(0).map(({ close }) => close())));
 
-  async function open() {
-    const store = await openStore(path);
+  async function open(more) {
+    const store = await openStore(path, more);
     opened.push(store);
     return store;
   }
@@ -147,15 +149,15 @@ describeEngines("the store", (freshLocation) => {
     assert.deepEqual(await notes.selectAll().where("n", "in", []).execute(), []);
   });
 
-  it("can index what anyone wrote, however long", async () => {
-    const { facts } = (await open()).cell("a");
+  it("can index the skill that a stranger's tender names, however long", async () => {
+    const { db } = await open(peerMigrations);
     const wide = String.fromCharCode(
       ...randomBytes(5000)
         .values()
         .map((byte, at) => 0x4e00 + byte * 64 + (at % 61)),
     );
-    await facts.set(indexable(wide), 1);
-    assert.equal(await facts.get(indexable(wide)), 1);
+    await setTerms(db, { kind: "tender", id: 7, subject: "7" }, { text: "", skills: [wide] });
+    assert.equal((await withTerm(db, "tender", skillTerm(wide)).executeTakeFirst()).id, 7);
   });
 
   it("keeps nothing of a step that fails, and goes on", async () => {

@@ -25,6 +25,14 @@ function plainly(error: unknown): Error {
   return new StoreUnavailable(message || String(code));
 }
 
+async function setUp(client: pg.ClientBase): Promise<void> {
+  // Whoever uses a connection hears of its end. Unheard, the event would end the process.
+  client.on("error", () => {});
+  await client.query(SETTINGS);
+  const encoding = (await client.query("show server_encoding")).rows[0].server_encoding;
+  if (encoding !== "UTF8") throw new Error(`its encoding is ${encoding}, and it must be UTF8`);
+}
+
 export type Connection = {
   run(sql: string, values?: readonly unknown[]): Promise<pg.QueryResult>;
   /** Fires when the server or the network ends it. */
@@ -50,8 +58,7 @@ export function serverAt(url: string) {
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
     allowExitOnIdle: true,
-    // Whoever uses a connection hears of its end. Unheard, the event would end the process.
-    onConnect: (client) => client.on("error", () => {}).query(SETTINGS),
+    onConnect: setUp,
   }).on("error", () => {});
   let wasReached = false;
 
