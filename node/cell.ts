@@ -34,7 +34,7 @@ export type Cell = {
   keys: Partial<Record<Role, LocalAccount>>;
   /** Where its model's key and its MCP servers' secrets are looked up. */
   env: Record<string, string | undefined>;
-  /** On a host, the one folder that its commands may work in: the rest of the machine is not its owner's to lease. */
+  /** On a host, the one folder that its callers may name: the rest of the machine is not its owner's to lease. */
   workDir?: string;
   log: Logger;
   close(): Promise<void>;

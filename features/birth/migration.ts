@@ -171,7 +171,8 @@ async function passTokens(move: Move): Promise<Succession["tokens"]> {
 
 /** Gives the successor its file, and a store that knows its ids and its skills and nothing of the old cell's past. */
 async function furnish(home: Home, oldStore: CellStore, { terms, heir }: Move, identity: Identity): Promise<void> {
-  const database = await openStore(placeOf(terms.to).store, migrationsOf(FEATURES));
+  const location = home.config.sharesStore ? home.config.store : placeOf(terms.to).store;
+  const database = await openStore(location, migrationsOf(FEATURES));
   try {
     await database.bind({ ...home.origin, ...tenancyOf(home.config, heir.address) });
     const store = database.cell(heir.address);

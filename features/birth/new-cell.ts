@@ -53,7 +53,7 @@ export async function newCell(options: NewCell): Promise<void> {
     schema: "foga.cell-config/1",
     name,
     world: place.pathTo(world),
-    store: isDatabaseUrl(store) ? store : place.pathTo(store),
+    store: place.storeAt(store),
     rpc,
     ...overrides,
     identity: { ...roles, ...overrides.identity },
@@ -73,7 +73,7 @@ export async function newCell(options: NewCell): Promise<void> {
       next: "Name a book with --world, or write this one with `foga world attach` or `foga world deploy`.",
     });
   }
-  await claimPlace(configPath, store);
+  await claimPlace(configPath, data.sharesStore ? place.store : store);
 
   for (const entry of await readdir(SHIPPED_SKILLS_DIR)) {
     const from = join(SHIPPED_SKILLS_DIR, entry);
@@ -88,13 +88,15 @@ export function placeOf(configPath: string) {
   const { dir: folder, name } = parse(resolve(configPath));
   const stem = name.replace(/\.config$/, "");
   const isDefault = stem === "cell";
+  /** A path as the file writes it. */
+  const pathTo = (path: string) => relative(folder, path).replaceAll(sep, "/") || ".";
   return {
     folder,
     isDefault,
     store: join(folder, `${stem}.sqlite`),
     documentsDir: join(folder, isDefault ? "documents" : `${stem}-documents`),
-    /** A path as the file writes it. */
-    pathTo: (path: string) => relative(folder, path).replaceAll(sep, "/") || ".",
+    pathTo,
+    storeAt: (location: string) => (isDatabaseUrl(location) ? location : pathTo(location)),
   };
 }
 
@@ -109,7 +111,7 @@ export async function claimPlace(configPath: string, store = placeOf(configPath)
   await assertWritable(configPath);
 }
 
-/** A successor's file is its predecessor's as it was written, with a new account, store and folder of documents. */
+/** A successor's file is its predecessor's as it was written, with a new account, documents and, unless shared, store. */
 export async function writeSuccessorFile(
   { configPath, config }: Home,
   to: string,
@@ -118,7 +120,7 @@ export async function writeSuccessorFile(
   // An interrupted migration may have come this far.
   if (existsSync(to) && (await loadConfig(to)).identity.account === roles.account) return;
 
-  const { folder, store, documentsDir, pathTo } = placeOf(to);
+  const { folder, store, documentsDir, pathTo, storeAt } = placeOf(to);
   const shared = {
     world: pathTo(config.world),
     mcpServers: pathTo(config.mcpServers),
@@ -127,7 +129,7 @@ export async function writeSuccessorFile(
   };
   const text = withValues(await readFile(configPath, "utf8"), {
     ...(folder !== dirname(configPath) && shared),
-    store: pathTo(store),
+    store: storeAt(config.sharesStore ? config.store : store),
     "identity.account": roles.account,
     "identity.operator": roles.operator,
     "runtime.http.documentsDir": pathTo(documentsDir),

@@ -4,7 +4,9 @@ import { FogaError } from "../../core/errors.ts";
 import { postTender } from "../../core/flows/post-tender.ts";
 import { digestOf } from "../../core/packages/objects.ts";
 import { write } from "../../node/capability.ts";
+import type { Cell } from "../../node/cell.ts";
 import { hash } from "../../node/fields.ts";
+import { refuseOutsideWork } from "../../node/work-dir.ts";
 import { keepContent, requireRoom, uriFor } from "../content/content.ts";
 import { hiringFields, judgedOffer, type Offer, posted, requireNode, tenderPosted, unposted } from "../hiring/post.ts";
 import { shippedPackage } from "../skills/shipped.ts";
@@ -53,7 +55,7 @@ export const codePost = write({
     }
     await requireNode(cell, judge, "checks");
 
-    const { root, base, files, packed } = await snapshotOf(request);
+    const { root, base, files, packed } = await snapshotOf(cell, request);
     await requireRoom(cell.store, packed.length, cell.config.runtime.http.maxContentBytes);
     const snapshot = { hash: digestOf(packed), uri: await uriFor(cell, packed) };
     const work = { goal, checks, checkSeconds, protected: guarded };
@@ -86,7 +88,8 @@ export const codePost = write({
   preview: ({ offer, published }, passed) => ({ ...unposted(offer, passed), ...published }),
 });
 
-async function snapshotOf(request: z.output<typeof input>) {
+async function snapshotOf(cell: Cell, request: z.output<typeof input>) {
+  await refuseOutsideWork(cell, request.repository);
   const [{ openRepository }, { filesToPublish }, { packSnapshot }] = await Promise.all([
     import("../../agent/harness/repository.ts"),
     import("./publishing.ts"),
@@ -96,6 +99,7 @@ async function snapshotOf(request: z.output<typeof input>) {
     throw cause instanceof FogaError ? cause : new FogaError(`${request.repository} is not a folder.`, { cause });
   });
   try {
+    await refuseOutsideWork(cell, repository.root);
     const base = await repository.commitOf(request.base);
     const files = await filesToPublish(repository, base, request);
     return { root: repository.root, base, files, packed: packSnapshot(files) };

@@ -1,5 +1,4 @@
-import { realpath } from "node:fs/promises";
-import { isAbsolute, resolve, sep } from "node:path";
+import { isAbsolute, sep } from "node:path";
 import { z } from "zod";
 import { claim } from "../../core/claims.ts";
 import { FogaError } from "../../core/errors.ts";
@@ -10,11 +9,10 @@ import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { atMostOnce } from "../../node/once.ts";
 import { recurringByCaller } from "../../node/recurring.ts";
+import { realPathOf, refuseOutsideWork } from "../../node/work-dir.ts";
 import { claims, rollback, rollbackClaims, timeoutSeconds } from "./fields.ts";
 
 const MAX_OUTPUT_BYTES = 32_768;
-
-const real = (path: string) => realpath(path).catch(() => resolve(path));
 
 export const commandRun = write({
   name: "command_run",
@@ -38,7 +36,8 @@ export const commandRun = write({
   jobIdOf: recurringByCaller("command_run"),
 
   async plan({ folder: named, argv, timeoutSeconds, rollback }, { cell }) {
-    const folder = await real(named);
+    const folder = await realPathOf(named);
+    await refuseOutsideWork(cell, folder);
     await refuseOwnFiles(folder, cell);
     await requireSandbox();
     const terms = { folder, argv, timeoutMs: timeoutSeconds * 1000, rollback };
@@ -74,12 +73,9 @@ export const commandRun = write({
 });
 
 /** Whoever can change these can change the gates, the record, or what runs outside the sandbox. No lease allows that. */
-async function refuseOwnFiles(folder: string, { configPath, config, workDir }: Cell): Promise<void> {
-  if (workDir !== undefined && !isWithin(await real(workDir), folder)) {
-    throw new FogaError(`This cell is hosted, so its commands run only in ${workDir}.`);
-  }
+async function refuseOwnFiles(folder: string, { configPath, config }: Cell): Promise<void> {
   const { store, world, mcpServers, skills } = config;
-  const own = await Promise.all([configPath, store, world, mcpServers, skills.dir, fogaHome()].map(real));
+  const own = await Promise.all([configPath, store, world, mcpServers, skills.dir, fogaHome()].map(realPathOf));
   if (own.some((path) => isWithin(folder, path) || isWithin(path, folder)) || folder.split(sep).includes(".git")) {
     throw new FogaError("No command runs among the cell's own files, in FOGA's home, or inside a .git folder.", {
       next: "Give the work a folder of its own.",

@@ -17,6 +17,9 @@ const LIMITS = { timeoutMs: 10_000, maxBytes: MAX_REGISTRATION_BYTES };
 const FIRST_RETRY_MS = 60_000;
 const REFRESH_MS = 86_400_000;
 
+/** The cells of one follower have one index, so one of them at a time fetches for all. */
+const fetching = new WeakSet<Cell["follower"]>();
+
 /** Fetches the files that are not inline. Whatever is registered, a turn asks a few hosts for one file each. */
 export const registrationWatcher: Watcher = {
   name: "registrations",
@@ -34,7 +37,11 @@ export const registrationWatcher: Watcher = {
         .orderBy(({ fn }) => fn.min("fetch_at"))
         .limit(HOSTS_AT_ONCE)
         .execute();
-      await Promise.all(newestOfEachHost.map(({ id }) => refresh(cell, id)));
+      if (fetching.has(cell.follower)) return;
+      fetching.add(cell.follower);
+      await Promise.all(newestOfEachHost.map(({ id }) => refresh(cell, id))).finally(() =>
+        fetching.delete(cell.follower),
+      );
     },
 };
 

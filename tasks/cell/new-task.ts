@@ -14,16 +14,24 @@ import type { CellArguments } from "./options.ts";
 
 type Hre = HardhatRuntimeEnvironment;
 type Arguments = CellArguments &
-  Partial<ByRole<string>> & { name: string; description?: string; world?: string; store?: string };
+  Partial<ByRole<string>> & {
+    name: string;
+    description?: string;
+    world?: string;
+    store?: string;
+    sharesStore: boolean;
+  };
 
 export default function cellNew(args: Arguments, hre: Hre) {
   return command(args.json, async (terminal) => {
     const { cell: configPath, name, description, store } = args;
+    const sharesStore = args.sharesStore || undefined;
+    if (sharesStore && !store) throw new FogaError("--shares-store needs --store, to name the store that is shared.");
     const roles = await rolesOf(args);
     const world = args.world === undefined ? networkBook(hre) : await bookPathOf(args.world);
     const worldSource = args.world !== undefined && isUrl(args.world) ? args.world : undefined;
     const rpc = args.rpc ?? (await localUrl(hre));
-    await newCell({ configPath, name, description, world, store, roles, rpc, overrides: { worldSource } });
+    await newCell({ configPath, name, description, world, store, roles, rpc, overrides: { worldSource, sharesStore } });
 
     terminal.line(`Wrote ${shown(resolve(configPath))}. Its policy becomes the account's caps, so set that first.`);
     terminal.line("Then run `foga cell init`.");

@@ -14,6 +14,7 @@ export default [
     .addOption(optional("description", "What the cell says of itself"))
     .addOption(optional("world", "The world's address book: a path or a URL (default: that of --network)"))
     .addOption(optional("store", "The store's file, or a PostgreSQL URL (default: beside the cell's file)"))
+    .addFlag({ name: "sharesStore", description: "Other cells keep their records in that store too" })
     .addOption(optional("rpc", "The chain's JSON-RPC URL, to keep in the file"))
     .addOption(optional("wallet", "The folder of the wallet that has the three keys (default: ~/.foga/wallet)"))
     .addOption(optional("owner", "The owner's address, instead of a wallet's"))
