@@ -75,3 +75,4 @@ export type { Cell } from "./node/cell.ts";
 export { endpointAt } from "./node/home.ts";
 export { openCell } from "./node/open.ts";
 export { startNode } from "./node/run.ts";
+export { startHost } from "./tasks/node/cells.ts";
