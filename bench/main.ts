@@ -13,7 +13,8 @@ Usage: npm run bench [-- OPTIONS]
   --only    Ids to measure, such as G,S1,S6. G is all the gas figures, GA is the same under the
             amsterdam hardfork, S3 gives S4 too, C is the capabilities at two sizes with L2's packing and
             audit, L1 is every read in a crowded world, L3 gives L2's first sync too, M is memory with L2's import,
-            H is the coding harness, F is floods of requests, U is start-up and installed size, and LD is Loop D
+            H is the coding harness, F is floods of requests, U is start-up and installed size,
+            K is a host of many cells, and LD is Loop D
   --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
   --commit  Write the measured gas to bench/committed-gas.json, and draw docs/images/gas.svg from that`;
 
@@ -38,6 +39,7 @@ const MEASURES: Record<string, Measure> = {
   H: async (progress) => (await import("./coding.ts")).measureCoding(progress),
   M: async (progress) => (await import("./memory.ts")).measureMemory(progress),
   F: async (progress) => (await import("./flood.ts")).measureFloods(progress),
+  K: async (progress) => (await import("./hosting.ts")).measureHosting(progress),
   LD: async (progress) => (await import("./loop-d-time.ts")).measureLoopD(progress),
 };
 

@@ -87,6 +87,7 @@ describe("the package", () => {
       "serveEntrances",
       "sharedKeyCipher",
       "signRequest",
+      "startHost",
       "startNode",
       "subjectOf",
       "tokenSubject",
