@@ -139,7 +139,7 @@ export const SERVICE_CASES: readonly Case[] = [
   },
   {
     work: "standing_register, standing_attest and standing_revoke",
-    size: [2, "levels"],
+    size: [1, "levels"],
     async prepare(rig, length) {
       await openShop(rig);
       const levels = Array.from({ length }, (_, index) => `level ${index}`);
