@@ -38,7 +38,10 @@ export async function dropTerms(db: Database, kind: Kind, subject: string): Prom
 export const withTerm = (db: Database, kind: Kind, term: string) =>
   peersOf(db).selectFrom("search_terms").select("id").where("kind", "=", kind).where("term", "=", term);
 
-/** A query for the ids that meet every condition, newest first. It walks the rarest and looks each id up in the rest. */
+/**
+ * A query for the ids that meet every condition, newest first. It walks the rarest and looks each id up in the rest.
+ * If none is rare it merges them all instead, since a step along an index costs a fraction of a lookup.
+ */
 export async function meetingAll(db: Database, conditions: readonly [Matches, ...Matches[]], before?: bigint) {
   let [rarest] = conditions;
   let fewest = COMMON;
@@ -48,12 +51,19 @@ export async function meetingAll(db: Database, conditions: readonly [Matches, ..
     if (count < fewest) [rarest, fewest] = [condition, count];
   }
 
-  let query = db.selectFrom(rarest.as("found")).select("found.id").orderBy("found.id", "desc");
-  if (before !== undefined) query = query.where("found.id", "<", Number(before));
+  function idsOf(condition: Matches) {
+    const all = db.selectFrom(condition.as("found")).select("found.id");
+    return before === undefined ? all : all.where("found.id", "<", Number(before));
+  }
+
+  let query = idsOf(rarest).orderBy("id", "desc");
   for (const other of conditions.filter((condition) => condition !== rarest)) {
-    query = query.where(({ exists, selectFrom }) =>
-      exists(selectFrom(other.as("other")).select("other.id").whereRef("other.id", "=", "found.id")),
-    );
+    query =
+      fewest === COMMON
+        ? query.intersect(idsOf(other))
+        : query.where(({ exists, selectFrom }) =>
+            exists(selectFrom(other.as("other")).select("other.id").whereRef("other.id", "=", "found.id")),
+          );
   }
   return query;
 }

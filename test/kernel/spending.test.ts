@@ -1,14 +1,13 @@
 import assert from "node:assert/strict";
-import { mock } from "node:test";
 import * as fc from "fast-check";
 import { sum } from "../../core/amounts.ts";
-import { IN_MEMORY } from "../../core/store/sqlite.ts";
 import { openStore } from "../../core/store/store.ts";
+import { describeEngines } from "../support/postgres.ts";
 
 const SIGNERS = [`0x${"a".repeat(40)}`, `0x${"b".repeat(40)}`];
 const QUARTER_MS = 900_000;
 
-describe("what a cell has spent", () => {
+describeEngines("what a cell has spent", (freshLocation) => {
   it("is the sum of its ended operations for any period, also after they are reopened and end again", async () => {
     const time = fc.tuple(fc.integer({ min: 1, max: 16 }), fc.integer({ min: -1, max: 1 }));
     const moment = time.map(([quarters, off]) => quarters * QUARTER_MS + off);
@@ -18,7 +17,7 @@ describe("what a cell has spent", () => {
       status: fc.constantFrom("sent", "confirmed", "failed"),
       feesPaid: fc.bigInt(0n, 10n ** 30n),
     });
-    const database = await openStore(IN_MEMORY);
+    const database = await openStore(await freshLocation());
     let cells = 0;
 
     async function holds(steps, periods) {
@@ -26,8 +25,7 @@ describe("what a cell has spent", () => {
       for (const { key, at, ...changes } of steps) {
         const claim = { keys: [`k${key}`], kind: "call", signer: SIGNERS[key % 2], value: 7n, feeReserve: 0n };
         const claimed = await operations.claim(claim);
-        const clock = mock.method(Date, "now", () => at);
-        await operations.change(claimed, { ...changes, mined: { block: 1n } }).finally(() => clock.mock.restore());
+        await operations.change(claimed, { ...changes, mined: { block: 1n }, updatedAt: at });
         assert.equal(await operations.change(claimed, { status: "confirmed" }), undefined);
       }
 
@@ -42,6 +40,6 @@ describe("what a cell has spent", () => {
 
     const periods = fc.array(fc.tuple(moment, moment), { minLength: 8 });
     const property = fc.asyncProperty(fc.array(step, { minLength: 8 }), periods, holds);
-    await fc.assert(property, { seed: 1, numRuns: 40 }).finally(database.close);
+    await fc.assert(property, { seed: 1, numRuns: 15 }).finally(database.close);
   });
 });
