@@ -8,6 +8,8 @@ import { cacheDir } from "../../core/places.ts";
 process.env.NODE_COMPILE_CACHE ??= join(cacheDir(), "code");
 module.enableCompileCache(process.env.NODE_COMPILE_CACHE);
 
+const firstEnvironment = { ...process.env };
+
 const stallMs = Number(process.env.FOGA_TEST_STALL_MS);
 const watchdog = stallMs ? new Worker(new URL("watchdog.ts", import.meta.url), { workerData: stallMs }) : undefined;
 watchdog?.unref();
@@ -25,6 +27,12 @@ function makeReportable(error = {}) {
   }
 }
 
+/** A worker runs many files, in no fixed order, so none may leave a variable for the next. */
+function restoreEnvironment() {
+  for (const name of Object.keys(process.env)) if (!(name in firstEnvironment)) delete process.env[name];
+  Object.assign(process.env, firstEnvironment);
+}
+
 export const mochaHooks = {
   beforeAll() {
     watchdog?.postMessage(this.test.parent.suites[0]?.title);
@@ -36,6 +44,7 @@ export const mochaHooks = {
 
   afterAll() {
     watchdog?.postMessage(null);
+    restoreEnvironment();
     for (const { err } of runnablesOf(this.test.parent)) makeReportable(err);
   },
 };

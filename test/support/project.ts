@@ -68,8 +68,9 @@ export async function scratchProject() {
      export default { ...config, plugins, networks: { localhost: { type: "http", url: process.env.URL ?? "${url}" } } };`,
   );
 
-  const start = (args, env) =>
-    startProcess([QUICK_HARDHAT, ...args], root, { PLUGIN: pathToFileURL(PLUGIN).href, ...env });
+  // Ignition loads the project's modules, which are the sources', and they are known only to the sources' plugin.
+  const pluginFor = ([task]) => (task === "ignition" ? "" : pathToFileURL(PLUGIN).href);
+  const start = (args, env) => startProcess([QUICK_HARDHAT, ...args], root, { PLUGIN: pluginFor(args), ...env });
   const hardhat = (args, env) => start(args, env).ended;
   const { request } = http(url, { retryCount: 0 })({});
 
