@@ -1,8 +1,12 @@
 // `npm test`. Its arguments go to Mocha.
-import { spawnSync } from "node:child_process";
-import { globSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, globSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { developmentKeys } from "../core/zk/development-keys.ts";
+import { releaseProver } from "../core/zk/engine.ts";
+import { SOURCE_FOGA } from "./support/program.ts";
 
 /** They start first, so that no core stands idle at the end while one of them finishes. */
 const SLOWEST = [
@@ -21,16 +25,34 @@ const SLOWEST = [
   "swarms/three-nodes",
 ].map((name) => join("test", `${name}.test.ts`));
 
-function run(args, env) {
-  const { status } = spawnSync(process.execPath, args, { stdio: "inherit", env: { ...process.env, ...env } });
-  if (status !== 0) process.exit(status ?? 1);
+async function run(args, env) {
+  const [code] = await once(
+    spawn(process.execPath, args, { stdio: "inherit", env: { ...process.env, ...env } }),
+    "exit",
+  );
+  if (code !== 0) process.exit(code ?? 1);
 }
+
+/** The command that tests start. The build copies what git tracks, so without a repository it is the sources'. */
+async function buildCommand() {
+  if (!existsSync(".git")) return SOURCE_FOGA;
+  console.error("Building the package, whose command the tests start...");
+  await run(["scripts/build.ts"]);
+  return resolve("dist/bin/foga.js");
+}
+
+// The keys are made now, or each job that needs them would make its own.
+const [FOGA_BIN] = await Promise.all([
+  buildCommand(),
+  developmentKeys({ onProgress: console.error }).finally(releaseProver),
+]);
 
 const files = new Set([...SLOWEST, ...globSync("test/**/*.test.ts").sort()]);
 // One more than the cores, since tests also wait for blocks and for other processes.
 const jobs = Math.min(availableParallelism() + 1, 6);
 
-run(["node_modules/mocha/bin/mocha.js", "--jobs", String(jobs), ...files, ...process.argv.slice(2)], {
+await run(["node_modules/mocha/bin/mocha.js", "--jobs", String(jobs), ...files, ...process.argv.slice(2)], {
+  FOGA_BIN,
   // Longer than any test's own timeout.
   FOGA_TEST_STALL_MS: "660000",
 });

@@ -15,10 +15,12 @@ export type RevertReason = {
 let bundleErrors: Abi | undefined;
 
 /** Decodes revert data against every ABI of the world, looking inside the wrappers that accounts put around it. */
-export function decodeRevert(data: Hex, otherErrors: Abi = []): RevertReason {
+export function decodeRevert(data: Hex, otherErrors?: Abi): RevertReason {
   bundleErrors ??= allArtifacts().flatMap(({ abi }) => abi.filter((entry) => entry.type === "error"));
+  // viem hashes the selectors once for each array that it is given.
+  const abi = otherErrors ? [...bundleErrors, ...otherErrors] : bundleErrors;
   try {
-    const { errorName, args = [] } = decodeErrorResult({ abi: [...bundleErrors, ...otherErrors], data });
+    const { errorName, args = [] } = decodeErrorResult({ abi, data });
     if (!errorName.endsWith("CallFailed") || !isHex(args[0])) return { error: errorName, args, depth: 0 };
 
     const inner = decodeRevert(args[0], otherErrors);

@@ -110,7 +110,7 @@ export async function assertReverts(attempt, error, args) {
     () => assert.fail(`expected ${error}, but the call succeeded`),
     (thrown) => (thrown instanceof Revert ? thrown : Promise.reject(thrown)),
   );
-  const reason = decodeRevert(revert.data, mockErrors);
+  const reason = revert.reason.error === "Unknown" ? decodeRevert(revert.data, mockErrors) : revert.reason;
   assert.equal(reason.error, error, `expected ${error}, got ${describeRevert(reason)}`);
   if (args !== undefined) assert.deepEqual(reason.args, args);
   return reason;
