@@ -13,10 +13,18 @@ const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const HARDHAT = join(REPOSITORY, "node_modules/hardhat/dist/src/cli.js");
 const QUICK_HARDHAT = join(REPOSITORY, "test/support/quick-hardhat.ts");
 
+let nextPort = 11_000 + (process.pid % 200) * 100;
+
+/** A port for another process to take. It lies below those that the system hands out, so it stays free meanwhile. */
 export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
+  const port = nextPort++;
+  const server = createServer().listen(port, "127.0.0.1");
+  try {
+    await once(server, "listening");
+  } catch (error) {
+    if (error.code === "EADDRINUSE") return freePort();
+    throw error;
+  }
   await once(server.close(), "close");
   return port;
 }
