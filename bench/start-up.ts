@@ -12,7 +12,7 @@ import { median, type Row, ratioOf } from "./rows.ts";
 const ROUNDS = 5;
 const FLOOR = fileURLToPath(new URL("start-up-floor.js", import.meta.url));
 const ANY_PORT = "127.0.0.1:0";
-const QUICKSTART = ["quickstart", "--port", "0", "--listen", ANY_PORT];
+const QUICKSTART = ["quickstart", "--port", "0"];
 
 type Progress = (message: string) => void;
 
@@ -30,7 +30,11 @@ export async function measureStartUp(progress: Progress): Promise<Row[]> {
     const place = { cwd: scratch, env: { FOGA_HOME: join(scratch, "home"), FOGA_CACHE_DIR: join(scratch, "cache") } };
     const quickstart = async (home: string) =>
       median([
-        await timeNode([foga, ...QUICKSTART, "--exit"], { ...place.env, FOGA_HOME: join(scratch, home) }, scratch),
+        await timeNode(
+          [foga, ...QUICKSTART, "--listen", ANY_PORT, "--exit"],
+          { ...place.env, FOGA_HOME: join(scratch, home) },
+          scratch,
+        ),
       ]);
     const [cold, warm] = [await quickstart("first"), await quickstart("second")];
 
