@@ -6,6 +6,7 @@ import { getAddress } from "viem";
 import { z } from "zod";
 import { FogaError } from "../errors.ts";
 import { assertWritable } from "../files.ts";
+import { laterFormat } from "../formats/version.ts";
 import type { Link } from "../store/journal.ts";
 import { RecordBroken } from "./chain.ts";
 import { type CellRecord, headSchema, sealSchema, subjectSchema } from "./seal.ts";
@@ -55,6 +56,8 @@ export async function readExport(path: string): Promise<CellRecord> {
   const first = await headerLine(path);
   const header = parsed(headerSchema, first);
   if (header === undefined) {
+    const later = laterFormat(parsed(z.object({ schema: z.string() }), first)?.schema, SCHEMA);
+    if (later) throw new FogaError(`${path} ${later}.`);
     throw new FogaError(`${path} is not an export of a record.`, {
       next: "Name a file that `foga audit export` wrote.",
     });

@@ -21,10 +21,8 @@ const KINDS: Record<string, string> = {
 /** What a schema found wrong with a file, for its author: each field, and what it should be. Parse with `reportInput`. */
 export function explainIssues(schema: z.ZodType, { issues }: z.ZodError): string {
   // Whatever else is wrong with a later release's file follows from that.
-  for (const issue of issues) {
-    const later = issue.code === "invalid_value" && laterFormat(issue.input, issue.values[0]);
-    if (later) return `it ${later}`;
-  }
+  const later = issues.map(laterFormatIn).find(Boolean);
+  if (later) return `it ${later}`;
 
   // A misspelt name also makes the right one missing, so it is told first.
   const unknown = issues.flatMap((issue) =>
@@ -37,6 +35,12 @@ export function explainIssues(schema: z.ZodType, { issues }: z.ZodError): string
   ].slice(0, MAX_ISSUES);
   const untold = unknown.length + others.length - told.length;
   return told.join("; ") + (untold > 0 ? `; and ${untold} more` : "");
+}
+
+function laterFormatIn(issue: Issue): string | undefined {
+  if (issue.code === "invalid_value") return laterFormat(issue.input, ...issue.values);
+  const isChoice = issue.code === "invalid_union" && "options" in issue;
+  return isChoice ? laterFormat(Object(issue.input).schema, ...(issue.options ?? [])) : undefined;
 }
 
 const nameOf = (path: PropertyKey[]) => path.map((key) => String(key).slice(0, MAX_NAME)).join(".") || "its content";

@@ -18,5 +18,6 @@ export async function connect(location: string, all: Migrations): Promise<Engine
   if (error === undefined) return engine;
 
   await engine.close();
-  throw error;
+  const [, unknown] = /previously executed migration (.+) is missing/.exec(String(error)) ?? [];
+  throw unknown ? new Error(`it is from a later release of FOGA, which has the migration ${unknown}`) : error;
 }

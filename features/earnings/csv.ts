@@ -4,7 +4,8 @@ import type { Cell } from "../../node/cell.ts";
 import { entriesIn, type Period } from "./entries.ts";
 import { unitsOf } from "./report.ts";
 
-const COLUMNS = ["time", "kind", "amount", "asset", "asset address", "skill", "reference", "transaction"];
+/** Spreadsheets count on their order, so a new one goes last. */
+export const COLUMNS = ["time", "kind", "amount", "asset", "asset address", "skill", "reference", "transaction"];
 
 /** A line for each entry. Strangers name skills, so nothing may reach a spreadsheet as a formula. */
 export async function ledgerCsv(cell: Cell, period: Period): Promise<string> {

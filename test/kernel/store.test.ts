@@ -97,7 +97,10 @@ describeEngines("the store", (freshLocation) => {
       migrations[LATER] = { up: addNotes };
       await open();
       delete migrations[LATER];
-      await assert.rejects(open(), { name: "FogaError", message: /9999-later is missing/ });
+      await assert.rejects(open(), {
+        name: "FogaError",
+        message: /a later release of FOGA, which has the migration 9999-later/,
+      });
     });
   });
 
