@@ -1,10 +1,11 @@
-import { Kysely, sql } from "kysely";
+import { sql } from "kysely";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { laterFormat } from "../../core/formats/version.ts";
+import type { Engine } from "../../core/store/engine.ts";
 import { type Digest, digestOf, inSnapshot, isSameDigest } from "../../core/store/rows.ts";
-import type { Database, Tables } from "../../core/store/schema.ts";
-import { sqliteDialect } from "../../core/store/sqlite.ts";
+import type { Database } from "../../core/store/schema.ts";
+import { sqliteEngine } from "../../core/store/sqlite.ts";
 import { address } from "../../node/fields.ts";
 
 const SCHEMA = "foga.backup/1";
@@ -31,10 +32,10 @@ export async function verifiedManifest(copy: string, path: string): Promise<Mani
   const refusal = (why: string, cause?: unknown) =>
     new FogaError(`${path} ${why}.`, { next: "Name a whole file that `foga store backup` wrote.", cause });
 
-  let db: Database | undefined;
+  let engine: Engine | undefined;
   try {
-    db = new Kysely<Tables>({ dialect: sqliteDialect(copy) });
-    return await inSnapshot(db, async (backup) => {
+    engine = sqliteEngine(copy);
+    return await inSnapshot(engine.databaseOf("backup"), async (backup) => {
       const { rows } = await sql<{ json: string }>`select json from manifest`.execute(backup);
       const json = JSON.parse(rows[0]?.json ?? "{}");
       const later = laterFormat(json.schema, SCHEMA);
@@ -50,6 +51,6 @@ export async function verifiedManifest(copy: string, path: string): Promise<Mani
   } catch (error) {
     throw error instanceof FogaError ? error : refusal("is not a backup of a cell, or is damaged", error);
   } finally {
-    await db?.destroy();
+    await engine?.close();
   }
 }

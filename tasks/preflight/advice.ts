@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { FogaError } from "../../core/errors.ts";
 import { commandLine } from "../../core/formats/command-line.ts";
-import { shownLocation } from "../../core/store/location.ts";
 import { type CellConfig, cellConfigSchema } from "../../node/config.ts";
 import { loadConfig } from "../../node/config-file.ts";
 import { strangeKeys } from "../../node/keys/sources.ts";
@@ -36,9 +35,9 @@ export async function advise({ configPath, wallet, env = process.env }: Place): 
     },
     {
       id: "backup",
-      title: "FOGA makes no backup",
+      title: "nothing makes a backup by itself",
       why: "Without the owner's key the cell is lost. Without the store it forgets its skills, answers and spending.",
-      how: `Copy the wallet once. Copy the cell's folder, with ${shownLocation(config.store)}, regularly while the node is stopped.`,
+      how: "Copy the wallet and the cell's folder once, and run `foga store backup FILE` daily. The node need not stop.",
     },
     !SUPERVISED.some((name) => env[name] !== undefined) && {
       id: "supervisor",

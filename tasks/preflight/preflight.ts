@@ -1,5 +1,6 @@
 import type { Endpoints } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
+import { restorationOf } from "../../features/custody/restoration.ts";
 import { FEATURES } from "../../features/index.ts";
 import type { Cell } from "../../node/cell.ts";
 import { loadConfig } from "../../node/config-file.ts";
@@ -50,6 +51,10 @@ export async function preflight({ configPath, endpoints, onRow, ...circumstances
 
     const open = async () => {
       opened.cell = await openCell(opening);
+      const restoration = await restorationOf(opened.cell.store);
+      if (restoration && !restoration.confirmedBy) {
+        return fail("It was restored, so the cell does only what is due. Run `foga cell restore_confirm`.");
+      }
       return pass("It is this world's and this account's.");
     };
     await add("world", "store", isBorn ? open : undefined);

@@ -212,6 +212,24 @@ describe("a cell that is restored from a backup", () => {
     await confirm(rig);
   });
 
+  it("is from one moment, though its node wrote on while the backup was made", async () => {
+    const { decisions } = rig.cell.store;
+    const counted = await decisions.count();
+    const node = new DatabaseSync(rig.cell.config.store);
+    const onTable = () => node.exec(`insert or ignore into leases (cell, id) values ('${rig.address}', 'meanwhile')`);
+    const backup = freshPath(rig, "foga");
+    await backUp(backup, { ...optionsOf(rig), onTable });
+    assert.equal(node.prepare("delete from leases where id = 'meanwhile'").run().changes, 1);
+    node.close();
+
+    await restart(rig, backup);
+    assert.deepEqual(
+      [await leasesOf(rig.cell.store).find("meanwhile"), await rig.cell.store.decisions.count()],
+      [undefined, counted],
+    );
+    await confirm(rig);
+  });
+
   describe("refuses", () => {
     let backup, store;
     before(async () => {
@@ -275,6 +293,10 @@ describe("a cell that is restored from a backup", () => {
     assert.equal(JSON.parse(await run("backup", "--json")).cell, rig.address);
     editFile(rig.configPath, { store: freshPath(rig, "sqlite") });
     assert.match(await run("restore"), /^Restored [\d,]+ rows.*cell restore_confirm/ms);
+
+    await rig.serveRpc();
+    const { stdout } = await foga.run(["node", "preflight", "--no-executors", "--cell", rig.configPath]);
+    assert.match(stdout, /It was restored, so the cell does only what is due/);
     await rig.reopen();
     await confirm(rig);
   });
