@@ -8,3 +8,6 @@ export class FogaError extends Error {
     this.next = options.next;
   }
 }
+
+/** What was thrown, in words. A library may throw anything. */
+export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));

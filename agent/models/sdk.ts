@@ -1,4 +1,5 @@
 import { APICallError, generateText, jsonSchema, type LanguageModel, type ModelMessage, RetryError } from "ai";
+import { messageOf } from "../../core/errors.ts";
 import { type Message, type Model, ModelFailure, type Prompt, type Provider, type Reply } from "./model.ts";
 
 type Settings = { provider: Provider; name: string; apiKey: string | undefined; timeoutSeconds: number };
@@ -16,7 +17,7 @@ export function sdkModel(model: LanguageModel, { provider, name, apiKey, timeout
   function failureOf(thrown: unknown): ModelFailure {
     const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
     const status = APICallError.isInstance(error) && error.statusCode ? ` with status ${error.statusCode}` : "";
-    const said = error instanceof Error ? error.message : String(error);
+    const said = messageOf(error);
     const cleaned = apiKey ? said.replaceAll(apiKey, "[key]") : said;
     return new ModelFailure(`The call to ${provider} failed${status}: ${cleaned.slice(0, MAX_REASON_LENGTH)}`);
   }

@@ -5,9 +5,9 @@ import {
   JsonRpcTransportFactory,
   RestTransportFactory,
 } from "@a2a-js/sdk/client";
-import { FogaError } from "../errors.ts";
+import { FogaError, messageOf } from "../errors.ts";
 import type { Json } from "../formats/json.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 
 /** With neither `text` nor `data`, it asks how the task stands. */
 export type A2aQuestion = { messageId: string; text?: string; data?: Json; taskId?: string; contextId?: string };
@@ -45,7 +45,7 @@ export async function askAgent(endpoint: string, question: A2aQuestion, fetchImp
     return { version: client.protocolVersion, ...answerIn(reply) };
   } catch (error) {
     if (error instanceof FogaError) throw error;
-    throw new FogaError(`The A2A agent failed: ${quote(error instanceof Error ? error.message : String(error))}.`);
+    throw new FogaError(`The A2A agent failed: ${quote(messageOf(error))}.`);
   }
 }
 

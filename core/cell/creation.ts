@@ -1,15 +1,7 @@
-import {
-  type Address,
-  concat,
-  encodeAbiParameters,
-  getAddress,
-  getCreate2Address,
-  keccak256,
-  parseAbiParameters,
-  zeroAddress,
-} from "viem";
+import { type Address, concat, getAddress, getCreate2Address, zeroAddress } from "viem";
 import type { Call, Calls } from "../chain/call.ts";
 import { FogaError } from "../errors.ts";
+import { keccakAbi } from "../formats/abi-hash.ts";
 import { bindingIdOf, encodeRequirement } from "../standards/safety/identifiers.ts";
 import type { SpecificationPin } from "../standards/safety/types.ts";
 import type { World } from "../world/world.ts";
@@ -50,7 +42,7 @@ type Creation = {
 export function cellAddress({ factory, implementation }: CellContracts, owner: Address, salt = 0n): Address {
   return getCreate2Address({
     from: factory.address,
-    salt: keccak256(encodeAbiParameters(parseAbiParameters("address, uint256"), [owner, salt])),
+    salt: keccakAbi("address, uint256", [owner, salt]),
     // The creation code of an ERC-1167 clone.
     bytecode: concat(["0x3d602d80600a3d3981f3", cloneOf(implementation.address)]),
   });

@@ -1,9 +1,10 @@
 import { type Address, concat } from "viem";
+import { isSameHex } from "../formats/hex.ts";
 import type { CellContracts } from "./contracts.ts";
 
 /** Whether this code is a cell account's: a clone of the world's. Any contract can answer like one. */
 export const isCellCode = ({ implementation }: CellContracts, code: string) =>
-  code.toLowerCase() === cloneOf(implementation.address).toLowerCase();
+  isSameHex(code, cloneOf(implementation.address));
 
 /** The runtime code of an ERC-1167 clone. */
 export const cloneOf = (implementation: Address) =>

@@ -8,7 +8,7 @@ export const DEVELOPMENT_PHRASE = "test test test test test test test test test 
 const FUNDED_BY_LOCAL_NODES = 20;
 
 /** The first private keys of a BIP-39 phrase, at `m/44'/60'/0'/0/i`. */
-export function keysOf(phrase: string, count: number): Hex[] {
+export function keysOfPhrase(phrase: string, count: number): Hex[] {
   const parent = mnemonicToAccount(phrase, { path: "m/44'/60'/0'/0" }).getHdKey();
   return Array.from({ length: count }, (_, index) => toHex(parent.deriveChild(index).privateKey as Uint8Array));
 }
@@ -17,7 +17,7 @@ let wellKnown: Address[] | undefined;
 
 /** Call it for each key that is to be used on a chain that is not a development chain. */
 export function refuseWellKnownKey(address: Address, whose: string): void {
-  wellKnown ??= keysOf(DEVELOPMENT_PHRASE, FUNDED_BY_LOCAL_NODES).map(privateKeyToAddress);
+  wellKnown ??= keysOfPhrase(DEVELOPMENT_PHRASE, FUNDED_BY_LOCAL_NODES).map(privateKeyToAddress);
   if (!wellKnown.some((known) => isAddressEqual(known, address))) return;
   throw new FogaError(`${whose} is a well-known development key, and this is not a development chain.`, {
     next: "Use a key of your own.",

@@ -1,3 +1,6 @@
-/** Quoted for a POSIX shell, so that each word stays text. */
+/** One word of a POSIX shell, which reads nothing into it. */
+export const shellWord = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+
+/** For a person to paste into such a shell: only the words that need it are quoted. */
 export const commandLine = (words: readonly string[]) =>
-  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(" ");
+  words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : shellWord(word))).join(" ");

@@ -7,9 +7,9 @@ import {
   type Tool,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { FogaError } from "../errors.ts";
+import { FogaError, messageOf } from "../errors.ts";
 import type { Json } from "../formats/json.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 import { VERSION } from "../version.ts";
 import type { McpServer } from "./config.ts";
 
@@ -80,7 +80,7 @@ export async function connectMcp(server: McpServer, options: McpOptions = {}): P
       const subject = `The MCP server ${quote(server.name)}`;
       if (flood.signal.aborted) throw new McpError(`${subject} sent more than ${maxBytes} bytes at once.`);
       signal.throwIfAborted();
-      throw new McpError(`${subject} failed: ${quote(hide(error instanceof Error ? error.message : String(error)))}.`);
+      throw new McpError(`${subject} failed: ${quote(hide(messageOf(error)))}.`);
     }
   }
 

@@ -2,20 +2,10 @@ import type { CID } from "multiformats/cid";
 import type { Hex } from "viem";
 import * as z from "zod";
 import { jcs } from "../formats/json.ts";
+import { quote } from "../formats/quote.ts";
 import type { Cipher } from "./cipher.ts";
 import { asciiOnly } from "./defaults.ts";
-import {
-  byPath,
-  checkPaths,
-  checkSize,
-  type Files,
-  fileAt,
-  jsonOf,
-  MANIFEST,
-  PackageError,
-  quote,
-  textOf,
-} from "./files.ts";
+import { byPath, checkPaths, checkSize, type Files, fileAt, jsonOf, MANIFEST, PackageError, textOf } from "./files.ts";
 import { digestIn, digestOf, leafLink, type Objects, objectAt } from "./objects.ts";
 import type { Layout } from "./root.ts";
 

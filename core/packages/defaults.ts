@@ -1,5 +1,6 @@
 /** What a packer fills in when the author says nothing. Other packers must arrive at the same bytes. */
-import { type Files, MANIFEST, PackageError, quote, textOf } from "./files.ts";
+import { quote } from "../formats/quote.ts";
+import { type Files, MANIFEST, PackageError, textOf } from "./files.ts";
 
 export const MARKDOWN_PROFILE = "llm-markdown-v1";
 export const UNTITLED_SKILL = "Skill package.";

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { FogaError } from "../errors.ts";
+import { quote } from "../formats/quote.ts";
 
 /** A package's files by path. Their bytes are hashed as they are, so nothing here ever alters them. */
 export type Files = ReadonlyMap<string, Uint8Array>;
@@ -9,9 +10,6 @@ export const LIMITS = { files: 20_000, bytes: 256 * 2 ** 20, pathLength: 1024, d
 
 /** A package that breaks its standard's rules, or is not the one that was committed to. */
 export class PackageError extends FogaError {}
-
-/** A stranger's text inside a message: escaped, and cut short. */
-export const quote = (text: string) => JSON.stringify(text.length > 200 ? `${text.slice(0, 200)}...` : text);
 
 export function filesOf(contents: Readonly<Record<string, string | Uint8Array>>): Files {
   const bytes = (content: string | Uint8Array) => (typeof content === "string" ? Buffer.from(content) : content);

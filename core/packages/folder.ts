@@ -1,7 +1,8 @@
 import { lstat, mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { takingTurns } from "../sandbox/turns.ts";
-import { checkPaths, checkSize, type Files, PackageError, quote } from "./files.ts";
+import { quote } from "../formats/quote.ts";
+import { takingTurns } from "../turns.ts";
+import { checkPaths, checkSize, type Files, PackageError } from "./files.ts";
 
 const FILES_AT_ONCE = 32;
 

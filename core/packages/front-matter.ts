@@ -1,6 +1,7 @@
 import { parseDocument } from "yaml";
 import * as z from "zod";
-import { conform, type Files, PackageError, quote, textOf } from "./files.ts";
+import { quote } from "../formats/quote.ts";
+import { conform, type Files, PackageError, textOf } from "./files.ts";
 
 const MAX_LENGTH = 65_536;
 

@@ -2,7 +2,8 @@ import * as dagCbor from "@ipld/dag-cbor";
 import type { CID } from "multiformats/cid";
 import type { Hex } from "viem";
 import * as z from "zod";
-import { byPath, checkPaths, conform, fileAt, LIMITS, MANIFEST, PackageError, quote } from "./files.ts";
+import { quote } from "../formats/quote.ts";
+import { byPath, checkPaths, conform, fileAt, LIMITS, MANIFEST, PackageError } from "./files.ts";
 import { digestIn, LeafLink, type Objects, objectAt, RootLink, rootLink } from "./objects.ts";
 
 export const Leaf = z.strictObject({ cid: LeafLink, path: z.string() });

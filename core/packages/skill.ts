@@ -1,9 +1,10 @@
 import type { Hex } from "viem";
 import * as z from "zod";
+import { quote } from "../formats/quote.ts";
 import type { Cipher } from "./cipher.ts";
 import { openLeaves, type PackOptions, packLeaves } from "./contents.ts";
 import { choosePrimary, MARKDOWN_PROFILE, UNTITLED_SKILL, withManifest } from "./defaults.ts";
-import { type Files, fileAt, filesOf, jsonOf, MANIFEST, PackageError, quote } from "./files.ts";
+import { type Files, fileAt, filesOf, jsonOf, MANIFEST, PackageError } from "./files.ts";
 import { digestIn, digestOf, type Objects, objectAt } from "./objects.ts";
 import { CommonRoot, decodeRoot, encodeRoot, type Layout, Leaf, layoutOf, leafAt, ProfiledLeaf } from "./root.ts";
 

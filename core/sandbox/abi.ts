@@ -1,5 +1,6 @@
 // ABI coding for skills, from the signatures that they name. Integers come back as decimal strings, and addresses in
 // lower case, so that whatever a skill reports of them is already canonical.
+
 import {
   type AbiEvent,
   type AbiFunction,
@@ -15,7 +16,7 @@ import {
   parseEventLogs,
 } from "viem";
 import type { Json } from "../formats/json.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 import { SkillError } from "./executor.ts";
 
 // Coding happens on the node's own thread, so its size is bounded.

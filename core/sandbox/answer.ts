@@ -1,5 +1,5 @@
 import { jcs } from "../formats/json.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 import { type SkillAnswer, SkillError, TIMEOUT_MS } from "./executor.ts";
 import { inMiB, RUN_LIMITS } from "./limits.ts";
 

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Json } from "../formats/json.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 import { SkillError } from "./executor.ts";
 
 /** Something that a skill can ask of the host. Its arguments are a stranger's. */

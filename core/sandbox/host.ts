@@ -1,7 +1,9 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Hex, hexToBytes, isHex, keccak256, stringToBytes } from "viem";
 import * as z from "zod";
-import { type Files, quote, textOf } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
+import { type Files, textOf } from "../packages/files.ts";
+import { takingTurns } from "../turns.ts";
 import { encodeValues } from "./abi.ts";
 import { chainAccess } from "./chain.ts";
 import { SkillError, type SkillJob } from "./executor.ts";
@@ -10,7 +12,6 @@ import { httpAccess } from "./http.ts";
 import { readInput } from "./input-files.ts";
 import { inMiB, RUN_LIMITS } from "./limits.ts";
 import type { Declaration, Permission } from "./manifest.ts";
-import { takingTurns } from "./turns.ts";
 
 const CALLS_AT_ONCE = 8;
 
@@ -27,7 +28,7 @@ const Preimage = z.tuple([
 /** These only compute, so every skill has them. */
 const PURE: HostFunctions = {
   keccak256: hostFunction(Preimage, (bytes) => keccak256(bytes)),
-  sha256: hostFunction(Preimage, (bytes) => `0x${createHash("sha256").update(bytes).digest("hex")}`),
+  sha256: hostFunction(Preimage, (bytes) => `0x${hash("sha256", bytes)}`),
   encode: hostFunction(z.tuple([z.string(), z.array(z.unknown())]), encodeValues),
 };
 

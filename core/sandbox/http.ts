@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { FogaError } from "../errors.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 import { type Grants, SkillError } from "./executor.ts";
 import { type HostFunction, hostFunction } from "./host-function.ts";
 import { RUN_LIMITS } from "./limits.ts";

@@ -1,7 +1,7 @@
 import { readFile, realpath, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { inlineBytes } from "../formats/data-uri.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 import { SkillError } from "./executor.ts";
 import { inMiB, RUN_LIMITS } from "./limits.ts";
 

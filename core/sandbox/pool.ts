@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { Worker } from "node:worker_threads";
 import { modulePath } from "../places.ts";
-import { takingTurns } from "./turns.ts";
+import { takingTurns } from "../turns.ts";
 import type { FromWorker, ToWorker } from "./worker.ts";
 
 type Ask = (message: ToWorker) => Promise<FromWorker>;

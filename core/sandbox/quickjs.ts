@@ -1,6 +1,7 @@
 import type { Hex } from "viem";
 import type { Json } from "../formats/json.ts";
-import { type Files, quote, textOf } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
+import { type Files, textOf } from "../packages/files.ts";
 import { answerOf, outOfTime, pastLimit } from "./answer.ts";
 import { type RunnableSkill, type SkillAnswer, SkillError, type SkillJob, TIMEOUT_MS } from "./executor.ts";
 import type { Launch } from "./guest.ts";

@@ -1,5 +1,5 @@
 import type { Json } from "../formats/json.ts";
-import { quote } from "../packages/files.ts";
+import { quote } from "../formats/quote.ts";
 import { type RunnableSkill, type SkillAnswer, SkillError, type SkillExecutor, type SkillJob } from "./executor.ts";
 import { declarationOf } from "./manifest.ts";
 import { sandbox } from "./quickjs.ts";

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { existsSync, globSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -45,5 +45,5 @@ function fingerprint(): string {
     TOOLS.map((tool) => dependencies[tool]),
     CIRCUITS.map(developmentVerificationKey),
   ];
-  return createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
+  return hash("sha256", JSON.stringify(inputs)).slice(0, 16);
 }

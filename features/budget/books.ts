@@ -1,13 +1,13 @@
 import type { Address } from "viem";
 import { z } from "zod";
 import type { CellStore } from "../../core/store/store.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Cell } from "../../node/cell.ts";
 import { wei } from "../../node/fields.ts";
 import { modelBook } from "../../node/runner/model-book.ts";
 import { ownWork } from "../market/queries.ts";
 import { countRuns } from "../skills/runs.ts";
 
-const DAY_MS = 86_400_000;
 /** A clock that was set back must not hide what was spent. */
 const END_OF_TIME = new Date(8.64e15);
 

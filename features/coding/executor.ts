@@ -2,7 +2,7 @@ import { openModel } from "../../agent/models/open.ts";
 import { explainIssues } from "../../core/formats/schema-issues.ts";
 import { answerOf, withinTime } from "../../core/sandbox/answer.ts";
 import { SkillError, type SkillExecutor } from "../../core/sandbox/executor.ts";
-import { takingTurns } from "../../core/sandbox/turns.ts";
+import { takingTurns } from "../../core/turns.ts";
 import type { Cell } from "../../node/cell.ts";
 import { budgeted } from "../skills/executors/budgeted.ts";
 import { CODE_SKILL, codeInput, isCodingOpen } from "./terms.ts";

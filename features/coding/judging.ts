@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { FogaError } from "../../core/errors.ts";
 import { sha256Text } from "../../core/formats/json.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import type { Cell } from "../../node/cell.ts";
 import { readContent } from "../content/content.ts";
 import type { Finding, Judging } from "../tenders/judging.ts";

@@ -1,7 +1,8 @@
 import { namesIn } from "../../agent/harness/git.ts";
 import type { Repository } from "../../agent/harness/repository.ts";
 import { FogaError } from "../../core/errors.ts";
-import { LIMITS, quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
+import { LIMITS } from "../../core/packages/files.ts";
 import { isPrivateName } from "../../core/packages/folder.ts";
 import { MAX_UNPACKED_BYTES, type SourceFile, tooLarge } from "./snapshot.ts";
 

@@ -8,7 +8,7 @@ import { openRepository, type Repository } from "../../agent/harness/repository.
 import { freezeTask, type Task } from "../../agent/harness/task.ts";
 import { localVerifier, type Verification } from "../../agent/harness/verify.ts";
 import { openSandbox } from "../../core/sandbox/command.ts";
-import { takingTurns } from "../../core/sandbox/turns.ts";
+import { takingTurns } from "../../core/turns.ts";
 import type { SourceFile } from "./snapshot.ts";
 import type { Assignment } from "./terms.ts";
 

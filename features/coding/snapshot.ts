@@ -2,7 +2,8 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { decode, encode } from "@ipld/dag-cbor";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
-import { checkPaths, LIMITS, quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
+import { checkPaths, LIMITS } from "../../core/packages/files.ts";
 
 /** Files of one commit, with no history, author, link or setting: all that is published of a repository. */
 const snapshot = z.strictObject({

@@ -2,7 +2,7 @@ import { namesIn } from "../../agent/harness/git.ts";
 import { scriptsOf } from "../../agent/harness/runners.ts";
 import { protectedPathspecs } from "../../agent/harness/task.ts";
 import { localVerifier } from "../../agent/harness/verify.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import { checkOn, type RebuildParameters } from "./rebuild.ts";
 
 const IDLE_PATCH = "diff --git a/.foga-trial b/.foga-trial\nnew file mode 100644\nindex 0000000..e69de29\n";

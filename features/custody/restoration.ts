@@ -1,5 +1,6 @@
 import type { Address, Hex } from "viem";
 import type { CellStore } from "../../core/store/store.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { KeyRow } from "../../node/access/tables.ts";
 
 /** A payment that the operator made after the backup, as far as its log tells. */
@@ -27,7 +28,7 @@ export type Restoration = {
 };
 
 /** For this long a caller may still be repeating a request that the restored store has forgotten. */
-const REPEATS_MS = 7 * 86_400_000;
+const REPEATS_MS = 7 * DAY_MS;
 
 export const isRecent = ({ at }: Reckoning) => Date.now() < at + REPEATS_MS;
 

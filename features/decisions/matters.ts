@@ -1,12 +1,5 @@
-import {
-  type Address,
-  decodeFunctionData,
-  encodeAbiParameters,
-  type Hex,
-  keccak256,
-  numberToHex,
-  parseAbiParameters,
-} from "viem";
+import { type Address, decodeFunctionData, type Hex, numberToHex } from "viem";
+import { keccakAbi } from "../../core/formats/abi-hash.ts";
 import { tenderAdapterAt } from "../../core/standards/decisions/contracts.ts";
 import { decisionAdapterAt } from "../../core/standards/swarms/contracts.ts";
 import { isBuiltAs } from "../../core/world/code.ts";
@@ -26,13 +19,11 @@ export type Matter =
 
 type Adapter = { kind: "council"; secondsNeeded: bigint } | { kind: "swarm" } | null;
 
-const CASE = parseAbiParameters("address task, uint256 tokenId, uint256 submissionId");
-
 /** By cell, so that an address is asked about once. */
 const knownAdapters = new WeakMap<Cell, Map<Address, Adapter>>();
 
 export const obligationOf = ({ world }: Cell, { tokenId, id }: Pick<IndexedSubmission, "tokenId" | "id">): Hex =>
-  keccak256(encodeAbiParameters(CASE, [world.tenders.token.address, tokenId, id]));
+  keccakAbi("address task, uint256 tokenId, uint256 submissionId", [world.tenders.token.address, tokenId, id]);
 
 /** Which of our adapters for this world is at an address. No other code is called with gas that no budget limits. */
 export async function adapterAt(cell: Cell, address: Address): Promise<Adapter> {

@@ -1,10 +1,11 @@
 import type { Address, Hex } from "viem";
 import { atomically } from "../../core/store/store.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Context } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { bookFees } from "./gas.ts";
 import { holdLedger, type Kind, type LedgerSource, ledgerOf } from "./ledger.ts";
-import { addToTotals, DAY_MS, type Summable, type Total, totalsOf } from "./totals.ts";
+import { addToTotals, type Summable, type Total, totalsOf } from "./totals.ts";
 
 type Entry = {
   at: number;

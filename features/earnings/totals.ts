@@ -1,8 +1,7 @@
 import type { Address } from "viem";
 import { type Database, indexable } from "../../core/store/schema.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Kind } from "./ledger.ts";
-
-export const DAY_MS = 86_400_000;
 
 /** The sum of an account's like entries of one UTC day, which `at` begins. Without a skill, `skill` is empty. */
 export type Total = { account: Address; at: number; asset: Address; skill: string; kind: Kind; amount: string };

@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import { type Address, getAddress } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
+import { HOUR_MS } from "../../core/time.ts";
 import { money, resolveMoney } from "../../node/assets.ts";
 import { sees } from "../../node/caller.ts";
 import { type Context, write } from "../../node/capability.ts";
@@ -14,8 +15,6 @@ import { type LeaseTerms, leasesOf, WITNESSES } from "../../node/governance/leas
 import { contractName, sentence, showSpends } from "../../node/governance/summary.ts";
 import { totalOf } from "../../node/governance/uses.ts";
 import { recurring } from "../../node/recurring.ts";
-
-const HOUR_MS = 3_600_000;
 
 /** The owner reads these inside a sentence, so none can hold a space, and with it a sentence of its own. */
 const word = z

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import type { Json } from "../../core/formats/json.ts";
-import { filesOf, quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
+import { filesOf } from "../../core/packages/files.ts";
 import { digestOf } from "../../core/packages/objects.ts";
 import { SkillError } from "../../core/sandbox/executor.ts";
 import { sandbox } from "../../core/sandbox/quickjs.ts";

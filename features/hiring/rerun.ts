@@ -1,6 +1,6 @@
 import type { Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import { SkillError } from "../../core/sandbox/executor.ts";
 import { declarationOf } from "../../core/sandbox/manifest.ts";
 import type { Cell } from "../../node/cell.ts";

@@ -3,13 +3,12 @@ import { inEther, max, min } from "../../core/amounts.ts";
 import { OPERATOR_GAS } from "../../core/cell/caps.ts";
 import { FogaError } from "../../core/errors.ts";
 import { attemptAt } from "../../core/store/attempts.ts";
+import { DAY } from "../../core/time.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, wei } from "../../node/fields.ts";
 
 export type Gas = Awaited<ReturnType<typeof gasOf>>;
-
-const DAY = 86_400n;
 
 /** The operator is topped up to a day's gas when it holds less than half of that. */
 export async function gasOf(cell: Cell) {

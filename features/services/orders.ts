@@ -7,6 +7,7 @@ import type { Recourse } from "../../core/standards/disputes/recourse.ts";
 import { type ServiceTerms, termsDocument } from "../../core/standards/disputes/service-calls.ts";
 import { decode, encode } from "../../core/store/encoding.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, jsonObject } from "../../node/fields.ts";
 import { keepContent, readContent } from "../content/content.ts";
@@ -15,7 +16,7 @@ import type { IndexedCall } from "./calls.ts";
 
 /** Half of what a node takes in a request, by default. */
 const MAX_INPUT_BYTES = 131_072;
-const KEPT_AFTER_DISPUTES_MS = 90 * 86_400_000;
+const KEPT_AFTER_DISPUTES_MS = 90 * DAY_MS;
 
 export const work = {
   skill: skillName.describe("The skill's name"),

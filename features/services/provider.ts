@@ -2,7 +2,7 @@ import type { Address } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import type { Json } from "../../core/formats/json.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import type { Cell } from "../../node/cell.ts";
 import { skillTokensOf } from "../skills/projection.ts";
 import type { IndexedCall } from "./calls.ts";

@@ -1,6 +1,6 @@
 import type { Hex } from "viem";
 import type { Json } from "../../core/formats/json.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import type { SkillPackage } from "../../core/packages/skill.ts";
 import { type Grants, SkillError, type SkillExecutor, TIMEOUT_MS } from "../../core/sandbox/executor.ts";
 import { declarationOf } from "../../core/sandbox/manifest.ts";

@@ -1,9 +1,10 @@
 import type { Address, Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
-import { checkSize, LIMITS, quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
+import { checkSize, LIMITS } from "../../core/packages/files.ts";
 import { digestIn } from "../../core/packages/objects.ts";
 import { commitmentIn, decodeSkillRoot, openSkill, type SkillPackage } from "../../core/packages/skill.ts";
-import { takingTurns } from "../../core/sandbox/turns.ts";
+import { takingTurns } from "../../core/turns.ts";
 import type { Cell } from "../../node/cell.ts";
 import { fetchContent } from "../content/content.ts";
 import { skillTokensWith } from "./projection.ts";

@@ -1,8 +1,9 @@
 import leven from "leven";
 import type { Json } from "../../core/formats/json.ts";
 import { assertUnambiguous } from "../../core/formats/json-file.ts";
+import { quote } from "../../core/formats/quote.ts";
 import { MARKDOWN_PROFILE, UNTITLED_SKILL } from "../../core/packages/defaults.ts";
-import { MANIFEST, PackageError, quote, textOf } from "../../core/packages/files.ts";
+import { MANIFEST, PackageError, textOf } from "../../core/packages/files.ts";
 import type { SkillPackage } from "../../core/packages/skill.ts";
 import { declarationOf, RunMembers } from "../../core/sandbox/manifest.ts";
 

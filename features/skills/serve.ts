@@ -1,6 +1,6 @@
 import type { Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import type { SkillPackage } from "../../core/packages/skill.ts";
 import { inMiB } from "../../core/sandbox/limits.ts";
 import { atomically } from "../../core/store/store.ts";

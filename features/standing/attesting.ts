@@ -7,13 +7,12 @@ import { readAssertion } from "../../core/standards/standing/assertions.ts";
 import { attestedDescriptor, ladder } from "../../core/standards/standing/descriptors.ts";
 import { readScheme } from "../../core/standards/standing/schemes.ts";
 import { accountSubject } from "../../core/standards/standing/subjects.ts";
+import { DAY } from "../../core/time.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer } from "../../node/fields.ts";
 import { recurring } from "../../node/recurring.ts";
 import { sent, sentBy, unsent } from "../tenders/common.ts";
-
-const DAY = 86_400n;
 
 const words = (most: number) => z.string().trim().min(1).max(most);
 

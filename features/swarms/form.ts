@@ -6,6 +6,7 @@ import { draftSwarm, type SwarmDraft } from "../../core/standards/swarms/draft.t
 import { termId, WORKER } from "../../core/standards/swarms/identifiers.ts";
 import { packHashes } from "../../core/standards/swarms/pack.ts";
 import { tenderTeam } from "../../core/standards/swarms/tender-team.ts";
+import { DAY } from "../../core/time.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, hash } from "../../node/fields.ts";
@@ -17,7 +18,7 @@ import { findDelegate, HELD_BY_NOBODY, through, VOTING_RULE } from "./delegate.t
 import { ceding } from "./gate.ts";
 import { commitmentOf, MAX_MEMBERS, MAX_TERMS, type Share, sharesField, weight } from "./shares.ts";
 
-const MONTH = 30n * 86_400n;
+const MONTH = 30n * DAY;
 const GAS = { swarm: 1_700_000n, member: 110_000n };
 
 type Team = {

@@ -2,6 +2,7 @@ import type { Address } from "viem";
 import { sum } from "../../core/amounts.ts";
 import { ETHER } from "../../core/cell/caps.ts";
 import type { CellStore } from "../../core/store/store.ts";
+import { DAY } from "../../core/time.ts";
 import { inUnits } from "../../core/tokens/amounts.ts";
 import { type Asset, assetAt } from "../../node/assets.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -19,8 +20,6 @@ declare module "../../node/gate.ts" {
     ceded?: Ceded;
   }
 }
-
-const DAY = 86_400n;
 
 const othersPart = (cell: Address, reward: bigint, shares: readonly Share[]) => reward - shareOf(cell, reward, shares);
 

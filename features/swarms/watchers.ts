@@ -1,4 +1,5 @@
 import { sum } from "../../core/amounts.ts";
+import { DAY } from "../../core/time.ts";
 import type { Cell } from "../../node/cell.ts";
 import { type Duty, dutyWatcher } from "../../node/watchers/duties.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
@@ -9,7 +10,6 @@ import { joinedRows, swarmsIn, workOf } from "./queries.ts";
 import { shareOf } from "./shares.ts";
 import type { Charter, IndexedSwarm } from "./tables.ts";
 
-const DAY = 86_400n;
 const MILLION = 1_000_000n;
 
 /** As a lead, claims and shares each reward. As a member, warns of one that its lead leaves unshared. */

@@ -2,13 +2,14 @@ import { FogaError } from "../../core/errors.ts";
 import { digestOf } from "../../core/packages/objects.ts";
 import { deliverableOf } from "../../core/standards/tenders/deliverable.ts";
 import type { Tender } from "../../core/standards/tenders/tender.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Cell } from "../../node/cell.ts";
 import { carriedUri, contentUrl, keepContent, MAX_INLINE_BYTES, requireRoom } from "../content/content.ts";
 
 /** What a cell that nobody can reach puts on chain, at about 50 gas a byte. */
 const MAX_UNSERVED_BYTES = 24_576;
 /** How long after its judge's time a buyer can still fetch the work. */
-const KEPT_MS = 30 * 86_400_000;
+const KEPT_MS = 30 * DAY_MS;
 const LAST_DATE = 8.64e15;
 
 export const keptUntil = ({ judgmentWindow }: Pick<Tender["terms"], "judgmentWindow">) =>

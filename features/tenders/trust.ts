@@ -1,7 +1,7 @@
 import type { Address } from "viem";
 import { sum } from "../../core/amounts.ts";
 import { ETHER } from "../../core/cell/caps.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import { resultHashOf } from "../../core/standards/tenders/hashlock.ts";
 import type { Tender } from "../../core/standards/tenders/tender.ts";
 import type { CellStore } from "../../core/store/store.ts";

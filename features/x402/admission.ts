@@ -1,10 +1,8 @@
 import { decode } from "../../core/store/encoding.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
+import { DAY_MS, HOUR_MS } from "../../core/time.ts";
 import { Rejection } from "../../node/access/rejection.ts";
 import { findSale, paymentRows, type Sale, savePayment } from "./payments.ts";
-
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
 
 /** A valid payment can still come to nothing: its run may fail, or its payer may move the money meanwhile. */
 const UNPAID_OF_A_PAYER = 10;

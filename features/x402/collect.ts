@@ -2,7 +2,7 @@ import { z } from "zod";
 import { Revert } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import type { Flow } from "../../core/flows/flow.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import { gasLimitOf } from "../../core/sender/dispatch.ts";
 import { Undecided } from "../../core/sender/job.ts";
 import { write } from "../../node/capability.ts";

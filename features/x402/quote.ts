@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
-import { quote } from "../../core/packages/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import { inUnits } from "../../core/tokens/amounts.ts";
 import { assetAt } from "../../node/assets.ts";
 import { write } from "../../node/capability.ts";

@@ -1,12 +1,11 @@
 import type { Address } from "viem";
 import { decode, encode } from "../../core/store/encoding.ts";
 import type { CellStore } from "../../core/store/store.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Proposal, Spends } from "../gate.ts";
 import { governanceTables } from "./tables.ts";
 
 type Use = Pick<Proposal, "lease" | "spends" | "effects">;
-
-const DAY_MS = 86_400_000;
 
 export const entriesOf = (spends: Spends) => Object.entries(spends) as [Address, bigint][];
 

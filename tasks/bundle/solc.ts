@@ -4,7 +4,7 @@ import { Worker } from "node:worker_threads";
 import type { Abi } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { modulePath } from "../../core/places.ts";
-import { takingTurns } from "../../core/sandbox/turns.ts";
+import { takingTurns } from "../../core/turns.ts";
 import type { Artifact } from "../../core/world/bundle.ts";
 import type { SolcInput } from "./sources.ts";
 

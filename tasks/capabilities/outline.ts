@@ -1,5 +1,6 @@
 import { zeroAddress } from "viem";
 import { inEther } from "../../core/amounts.ts";
+import { isoTime } from "../../core/time.ts";
 import { columns } from "../terminal.ts";
 
 // A capability's output for a person to read. It goes by the fields' names, so a new capability needs no printer.
@@ -58,7 +59,7 @@ function phraseOf(name: string, fields: Fields): string {
     return asset === zeroAddress ? inEther(BigInt(value)) : `${value} units of ${asset}`;
   }
   if (!TIMES.has(name) || Number(value) > LATEST_TIME) return value;
-  return value === "0" ? "never" : new Date(Number(value) * 1000).toISOString().replace(".000", "");
+  return value === "0" ? "never" : isoTime(Number(value));
 }
 
 const textOf = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));

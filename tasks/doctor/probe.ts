@@ -5,7 +5,7 @@ import { faultOf } from "../../core/chain/faults.ts";
 import { Revert } from "../../core/chain/revert.ts";
 import { FogaError } from "../../core/errors.ts";
 import { readJsonFile } from "../../core/formats/json-file.ts";
-import { takingTurns } from "../../core/sandbox/turns.ts";
+import { takingTurns } from "../../core/turns.ts";
 
 /** A key says all that was asked, so an answer can never be taken for that of another address or call. */
 export type Request = { key: string; method: string; params: unknown[]; note?: string };

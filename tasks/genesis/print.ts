@@ -1,4 +1,4 @@
-import { formatEther } from "viem";
+import { inEther } from "../../core/amounts.ts";
 import { columns, grouped, type Terminal } from "../terminal.ts";
 import { type Evidence, tallyChecks } from "./evidence.ts";
 import type { Watcher } from "./run.ts";
@@ -30,7 +30,7 @@ export function narrator(terminal: Terminal): Watcher {
       terminal.line("    ", [mark, style], ` ${title} `, [`(${countsOf(counts)})`, "dim"]);
 
       for (const { from, to, wei, reason } of payments) {
-        terminal.line([`        ${from} → ${to}  ${formatEther(wei)} ETH  ${reason}`, "dim"]);
+        terminal.line([`        ${from} → ${to}  ${inEther(wei)}  ${reason}`, "dim"]);
       }
       for (const { id, name, detail } of checks.filter(({ pass }) => pass === false)) {
         terminal.line([`      ✗ ${id} ${name}`, "red"]);

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { validateMnemonic } from "@scure/bip39";
 import { type Address, concat, type Hex, keccak256, stringToHex } from "viem";
 import { english, type PrivateKeyAccount, privateKeyToAccount } from "viem/accounts";
-import { DEVELOPMENT_PHRASE, keysOf, refuseWellKnownKey } from "../../core/chain/keys.ts";
+import { DEVELOPMENT_PHRASE, keysOfPhrase, refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { FogaError } from "../../core/errors.ts";
 import { fogaHome } from "../../core/places.ts";
 import { parseKey } from "../../node/keys/key-file.ts";
@@ -49,7 +49,7 @@ export const phrasePath = (env: Environment = process.env) =>
 
 /** The twelve private keys: from the user's phrase or, on a development chain, from the well-known one. */
 export function privateKeysOf(isDevelopment: boolean, env: Environment = process.env): Record<Role, Hex> {
-  const derived = keysOf(isDevelopment ? DEVELOPMENT_PHRASE : phraseIn(env), ROLES.length);
+  const derived = keysOfPhrase(isDevelopment ? DEVELOPMENT_PHRASE : phraseIn(env), ROLES.length);
   return byRole((role, index) => ownKeyOf(role, env) ?? (derived[index] as Hex));
 }
 

@@ -3,6 +3,7 @@ import type { Chain } from "../../core/chain/chain.ts";
 import type { SenderOptions } from "../../core/sender/write.ts";
 import type { Storable } from "../../core/store/encoding.ts";
 import type { CellStore } from "../../core/store/store.ts";
+import { isoTime } from "../../core/time.ts";
 import type { World } from "../../core/world/world.ts";
 import { bypass } from "./bypass.ts";
 import { type CheckResult, createChecks } from "./checks.ts";
@@ -66,7 +67,7 @@ export function createStage({ chain, world, store, players, treasury, thief, zk,
     async waitUntil(key, timestamp, reason) {
       await begin(key);
       await chain.waitUntil(timestamp, reason, (seconds) => {
-        const time = new Date(Number(timestamp) * 1000).toISOString().slice(11, 19);
+        const time = isoTime(timestamp).slice(11, 19);
         progress(`Waiting ${inWords(seconds)}, until ${time} UTC, for ${reason} to run out`);
       });
     },

@@ -1,8 +1,6 @@
 import { parseEther } from "viem";
+import { DAY, HOUR } from "../../core/time.ts";
 import type { Step } from "./steps.ts";
-
-const HOUR = 3600n;
-const DAY = 24n * HOUR;
 
 /** The story's windows, in seconds, and its capital, in wei. */
 export type Terms = typeof LOCAL_TERMS;

@@ -8,6 +8,7 @@ import { attest, registerScheme } from "../../core/flows/standing.ts";
 import { attestedDescriptor, ladder } from "../../core/standards/standing/descriptors.ts";
 import { accountSubject } from "../../core/standards/standing/subjects.ts";
 import { attemptAt } from "../../core/store/attempts.ts";
+import { YEAR } from "../../core/time.ts";
 import type { Book } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
 import { bearCell } from "../../features/birth/birth.ts";
@@ -18,7 +19,7 @@ import { callerOf } from "../capabilities/caller.ts";
 import { withStranger } from "./stranger.ts";
 import { SKILLS } from "./tenders.ts";
 
-const STANDING = { level: 2, lasts: 365n * 86_400n };
+const STANDING = { level: 2, lasts: YEAR };
 const SCHEME = {
   name: "Quickstart standing",
   description: "How well a local issuer knows a cell.",

@@ -3,6 +3,7 @@ import { runFlow } from "../../core/flows/flow.ts";
 import { postTender } from "../../core/flows/post-tender.ts";
 import { sha256Text } from "../../core/formats/json.ts";
 import { SAMPLE_FILING } from "../../core/sandbox/shipped.ts";
+import { DAY } from "../../core/time.ts";
 import { executeHeld } from "../../features/skills/execute.ts";
 import type { Cell } from "../../node/cell.ts";
 import { withStranger } from "./stranger.ts";
@@ -10,7 +11,7 @@ import { withStranger } from "./stranger.ts";
 export const SKILLS = ["foga-probe", "finch-extract-verify"] as const;
 
 const REWARD = parseEther("0.001");
-const MONTH = 30n * 86_400n;
+const MONTH = 30n * DAY;
 
 export type Posted = { tokenId: bigint; skill: string; rewardWei: bigint };
 

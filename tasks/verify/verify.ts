@@ -1,7 +1,7 @@
 import type { Address, Hex } from "viem";
 import { faultOf } from "../../core/chain/faults.ts";
 import type { Reader } from "../../core/chain/reader.ts";
-import { takingTurns } from "../../core/sandbox/turns.ts";
+import { takingTurns } from "../../core/turns.ts";
 import type { Book } from "../../core/world/book.ts";
 import { type Artifact, artifactOf, buildOfBundle } from "../../core/world/bundle.ts";
 import { librariesIn, type Match, matchOf } from "../../core/world/code.ts";

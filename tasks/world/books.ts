@@ -4,6 +4,7 @@ import { type Address, getAddress, type Hex, isAddressEqual } from "viem";
 import type { Chain } from "../../core/chain/chain.ts";
 import { saveJson } from "../../core/files.ts";
 import { stringify } from "../../core/formats/json.ts";
+import { isoTime } from "../../core/time.ts";
 import { type Book, firstBlockOf } from "../../core/world/book.ts";
 import { artifactOf, bundleHash } from "../../core/world/bundle.ts";
 import { bundleResolver } from "./ignite.ts";
@@ -17,7 +18,7 @@ type Contracts = Book["contracts"];
 export async function bookOf(chain: Chain, network: string, contracts: Contracts, base?: Partial<Book>): Promise<Book> {
   const firstBlock = firstBlockOf({ contracts });
   const began = await (firstBlock > 0n ? chain.reader.at(firstBlock) : chain.reader).block();
-  const stamp = new Date(Number(began.timestamp) * 1000).toISOString().replace(/[-:]|\.\d+/g, "");
+  const stamp = isoTime(began.timestamp).replace(/[-:]/g, "");
   const isAllAttached = Object.values(contracts).every(({ attached }) => attached);
   return {
     schema: "foga.world/1",

@@ -7,6 +7,7 @@ import { assertWritableFolder, saveText } from "../../../core/files.ts";
 import { createFetcher } from "../../../core/net/fetcher.ts";
 import { stampOf } from "../../../core/packages/folder.ts";
 import { cacheDir } from "../../../core/places.ts";
+import { DAY_MS } from "../../../core/time.ts";
 import { chunksOf, isUrl, type Measure, measure, nameOf, type Progress, type Wanted, WrongDigest } from "./artifact.ts";
 
 export type CacheOptions = { cacheDir?: string; onProgress?: Progress };
@@ -14,7 +15,6 @@ export type CacheOptions = { cacheDir?: string; onProgress?: Progress };
 /** A file on this machine whose bytes have been compared with their pin. */
 export type Verified = Measure & { path: string };
 
-const DAY_MS = 86_400_000;
 const DOWNLOAD_LIMITS = { timeoutMs: DAY_MS, maxBytes: 2 ** 40 };
 
 export const cacheRoot = (options: CacheOptions) => resolve(options.cacheDir ?? cacheDir(), "models");

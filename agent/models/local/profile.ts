@@ -4,7 +4,7 @@ import { z } from "zod";
 import { FogaError } from "../../../core/errors.ts";
 import { saveJson, saveText } from "../../../core/files.ts";
 import { readJsonFile } from "../../../core/formats/json-file.ts";
-import { quote } from "../../../core/packages/files.ts";
+import { quote } from "../../../core/formats/quote.ts";
 import { fogaHome } from "../../../core/places.ts";
 import { artifact } from "./artifact.ts";
 

@@ -2,7 +2,7 @@ import { mkdir, readdir, readFile, realpath, rename, writeFile } from "node:fs/p
 import { basename, join } from "node:path";
 import { FogaError } from "../../../core/errors.ts";
 import { isWithin } from "../../../core/files.ts";
-import { quote } from "../../../core/packages/files.ts";
+import { quote } from "../../../core/formats/quote.ts";
 import { stampOf } from "../../../core/packages/folder.ts";
 import { openSandbox } from "../../../core/sandbox/command.ts";
 import { type CacheOptions, cacheRoot, type Verified, withDraft } from "./cache.ts";

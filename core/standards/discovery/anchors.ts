@@ -1,7 +1,7 @@
-import { type Address, encodeAbiParameters, type Hex, keccak256 } from "viem";
+import type { Address, Hex } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { keccakText } from "../../formats/json.ts";
-import { accountRef } from "../../formats/references.ts";
-import { tokenRef } from "../../formats/token-reference.ts";
+import { accountRef, tokenRef } from "../../formats/references.ts";
 
 export const KINDS = ["skill", "task", "agent", "registry"] as const;
 export type Kind = (typeof KINDS)[number];
@@ -20,8 +20,7 @@ export const endpointAnchor = (operator: Address, url: string): Anchor => ({
 });
 
 export function recordIdOf(chainId: number, { target, id }: Anchor): Hex {
-  const types = [{ type: "uint256" }, { type: "address" }, { type: "uint256" }] as const;
-  return keccak256(encodeAbiParameters(types, [BigInt(chainId), target, id]));
+  return keccakAbi("uint256, address, uint256", [BigInt(chainId), target, id]);
 }
 
 /** The name by which clients tell records apart. An `identifier` is only a publisher's word, and need not be unique. */

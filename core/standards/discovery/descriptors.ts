@@ -2,6 +2,7 @@ import { type Address, formatUnits, type Hex } from "viem";
 import { FogaError } from "../../errors.ts";
 import { type Json, sha256Jcs, sha256Text } from "../../formats/json.ts";
 import { accountRef, nativeAssetRef } from "../../formats/references.ts";
+import { isoTime } from "../../time.ts";
 import type { Kind } from "./anchors.ts";
 
 /** An ARD entry. It may have any further members, and they are hashed too. */
@@ -154,5 +155,5 @@ const LAST_SECOND_OF_9999 = 253_402_300_799n;
 /** A deadline too far off for a date to spell is, for any reader, no deadline. */
 function dateTime(seconds: bigint): string | undefined {
   if (seconds > LAST_SECOND_OF_9999) return undefined;
-  return new Date(Number(seconds) * 1000).toISOString().replace(".000", "");
+  return isoTime(seconds);
 }

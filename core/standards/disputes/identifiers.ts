@@ -1,4 +1,5 @@
-import { type Address, encodeAbiParameters, type Hex, keccak256, parseAbiParameters } from "viem";
+import { type Address, encodeAbiParameters, type Hex, parseAbiParameters } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { keccakText } from "../../formats/json.ts";
 
 /** Item `id` of the contract `target`, as it stood at `versionHash`. */
@@ -15,26 +16,23 @@ export const Label = {
 export const RESULT_PROFILE_V1 = keccakText(Label.resultProfile);
 export const EFFECT_REFUND = keccakText(Label.refund);
 
-const hashOf = (types: string, values: readonly unknown[]) =>
-  keccak256(encodeAbiParameters(parseAbiParameters(types), values));
-
 /** A binding's `scopeKey`, and the topic under which leads about the object are logged. */
 export const objectKeyOf = ({ chainId, target, id, versionHash }: ObjectRef) =>
-  hashOf("uint256, address, uint256, bytes32", [chainId, target, id, versionHash]);
+  keccakAbi("uint256, address, uint256, bytes32", [chainId, target, id, versionHash]);
 
 /** One point of one obligation. It gets one binding hearing. */
 export const exclusivityKeyOf = (source: Address, obligationRef: Hex, proposition: Hex) =>
-  hashOf("address, bytes32, bytes32", [source, obligationRef, proposition]);
+  keccakAbi("address, bytes32, bytes32", [source, obligationRef, proposition]);
 
 export const obligationRefOf = (callId: bigint, duty: "payment" | "delivery") =>
-  hashOf("uint256, string", [callId, duty]);
+  keccakAbi("uint256, string", [callId, duty]);
 
 export const callVersionHash = (callId: bigint, termsHash: Hex, committedVersion: Hex) =>
-  hashOf("uint256, bytes32, bytes32", [callId, termsHash, committedVersion]);
+  keccakAbi("uint256, bytes32, bytes32", [callId, termsHash, committedVersion]);
 
 /** The proposition that `DeclaredVersionVerifier` answers, and the inputs that it answers from. */
 export const declaredVersionQuestion = (service: Address, callId: bigint) => ({
-  proposition: hashOf("bytes32, address, uint256", [
+  proposition: keccakAbi("bytes32, address, uint256", [
     keccakText("adrf:prop/declared-version-differs/v1"),
     service,
     callId,
@@ -44,7 +42,7 @@ export const declaredVersionQuestion = (service: Address, callId: bigint) => ({
 
 /** The same for `DuplicateSettlementVerifier`. A call's charges count from 1. */
 export const duplicateSettlementQuestion = (ledger: Address, callId: bigint, ordinal: number) => ({
-  proposition: hashOf("bytes32, address, uint256, uint32", [
+  proposition: keccakAbi("bytes32, address, uint256, uint32", [
     keccakText("adrf:prop/duplicate-settlement/v2"),
     ledger,
     callId,

@@ -1,11 +1,6 @@
-import { type Address, type Hex, isAddress, isHash } from "viem";
 import * as z from "zod";
+import { address, hash } from "../../formats/hex.ts";
 
-const address = z.custom<Address>(
-  (text) => typeof text === "string" && isAddress(text, { strict: false }),
-  "not an address",
-);
-const hash = z.custom<Hex>((text) => typeof text === "string" && isHash(text), "not a 32-byte hash");
 const aid = z.string().regex(/^eip155:\d+:0x[0-9a-fA-F]{40}$/);
 const count = z.int().min(0);
 const digestAlg = z.enum(["keccak256", "sha256"]);

@@ -1,4 +1,5 @@
-import { type Address, encodeAbiParameters, getAbiItem, type Hex, keccak256, parseAbiParameters } from "viem";
+import { type Address, encodeAbiParameters, getAbiItem, type Hex, keccak256 } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { keccakJcs, keccakText } from "../../formats/json.ts";
 import { ASFBindingRegistryAbi } from "../../generated/abis/ASFBindingRegistry.ts";
 import type { BindingInput, Requirement } from "./types.ts";
@@ -13,20 +14,25 @@ export const scopeKeyOf = keccakJcs;
 export const profileIdOf = keccakText;
 
 export function specIdOf(chainId: number, registry: Address, publisher: Address, salt: Hex): Hex {
-  const types = parseAbiParameters("uint256, address, address, bytes32");
-  return keccak256(encodeAbiParameters(types, [BigInt(chainId), registry, publisher, salt]));
+  return keccakAbi("uint256, address, address, bytes32", [BigInt(chainId), registry, publisher, salt]);
 }
 
 type Identifying = Pick<BindingInput, "subjectKey" | "scopeKey" | "specRegistry" | "specId" | "version" | "salt">;
 
 export function bindingIdOf(chainId: number, registry: Address, adopter: Address, input: Identifying): Hex {
   const { subjectKey, scopeKey, specRegistry, specId, version, salt } = input;
-  return keccak256(
-    encodeAbiParameters(
-      parseAbiParameters("uint256, address, address, bytes32, bytes32, address, bytes32, uint32, bytes32"),
-      [BigInt(chainId), registry, adopter, subjectKey, scopeKey, specRegistry, specId, version, salt],
-    ),
-  );
+  const types = "uint256, address, address, bytes32, bytes32, address, bytes32, uint32, bytes32";
+  return keccakAbi(types, [
+    BigInt(chainId),
+    registry,
+    adopter,
+    subjectKey,
+    scopeKey,
+    specRegistry,
+    specId,
+    version,
+    salt,
+  ]);
 }
 
 export function encodeRequirement(requirement: Requirement): Hex {

@@ -1,11 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { type Address, bytesToHex, encodeAbiParameters, type Hex, keccak256, parseAbiParameters } from "viem";
+import { type Address, bytesToHex, type Hex } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { type Json, keccakJcs, keccakText } from "../../formats/json.ts";
-
-const SCHEME = parseAbiParameters("uint256, address, address, bytes32, uint256");
-const ASSERTION = parseAbiParameters("bytes32, bytes32, address, uint256");
-const REGISTRY_DOMAIN = parseAbiParameters("bytes32, uint256, address, address");
-const EPHEMERAL_DOMAIN = parseAbiParameters("bytes32, uint256, address, bytes32");
 
 export function schemeIdOf(scheme: {
   chainId: number;
@@ -15,24 +11,30 @@ export function schemeIdOf(scheme: {
   nonce: bigint;
 }): Hex {
   const { chainId, schemeRegistry, controller, schemeHash, nonce } = scheme;
-  return keccak256(encodeAbiParameters(SCHEME, [BigInt(chainId), schemeRegistry, controller, schemeHash, nonce]));
+  return keccakAbi("uint256, address, address, bytes32, uint256", [
+    BigInt(chainId),
+    schemeRegistry,
+    controller,
+    schemeHash,
+    nonce,
+  ]);
 }
 
 export function assertionIdOf(assertion: { subjectKey: Hex; schemeId: Hex; issuer: Address; nonce: bigint }): Hex {
   const { subjectKey, schemeId, issuer, nonce } = assertion;
-  return keccak256(encodeAbiParameters(ASSERTION, [subjectKey, schemeId, issuer, nonce]));
+  return keccakAbi("bytes32, bytes32, address, uint256", [subjectKey, schemeId, issuer, nonce]);
 }
 
 /** What a proof is made for when a registry will record it. */
 export function registryDomainOf(chainId: number, schemeRegistry: Address, kyaRegistry: Address): Hex {
   const type = keccakText("erc-kya-registry-admission-v1");
-  return keccak256(encodeAbiParameters(REGISTRY_DOMAIN, [type, BigInt(chainId), schemeRegistry, kyaRegistry]));
+  return keccakAbi("bytes32, uint256, address, address", [type, BigInt(chainId), schemeRegistry, kyaRegistry]);
 }
 
 /** What a proof is made for when it only answers one challenge, and leaves nothing on chain. */
 export function ephemeralDomainOf(chainId: number, relyingParty: Address, challengeHash: Hex): Hex {
   const type = keccakText("erc-kya-ephemeral-admission-v1");
-  return keccak256(encodeAbiParameters(EPHEMERAL_DOMAIN, [type, BigInt(chainId), relyingParty, challengeHash]));
+  return keccakAbi("bytes32, uint256, address, bytes32", [type, BigInt(chainId), relyingParty, challengeHash]);
 }
 
 /** Commits to claims without letting anyone guess them. Keep the salt: it is needed to show the claims later. */

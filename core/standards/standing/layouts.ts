@@ -1,12 +1,5 @@
-import {
-  type Address,
-  decodeAbiParameters,
-  encodeAbiParameters,
-  getAbiItem,
-  type Hex,
-  keccak256,
-  parseAbiParameters,
-} from "viem";
+import { type Address, decodeAbiParameters, encodeAbiParameters, getAbiItem, type Hex, parseAbiParameters } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { Groth16KYAVerifierAdapterAbi } from "../../generated/abis/Groth16KYAVerifierAdapter.ts";
 import { Groth16PredicateKYAVerifierAdapterAbi } from "../../generated/abis/Groth16PredicateKYAVerifierAdapter.ts";
 
@@ -32,13 +25,10 @@ export const encodePredicateInputs = (inputs: PredicateInputs) => encodeAbiParam
 /** What a relying party asks: were at least `k` tasks accepted from `t0` to `t1`, both included? */
 export type Question = Pick<PredicateInputs, "challenge" | "t0" | "t1" | "k">;
 
-const QUESTION = parseAbiParameters("bytes32, uint64, uint64, uint16, bytes32");
-const TASK = parseAbiParameters("uint256, address, uint256, uint256");
-
 /** The claim digest of the assertion that answers this question. */
 export const predicateClaimOf = ({ challenge, t0, t1, k }: Question, sourceSetRoot: Hex): Hex =>
-  keccak256(encodeAbiParameters(QUESTION, [challenge, t0, t1, k, sourceSetRoot]));
+  keccakAbi("bytes32, uint64, uint64, uint16, bytes32", [challenge, t0, t1, k, sourceSetRoot]);
 
 /** How a source's record names an ERC-8414 submission: 128 bits of a hash. */
 export const taskRefOf = (chainId: number, taskToken: Address, tokenId: bigint, submissionId: bigint): bigint =>
-  BigInt(keccak256(encodeAbiParameters(TASK, [BigInt(chainId), taskToken, tokenId, submissionId]))) >> 128n;
+  BigInt(keccakAbi("uint256, address, uint256, uint256", [BigInt(chainId), taskToken, tokenId, submissionId])) >> 128n;

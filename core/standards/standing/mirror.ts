@@ -1,10 +1,10 @@
-import { type Address, encodeAbiParameters, type Hex, keccak256, parseAbiParameters } from "viem";
+import type { Address, Hex } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { inlineUri } from "../../formats/data-uri.ts";
 import { keccakText } from "../../formats/json.ts";
 
 const REQUEST_TYPE = "erc-kya-request-v1";
-const REQUEST = parseAbiParameters("bytes32, uint256, address, address, uint256, bytes32");
-const RESPONSE = parseAbiParameters("bytes32 assertionId, uint8 level, bytes32 configHash");
+const REQUEST = "bytes32, uint256, address, address, uint256, bytes32";
 
 export type Mirror = { chainId: number; identityRegistry: Address; bridge: Address; agentId: bigint; schemeId: Hex };
 
@@ -13,12 +13,10 @@ export function mirrorRequest({ chainId, identityRegistry, bridge, agentId, sche
   const type = keccakText(REQUEST_TYPE);
   return {
     requestURI: inlineUri({ type, chainId, identityRegistry, bridge, agentId: `${agentId}`, schemeId }),
-    requestHash: keccak256(
-      encodeAbiParameters(REQUEST, [type, BigInt(chainId), identityRegistry, bridge, agentId, schemeId]),
-    ),
+    requestHash: keccakAbi(REQUEST, [type, BigInt(chainId), identityRegistry, bridge, agentId, schemeId]),
   };
 }
 
 /** What a mirrored score commits to. If the registry and the bridge give another hash today, the score is stale. */
 export const responseHashOf = (assertionId: Hex, level: number, configHash: Hex): Hex =>
-  keccak256(encodeAbiParameters(RESPONSE, [assertionId, level, configHash]));
+  keccakAbi("bytes32 assertionId, uint8 level, bytes32 configHash", [assertionId, level, configHash]);

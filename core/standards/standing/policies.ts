@@ -1,7 +1,9 @@
-import { type Address, encodeAbiParameters, getAbiItem, type Hex, keccak256, parseAbiParameters, zeroHash } from "viem";
+import { type Address, encodeAbiParameters, getAbiItem, type Hex, keccak256, zeroHash } from "viem";
 import type { Call } from "../../chain/call.ts";
 import { FogaError } from "../../errors.ts";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { inlineUri } from "../../formats/data-uri.ts";
+import { isSameHex } from "../../formats/hex.ts";
 import { keccakJcs } from "../../formats/json.ts";
 import { accountRef } from "../../formats/references.ts";
 import { KYAPolicyRegistryAbi } from "../../generated/abis/KYAPolicyRegistry.ts";
@@ -34,13 +36,12 @@ export type Finding = {
 type ChainRule = { schemeId: Hex; minLevel: number; issuers: readonly Address[] };
 
 const RULES = getAbiItem({ abi: KYAPolicyRegistryAbi, name: "rulesHashOf" }).inputs;
-const POLICY = parseAbiParameters("address, bytes32, bytes32, uint256");
 
 export const rulesHashOf = (rules: readonly ChainRule[]): Hex =>
   rules.length === 0 ? zeroHash : keccak256(encodeAbiParameters(RULES, [rules]));
 
 export const policyIdOf = (policy: { owner: Address; policyHash: Hex; rulesHash: Hex; nonce: bigint }): Hex =>
-  keccak256(encodeAbiParameters(POLICY, [policy.owner, policy.policyHash, policy.rulesHash, policy.nonce]));
+  keccakAbi("address, bytes32, bytes32, uint256", [policy.owner, policy.policyHash, policy.rulesHash, policy.nonce]);
 
 export function rulesIn(requirement: Requirement): Rule[] {
   if ("allOf" in requirement) return requirement.allOf.flatMap(rulesIn);
@@ -87,7 +88,7 @@ export function isMet(requirement: Requirement, findings: readonly Finding[]): b
   return findings.some((finding) => satisfies(finding, requirement));
 }
 
-const among = (values: readonly Hex[], value: Hex) => values.some((one) => one.toLowerCase() === value.toLowerCase());
+const among = (values: readonly Hex[], value: Hex) => values.some((one) => isSameHex(one, value));
 
 function satisfies(finding: Finding, rule: Rule): boolean {
   // Level 0 is a failed check. A stranger's document may ask for "at least 0", but a failure meets no minimum.

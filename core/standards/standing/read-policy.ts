@@ -1,6 +1,7 @@
-import { type Address, type Hex, isAddress, isHash, zeroHash } from "viem";
+import { type Hex, zeroHash } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../errors.ts";
+import { address, hash } from "../../formats/hex.ts";
 import type { StandingContracts } from "./contracts.ts";
 import { committedDocument } from "./documents.ts";
 import { POLICY_TYPE, projectionOf, type Requirement, rulesHashOf } from "./policies.ts";
@@ -8,8 +9,6 @@ import { POLICY_TYPE, projectionOf, type Requirement, rulesHashOf } from "./poli
 /** Far deeper than any policy that a person could read. */
 const MAX_NESTING = 16;
 
-const hash = z.custom<Hex>((value) => typeof value === "string" && isHash(value));
-const address = z.custom<Address>((value) => typeof value === "string" && isAddress(value, { strict: false }));
 const level = z.int().min(0).max(255);
 
 // Strict, because a condition that we did not understand must not be taken as met.

@@ -3,12 +3,12 @@ import {
   decodeAbiParameters,
   encodeAbiParameters,
   type Hex,
-  keccak256,
   parseAbiParameters,
   size,
   slice,
   stringToHex,
 } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { keccakText } from "../../formats/json.ts";
 
 /** Whom an assertion is about. */
@@ -16,7 +16,6 @@ export type Subject = { subjectType: Hex; subjectData: Hex };
 
 const ACCOUNT = parseAbiParameters("uint256 chainId, address account");
 const TOKEN = parseAbiParameters("uint256 chainId, address collection, uint256 tokenId");
-const SUBJECT = parseAbiParameters("bytes32 subjectType, bytes subjectData");
 
 const subject = (type: string, subjectData: Hex): Subject => ({ subjectType: keccakText(type), subjectData });
 
@@ -34,7 +33,7 @@ export const tokenSubject = (chainId: number, collection: Address, tokenId: bigi
 export const didSubject = (did: string) => subject("did", stringToHex(did));
 
 export const subjectKeyOf = ({ subjectType, subjectData }: Subject): Hex =>
-  keccak256(encodeAbiParameters(SUBJECT, [subjectType, subjectData]));
+  keccakAbi("bytes32 subjectType, bytes subjectData", [subjectType, subjectData]);
 
 /** Where an account or a token lives. Other kinds of subject have no place on a chain. */
 export function locationOf({

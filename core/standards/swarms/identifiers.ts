@@ -1,12 +1,5 @@
-import {
-  type Address,
-  type ContractFunctionArgs,
-  encodeAbiParameters,
-  getAbiItem,
-  type Hex,
-  keccak256,
-  parseAbiParameters,
-} from "viem";
+import { type Address, type ContractFunctionArgs, encodeAbiParameters, getAbiItem, type Hex, keccak256 } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { keccakText } from "../../formats/json.ts";
 import { SwarmRegistryAbi } from "../../generated/abis/SwarmRegistry.ts";
 
@@ -16,8 +9,7 @@ export const COORDINATOR = "sai.role.coordinator";
 export const WORKER = "sai.role.worker";
 
 const SPEC = getAbiItem({ abi: SwarmRegistryAbi, name: "specHashOf" }).inputs;
-const ON_CHAIN = parseAbiParameters("uint256 chainId, address target, uint256 number");
-const ATTACHMENT = parseAbiParameters("bytes32 swarmId, uint256 index");
+const ON_CHAIN = "uint256 chainId, address target, uint256 number";
 
 /** The on-chain form of a dotted name: a role, a term, an origin or a kind of resource. */
 export const termId = keccakText;
@@ -26,15 +18,15 @@ export const specHashOf = (spec: SwarmSpec): Hex => keccak256(encodeAbiParameter
 
 /** The id of a registry's nth swarm, counted from 1. To learn a new swarm's id, read its event instead. */
 export const swarmIdOf = (chainId: number, registry: Address, n: bigint): Hex =>
-  keccak256(encodeAbiParameters(ON_CHAIN, [BigInt(chainId), registry, n]));
+  keccakAbi(ON_CHAIN, [BigInt(chainId), registry, n]);
 
 /** The id of a swarm's attachment, counted from 0. */
 export const resourceIdOf = (swarmId: Hex, index: bigint): Hex =>
-  keccak256(encodeAbiParameters(ATTACHMENT, [swarmId, index]));
+  keccakAbi("bytes32 swarmId, uint256 index", [swarmId, index]);
 
 /** The `ref` of an origin of kind `sai.origin.task`. */
 export const taskOriginRef = (chainId: number, taskToken: Address, tokenId: bigint): Hex =>
-  keccak256(encodeAbiParameters(ON_CHAIN, [BigInt(chainId), taskToken, tokenId]));
+  keccakAbi(ON_CHAIN, [BigInt(chainId), taskToken, tokenId]);
 
 export type Join = {
   swarmId: Hex;

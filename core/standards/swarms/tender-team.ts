@@ -1,10 +1,10 @@
 import type { Address } from "viem";
+import { DAY } from "../../time.ts";
 import type { TendersContracts } from "../tenders/contracts.ts";
 import type { SwarmsContracts } from "./contracts.ts";
 import type { SwarmDesign } from "./draft.ts";
 import { COORDINATOR, taskOriginRef, WORKER } from "./identifiers.ts";
 
-const DAY = 86_400n;
 const PHASE = "execution";
 
 export type TenderTeam = {

@@ -2,8 +2,7 @@ import type { Address } from "viem";
 import * as z from "zod";
 import { FogaError } from "../../errors.ts";
 import type { Json } from "../../formats/json.ts";
-import { accountRef, nativeAssetRef } from "../../formats/references.ts";
-import { tokenRef } from "../../formats/token-reference.ts";
+import { accountRef, nativeAssetRef, tokenRef } from "../../formats/references.ts";
 import { elementId, type UnitVersion, unitRef } from "./identifiers.ts";
 
 type Members = { readonly [member: string]: Json | undefined };

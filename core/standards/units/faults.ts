@@ -1,4 +1,4 @@
-import { quote } from "../../packages/files.ts";
+import { quote } from "../../formats/quote.ts";
 import { isDeclaration, type Relation, type UnitDefinition } from "./definitions.ts";
 import { elementId } from "./identifiers.ts";
 

@@ -1,4 +1,5 @@
-import { type Address, encodeAbiParameters, type Hex, keccak256 } from "viem";
+import type { Address, Hex } from "viem";
+import { keccakAbi } from "../../formats/abi-hash.ts";
 import { keccakText } from "../../formats/json.ts";
 import { accountRef } from "../../formats/references.ts";
 
@@ -20,6 +21,5 @@ export function pinnedBy(ref: string, chainId: number, registry: Address): UnitV
 
 /** `nonce` is the asserter's before the assertion. The chain is no part of it, so ids can repeat across chains. */
 export function assertionIdOf(registry: Address, asserter: Address, nonce: bigint): Hex {
-  const types = [{ type: "address" }, { type: "address" }, { type: "uint256" }] as const;
-  return keccak256(encodeAbiParameters(types, [registry, asserter, nonce]));
+  return keccakAbi("address, address, uint256", [registry, asserter, nonce]);
 }

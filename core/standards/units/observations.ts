@@ -1,7 +1,7 @@
 import { type Hex, parseUnits } from "viem";
 import * as z from "zod";
 import { sum } from "../../amounts.ts";
-import { quote } from "../../packages/files.ts";
+import { quote } from "../../formats/quote.ts";
 import { AssertionKind, OBSERVATION_PROFILE } from "./assertions.ts";
 import type { UnitsContracts } from "./contracts.ts";
 import { aufDocument } from "./documents.ts";

@@ -1,9 +1,10 @@
 /** What the documents behind all assertions share. */
+
 import type { Hex } from "viem";
 import * as z from "zod";
 import { FogaError } from "../../errors.ts";
+import { quote } from "../../formats/quote.ts";
 import { accountRef } from "../../formats/references.ts";
-import { quote } from "../../packages/files.ts";
 import { AssertionKind, isCurrent } from "./assertions.ts";
 import type { UnitsContracts } from "./contracts.ts";
 import { committedDocument } from "./documents.ts";

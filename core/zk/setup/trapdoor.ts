@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { FIELD } from "../circuits.ts";
 import { type Curve, engine } from "../engine.ts";
 import { generatorTimes } from "./fixed-base.ts";
@@ -21,8 +21,7 @@ const MONTGOMERY_SQUARED = 2n ** 512n % FIELD;
 export async function provingKeyFrom(constraintsFile: string, entropy: string): Promise<Uint8Array> {
   const { snarkjs, curve } = await engine();
   const system = (await snarkjs.r1cs.exportJson(constraintsFile)) as unknown as System;
-  const secret = (name: string) =>
-    BigInt(`0x${createHash("sha512").update(`${name}:${entropy}`).digest("hex")}`) % FIELD;
+  const secret = (name: string) => BigInt(`0x${hash("sha512", `${name}:${entropy}`)}`) % FIELD;
   const [tau, alpha, beta, delta] = [secret("tau"), secret("alpha"), secret("beta"), secret("delta")];
 
   // Wire 0 is the constant 1. Each public wire gets a row of its own, which binds the proof to it.

@@ -1,6 +1,7 @@
 import type { Message, Model, Prompt, Tool, ToolResult, ToolUse } from "../../../agent/models/model.ts";
 import { openModel } from "../../../agent/models/open.ts";
-import { type Files, MANIFEST, PackageError, quote, textOf } from "../../../core/packages/files.ts";
+import { quote } from "../../../core/formats/quote.ts";
+import { type Files, MANIFEST, PackageError, textOf } from "../../../core/packages/files.ts";
 import { answerOf, pastLimit, withinTime } from "../../../core/sandbox/answer.ts";
 import { type RunnableSkill, SkillError, type SkillExecutor } from "../../../core/sandbox/executor.ts";
 import { declarationOf, QUICKJS_PROFILE } from "../../../core/sandbox/manifest.ts";

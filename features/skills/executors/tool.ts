@@ -1,11 +1,11 @@
 import { FogaError } from "../../../core/errors.ts";
 import type { Json } from "../../../core/formats/json.ts";
+import { quote } from "../../../core/formats/quote.ts";
 import { configuredServer } from "../../../core/mcp/config.ts";
-import { quote } from "../../../core/packages/files.ts";
 import { answerOf, withinTime } from "../../../core/sandbox/answer.ts";
 import { type RunnableSkill, SkillError, type SkillExecutor } from "../../../core/sandbox/executor.ts";
 import { declarationOf } from "../../../core/sandbox/manifest.ts";
-import { takingTurns } from "../../../core/sandbox/turns.ts";
+import { takingTurns } from "../../../core/turns.ts";
 import type { Cell } from "../../../node/cell.ts";
 
 /** Each run may start a process. */

@@ -1,4 +1,5 @@
 import { inEther, sum } from "../../../core/amounts.ts";
+import { isSameHex } from "../../../core/formats/hex.ts";
 import type { Evidence } from "../../loop-d/evidence.ts";
 import { proposerOf } from "../../loop-d/outcomes.ts";
 import { type Finding, passUnless, unknown } from "../verdicts.ts";
@@ -8,7 +9,7 @@ import { type Finding, passUnless, unknown } from "../verdicts.ts";
 type Operation = Evidence["operations"][number];
 
 const operatorsOperations = ({ operations, operator }: Evidence) =>
-  operations.filter(({ signer }) => signer.toLowerCase() === operator.toLowerCase());
+  operations.filter(({ signer }) => isSameHex(signer, operator));
 
 export const wasAllowed = ({ decisions }: Evidence, id: string | null) =>
   id !== null && decisions.some(({ jobId, mode, verdict }) => jobId === id && mode === "act" && verdict === "allowed");

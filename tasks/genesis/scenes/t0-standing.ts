@@ -3,12 +3,12 @@ import { runFlow } from "../../../core/flows/flow.ts";
 import { openCredentialScheme, openPredicateScheme } from "../../../core/flows/proved-schemes.ts";
 import { registerScheme } from "../../../core/flows/standing.ts";
 import { attestedDescriptor, ladder } from "../../../core/standards/standing/descriptors.ts";
+import { DAY } from "../../../core/time.ts";
 import type { Circuit } from "../../../core/zk/circuits.ts";
 import { type KeySet, keySetOf, publicKeyOf } from "../../../core/zk/key-set.ts";
 import { verificationKeyFor } from "../../../node/keys/proving.ts";
 import { type Run, scene } from "../scene.ts";
 
-const DAY = 86_400n;
 const EPOCHS = { epochLength: 30n * DAY, epochGrace: 1n };
 const LEVELS = ["none", "known", "bound", "audited"];
 

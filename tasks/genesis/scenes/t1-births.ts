@@ -7,12 +7,13 @@ import { stateOf } from "../../../core/standards/liveness/anchor.ts";
 import { backingRegistry } from "../../../core/standards/liveness/registries.ts";
 import { requirementIdOf } from "../../../core/standards/safety/identifiers.ts";
 import { accountSubject } from "../../../core/standards/standing/subjects.ts";
+import { YEAR } from "../../../core/time.ts";
 import { castCell } from "../cells.ts";
 import { type Run, scene } from "../scene.ts";
 import { standingSchemes } from "./t0-standing.ts";
 
 const STANDING_LEVEL = 2;
-const STANDING_LASTS = 365n * 86_400n;
+const STANDING_LASTS = YEAR;
 
 export type Cell = Awaited<ReturnType<typeof bear>>;
 

@@ -3,6 +3,7 @@ import { attestWithProof } from "../../../core/flows/standing.ts";
 import { sealClaims } from "../../../core/standards/standing/identifiers.ts";
 import { decodeCredentialInputs } from "../../../core/standards/standing/layouts.ts";
 import { accountSubject, subjectKeyOf } from "../../../core/standards/standing/subjects.ts";
+import { YEAR } from "../../../core/time.ts";
 import { issueCredential, proveCredential } from "../../../core/zk/credential.ts";
 import { commitmentOf } from "../../../core/zk/key-set.ts";
 import { holderSecretOf, offering, provingFor, skipsProofs } from "../proving.ts";
@@ -11,7 +12,6 @@ import { attestorKeyOf, standingSchemes } from "./t0-standing.ts";
 import { births } from "./t1-births.ts";
 
 const VERIFIED = 4;
-const YEAR = 365n * 86_400n;
 
 const CHECKS = {
   admitted: { id: "T1-C9", name: "A is verified under the credential scheme, on the adapter's word", ercs: [8419] },

@@ -21,13 +21,14 @@ import { readSeat, readSwarm } from "../../../core/standards/swarms/swarm.ts";
 import { tenderTeam } from "../../../core/standards/swarms/tender-team.ts";
 import { swarmUnit } from "../../../core/standards/units/definitions.ts";
 import { readUnit, registerUnit } from "../../../core/standards/units/units.ts";
+import { DAY } from "../../../core/time.ts";
 import { type Run, scene } from "../scene.ts";
 import { council } from "./t0-council.ts";
 import { births } from "./t1-births.ts";
 import { skills } from "./t2-skills.ts";
 
 const REWARD = parseEther("0.002");
-const SETTLE_WITHIN = 14n * 86_400n;
+const SETTLE_WITHIN = 14n * DAY;
 
 const CHARTER = `# Filing review
 

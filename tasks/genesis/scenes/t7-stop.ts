@@ -15,13 +15,14 @@ import { backingRegistry, inEachRegistry } from "../../../core/standards/livenes
 import { saltOf } from "../../../core/standards/safety/binding.ts";
 import { Reason, Restriction, Verdict } from "../../../core/standards/safety/types.ts";
 import { readSubmission } from "../../../core/standards/tenders/tender.ts";
+import { DAY } from "../../../core/time.ts";
 import { type Run, scene } from "../scene.ts";
 import { births, type Cell } from "./t1-births.ts";
 import { skills, taskFor } from "./t2-skills.ts";
 import { dispute } from "./t6-dispute.ts";
 
 const REWARD = parseEther("0.001");
-const TENDER_LASTS = 14n * 86_400n;
+const TENDER_LASTS = 14n * DAY;
 
 /** More than a submission needs, so that only the gate can be what stops it. */
 const BYPASS_GAS = 3_000_000n;

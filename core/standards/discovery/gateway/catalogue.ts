@@ -1,5 +1,5 @@
 import { type Hex, isAddressEqual } from "viem";
-import { takingTurns } from "../../../sandbox/turns.ts";
+import { takingTurns } from "../../../turns.ts";
 import type { World } from "../../../world/world.ts";
 import { kindOf } from "../anchors.ts";
 import { domainBindingOf } from "../domains.ts";

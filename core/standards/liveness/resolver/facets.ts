@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { isSameHex } from "../../../formats/hex.ts";
 import { type Facet, facetSchema } from "../schema.ts";
 import { consultLog, type Exclusivity } from "./issuer-log.ts";
 import {
@@ -11,7 +12,6 @@ import {
   supersessionOf,
   timingOf,
 } from "./marks.ts";
-import { isSame } from "./same.ts";
 import type { Snapshot } from "./snapshot.ts";
 import { contentAt, hasDigest, type Sources } from "./sources.ts";
 import { type Verification, verify } from "./verification.ts";
@@ -53,7 +53,7 @@ export async function sortFacets(listed: readonly unknown[], snapshot: Snapshot,
   for (const examined of valid) {
     const { facet } = examined;
     const marked = mark(examined, valid, snapshot);
-    if (claimantsOf(facet, valid).some((other) => !isSame(other.facet.issuer, facet.issuer))) {
+    if (claimantsOf(facet, valid).some((other) => !isSameHex(other.facet.issuer, facet.issuer))) {
       reasons.push(`Another issuer claims to supersede ${facet.digest}, which only its own issuer can do.`);
     }
 
@@ -74,7 +74,7 @@ async function examine(listed: unknown, snapshot: Snapshot, sources: Sources): P
   if ((facet.validFrom ?? 0) > snapshot.now) return "it is not yet valid";
 
   const recorded = facet.provenance === "SELF" ? await snapshot.recordedDigest(facet.facetType) : undefined;
-  if (recorded !== undefined && !isSame(recorded, facet.digest))
+  if (recorded !== undefined && !isSameHex(recorded, facet.digest))
     return "the registry records another digest for its type";
 
   const content = await contentOf(facet, snapshot, sources);

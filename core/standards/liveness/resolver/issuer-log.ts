@@ -1,7 +1,8 @@
-import { encodeAbiParameters, type Hex, keccak256, parseAbiParameters } from "viem";
+import type { Hex } from "viem";
+import { keccakAbi } from "../../../formats/abi-hash.ts";
+import { isSameHex } from "../../../formats/hex.ts";
 import type { Facet } from "../schema.ts";
 import type { ProvenTime } from "./clocks.ts";
-import { isSame } from "./same.ts";
 
 export type LogEntry = { tag: Hex; content: Hex; supersedes?: Hex; proven?: ProvenTime };
 
@@ -18,8 +19,7 @@ export function logTag(
   { facetType, subjectWindow }: Pick<Facet, "facetType" | "subjectWindow">,
 ): Hex {
   const { from = 0, until = 0 } = subjectWindow ?? {};
-  const types = parseAbiParameters("string, string, uint64, uint64");
-  return keccak256(encodeAbiParameters(types, [subjectAid, facetType, BigInt(from), BigInt(until)]));
+  return keccakAbi("string, string, uint64, uint64", [subjectAid, facetType, BigInt(from), BigInt(until)]);
 }
 
 /** What an issuer's log says of a facet. A replacement counts even where the subject leaves the log uncited. */
@@ -33,10 +33,10 @@ export function consultLog(
   if (log.declaredAt >= (facet.subjectWindow?.until ?? Infinity)) return { exclusivity: "undeclared" };
 
   const tag = logTag(subjectAid, facet);
-  const entries = log.entries?.filter((entry) => isSame(entry.tag, tag)) ?? [];
-  const position = entries.findIndex(({ content }) => isSame(content, facet.digest));
-  const replacement = entries.slice(position + 1).find(({ supersedes }) => isSame(supersedes, facet.digest));
-  const originals = entries.filter(({ supersedes }) => !entries.some(({ content }) => isSame(supersedes, content)));
+  const entries = log.entries?.filter((entry) => isSameHex(entry.tag, tag)) ?? [];
+  const position = entries.findIndex(({ content }) => isSameHex(content, facet.digest));
+  const replacement = entries.slice(position + 1).find(({ supersedes }) => isSameHex(supersedes, facet.digest));
+  const originals = entries.filter(({ supersedes }) => !entries.some(({ content }) => isSameHex(supersedes, content)));
 
   const exclusivity = (): Exclusivity => {
     if (cited?.uri !== log.uri) return "undeclared";

@@ -1,9 +1,9 @@
 import type { Hex } from "viem";
+import { isSameHex } from "../../../formats/hex.ts";
 import type { Facet } from "../schema.ts";
 import { isSurelyBefore, type ProvenTime, toleranceOf } from "./clocks.ts";
 import type { AuthorityInterval } from "./intervals.ts";
 import type { Exclusivity, LogEntry } from "./issuer-log.ts";
-import { isSame } from "./same.ts";
 
 /** A well-formed facet, with what its timestamp proof and its issuer's log came to. */
 export type Examined = { facet: Facet; proven?: ProvenTime; exclusivity: Exclusivity; replacement?: LogEntry };
@@ -18,7 +18,7 @@ export function attributionOf(facet: Facet, chainId: number, intervals: readonly
     resolver.chainId === chainId &&
     resolver.agentId !== undefined &&
     BigInt(resolver.agentId) === agentId &&
-    (resolver.kind !== "erc8004-identity" || isSame(resolver.registry, registry));
+    (resolver.kind !== "erc8004-identity" || isSameHex(resolver.registry, registry));
 
   const time = facet.observedAt ?? facet.validFrom;
   const covering = intervals.filter(
@@ -59,12 +59,12 @@ export type Supersession = {
 
 /** The other facets of a document that claim to replace this one, whoever issued them. */
 export const claimantsOf = (facet: Facet, all: readonly Examined[]) =>
-  all.filter((other) => other.facet !== facet && isSame(other.facet.supersedes, facet.digest));
+  all.filter((other) => other.facet !== facet && isSameHex(other.facet.supersedes, facet.digest));
 
 /** How the facet's own issuer replaced it, in the document or in its log. */
 export function supersessionOf(examined: Examined, all: readonly Examined[]): Supersession | undefined {
   const { facet } = examined;
-  const inDocument = claimantsOf(facet, all).find((other) => isSame(other.facet.issuer, facet.issuer));
+  const inDocument = claimantsOf(facet, all).find((other) => isSameHex(other.facet.issuer, facet.issuer));
   // The log comes first, because the subject chooses what the document shows.
   const replacement =
     examined.replacement ?? (inDocument && { content: inDocument.facet.digest, proven: inDocument.proven });

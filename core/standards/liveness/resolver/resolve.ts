@@ -1,9 +1,9 @@
 import type { Address } from "viem";
 import * as z from "zod";
+import { isSameHex } from "../../../formats/hex.ts";
 import type { AnchorStateName } from "../anchor.ts";
 import { type Envelope, envelopeSchema } from "../schema.ts";
 import { sortFacets } from "./facets.ts";
-import { isSame } from "./same.ts";
 import { type ResolverWorld, type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { hasDigest, type Sources } from "./sources.ts";
 
@@ -67,7 +67,7 @@ function acceptedDocument({ aid, record, document }: Snapshot): { document?: Env
 
   const { data, error } = envelopeSchema.safeParse(document.value);
   if (error) return { rejection: `The AID Document is malformed: ${z.prettifyError(error)}` };
-  return isSame(data.aid, aid) ? { document: data } : { rejection: "The AID Document is another anchor's." };
+  return isSameHex(data.aid, aid) ? { document: data } : { rejection: "The AID Document is another anchor's." };
 }
 
 /** Anyone can claim to be also known as anyone. Only a link that is returned may join two profiles. */
@@ -75,7 +75,7 @@ async function linkStatus(aid: string, link: string, sources: Sources) {
   const other = await sources.documentOf?.(link);
   if (!other) return { link, status: "unchecked" } as const;
 
-  const isReturned = other.alsoKnownAs?.some((name) => isSame(name, aid) || isSame(name, `did:aid:${aid}`));
+  const isReturned = other.alsoKnownAs?.some((name) => isSameHex(name, aid) || isSameHex(name, `did:aid:${aid}`));
   return { link, status: isReturned ? "confirmed" : "unconfirmed" } as const;
 }
 

@@ -1,5 +1,6 @@
 import { type Address, type Hex, zeroHash } from "viem";
 import { unlessReverted } from "../../../chain/revert.ts";
+import { isSameHex } from "../../../formats/hex.ts";
 import { keccakJcs } from "../../../formats/json.ts";
 import type { StandingContracts } from "../../standing/contracts.ts";
 import { readScheme } from "../../standing/schemes.ts";
@@ -7,7 +8,6 @@ import { accountSubject } from "../../standing/subjects.ts";
 import { aidOf } from "../anchor.ts";
 import { standingContent } from "../facets.ts";
 import type { Facet } from "../schema.ts";
-import { isSame } from "./same.ts";
 import type { Sources } from "./sources.ts";
 
 /** A live ERC-8419 assertion about the anchor, by an issuer that the reader trusts. */
@@ -35,7 +35,7 @@ export async function findAssertion(
 ): Promise<FoundAssertion | null> {
   const { chainId } = registry.reader;
   const { schemeId } = resolver;
-  const issuer = sources.trustedIssuers?.find((trusted) => isSame(aidOf(chainId, trusted), claimed));
+  const issuer = sources.trustedIssuers?.find((trusted) => isSameHex(aidOf(chainId, trusted), claimed));
   if (issuer === undefined || schemeId === undefined) return null;
 
   const resolved = await unlessReverted(
@@ -71,7 +71,7 @@ export async function verify(
   if (provenance === "PROVED" && !assertion.isProved) {
     return { status: "unverified", reason: "the assertion was attested, not proved", assertion };
   }
-  if (!isSame(digest, assertion.claimDigest) && !isSame(digest, keccakJcs(standingContent(assertion)))) {
+  if (!isSameHex(digest, assertion.claimDigest) && !isSameHex(digest, keccakJcs(standingContent(assertion)))) {
     return { status: "unverified", reason: "the assertion does not vouch for this content", assertion };
   }
   return { status: "verified", assertion };
