@@ -13,7 +13,7 @@ import type { GroupName } from "./groups.ts";
 const CELL_FILE = {
   noun: "a valid cell's file",
   schema: cellConfigSchema,
-  next: "Correct it. docs/cells.md lists every field.",
+  next: "Correct it. docs/configuration.md lists every field.",
 };
 
 /** Reads a cell's file, and makes its paths absolute. It needs no chain. */

@@ -1,6 +1,7 @@
 import { FogaError } from "../../core/errors.ts";
 import type { CommandOptions, CommandSandbox } from "../../core/sandbox/command.ts";
 
+/** A git command of the coding harness failed. */
 export class GitFailure extends FogaError {}
 
 export type Git = (args: readonly string[], options?: CommandOptions) => Promise<Buffer>;

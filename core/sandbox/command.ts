@@ -10,6 +10,7 @@ import { fogaHome, modulePath } from "../places.ts";
 import type { Confinement } from "./command-wrapper.ts";
 import { type ProcessLimits, type ProcessResult, runBounded } from "./process.ts";
 
+/** This machine cannot confine a command, so none is run. */
 export class NoSandbox extends FogaError {}
 
 export type SandboxOptions = {

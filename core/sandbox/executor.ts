@@ -49,6 +49,7 @@ export type SkillFault =
   /** It was stopped at a limit of time, memory or size. */
   | "limit";
 
+/** A skill gave no answer. Its `fault` says why. */
 export class SkillError extends FogaError {
   readonly fault: SkillFault;
 

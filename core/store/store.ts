@@ -20,6 +20,7 @@ export type Store = Awaited<ReturnType<typeof openStore>>;
 /** One cell's part of a store. */
 export type CellStore = ReturnType<typeof cellStoreOf>;
 
+/** The store was made for another chain, world or cell. */
 export class StoreMismatch extends FogaError {
   constructor(path: string, name: string, stored: string, found: string) {
     super(`The store ${path} was made for ${name} ${stored}, but this run has ${name} ${found}.`, {

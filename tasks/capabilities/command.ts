@@ -1,2 +1,2 @@
-/** What Hardhat must know of a capability before it runs. `node scripts/generate-cli.ts` writes commands.json of these. */
+/** What Hardhat must know of a capability before it runs. `node scripts/generate.ts` writes commands.json of these. */
 export type Command = { title: string; options: Record<string, { field?: string; description: string }> };

@@ -7,8 +7,7 @@ import { saveJson } from "../../core/files.ts";
 import { commitmentOf } from "../../core/zk/key-set.ts";
 import { holderSecretOf } from "../../features/standing/papers.ts";
 import { read } from "../../node/capability.ts";
-import { commandOf, takenOptions } from "../../scripts/cli/commands.ts";
-import { generatedFiles } from "../../scripts/cli/files.ts";
+import { commandOf, takenOptions } from "../../scripts/reference/capability-options.ts";
 import { inputOf } from "../../tasks/capabilities/input.ts";
 import { capabilityNamed } from "../../tasks/capabilities/lookup.ts";
 import { outline } from "../../tasks/capabilities/outline.ts";
@@ -18,11 +17,6 @@ import { scratchDir } from "../support/files.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
 
 describe("the command line", () => {
-  it("is generated from this catalog; if not, run `node scripts/generate-cli.ts` (NODE-46)", async () => {
-    for (const [path, text] of await generatedFiles())
-      assert.ok(readFileSync(path, "utf8") === text, `${path} is stale`);
-  });
-
   describe("options", () => {
     const typed = (name, args) => inputOf(capabilityNamed(name), commandOf(capabilityNamed(name), []).options, args);
 

@@ -24,6 +24,7 @@ const CHALLENGE_SECONDS = 300n;
 const MAX_OPEN_CHALLENGES = 10_000;
 const MAX_ASSERTIONS = 64;
 
+/** An answer to a challenge does not show the standing that was asked for. */
 export class PresentationRefused extends FogaError {}
 
 /** A registered policy, or a requirement of the relying party's own. Either way it names the issuers that count. */

@@ -11,7 +11,7 @@ import { inputFromQuery } from "./query.ts";
 const MODES: readonly Mode[] = ["simulate", "build", "act"];
 
 /** Every other refusal is the cell's considered answer, and so a 200. */
-const STATUS_AT_GATE: Record<string, 400 | 403 | 503> = { input: 400, permission: 403, unavailable: 503 };
+export const STATUS_AT_GATE: Record<string, 400 | 403 | 503> = { input: 400, permission: 403, unavailable: 503 };
 
 /** Paths that stand for a read. A part in the path is one of its fields. */
 export const SHORT_PATHS = {

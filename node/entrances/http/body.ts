@@ -7,6 +7,7 @@ export const MAX_NESTING = 64;
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\s*(;|$)/i;
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
+/** The body of a request cannot be read as JSON. */
 export class NotJson extends Rejection {}
 
 /** The body's bytes, straight from the socket. No more than the limit is ever held. */

@@ -2,12 +2,11 @@ import type { Capability } from "../../node/capability.ts";
 import { wireSchemasOf } from "../../node/catalog/schemas.ts";
 import type { Command } from "../../tasks/capabilities/command.ts";
 import { flagOf } from "../../tasks/capabilities/input.ts";
+import { code, page, table } from "./markdown.ts";
 
 type Entry = { capability: Capability; command: Command };
 
-const INTRODUCTION = `<!-- Written by \`node scripts/generate-cli.ts\`. To change it, change a capability or scripts/cli/reference.ts. -->
-
-# Capabilities
+const INTRODUCTION = `# Capabilities
 
 Everything that a cell does is a capability. The command line, the HTTP API, MCP and A2A reach the same ones, through
 the same gates.
@@ -30,33 +29,26 @@ foga cell guardian_suspend --reason "The server was broken into" --restrictions 
 | \`--caller\`, \`--level\` | Be another caller, such as \`key:agent\` or \`anonymous\`, to see what it sees |
 | \`--json\` | Print the whole answer as JSON, with amounts in wei |
 
-A command exits 0 when it succeeds, 2 when it is refused, 3 while its transaction is pending (repeat it to go on waiting),
-and 1 when it could not be asked.
+[Errors](errors.md) explains each refusal and exit code.
 
 A \`read\` changes nothing. An \`act\` is signed by the operator. An \`admin\` capability needs the owner's or the guardian's
 key, and is on the command line only. Visibility says who may call: anyone (\`public\`), a known caller, who sees only its
 own records (\`caller\`), or whoever runs the cell (\`operator\`). One in a [group](cells.md#tool-groups) is there only once the
 owner has opened that group.`;
 
-const code = (text: string) => `\`${text}\``;
-const row = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
-const table = (head: string[], rows: string[][]) =>
-  [row(head), `|${"---|".repeat(head.length)}`, ...rows.map(row)].join("\n");
-
 const actionOf = (capability: Capability) =>
   capability.action === "admin" ? `admin (${capability.signer})` : capability.action;
 
-export function referencePage(entries: readonly Entry[]): string {
+export function capabilitiesPage(entries: readonly Entry[]): string {
   const index = entries.map(({ capability }) => {
     const { name, visibility, group = "", title } = capability;
     return [`[${code(name)}](#${name})`, actionOf(capability), visibility, group, title];
   });
-  const parts = [
+  return page([
     INTRODUCTION,
     table(["Capability", "Action", "Visibility", "Group", "What it does"], index),
     ...entries.flatMap(section),
-  ];
-  return `${parts.join("\n\n")}\n`;
+  ]);
 }
 
 function section({ capability, command }: Entry): string[] {
