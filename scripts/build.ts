@@ -10,6 +10,7 @@ import { link } from "./package/link.ts";
 
 /** Of these, the files that git tracks: a stray key or store in a checkout is never shipped. */
 const COPIED = ["circuits", "contracts", "core", "deployments", "docs", "features", "node", "skills", "tasks"];
+const FRONT_PAGES = ["README.md", "SECURITY.md", "NOTICE", "llms.txt"];
 const NOT_COPIED = [":!*.ts", ":!contracts/mocks", ":!*.t.sol"];
 
 const TSC = fileURLToPath(new URL("bin/tsc", import.meta.resolve("typescript/package.json")));
@@ -23,7 +24,9 @@ if (compiled.status !== 0) process.exit(1);
 writeFileSync("dist/LICENSES.txt", licencesOf(await link()));
 dropUnreachableTypes();
 
-const listing = execFileSync("git", ["ls-files", "-z", "--", ...COPIED, ...NOT_COPIED], { encoding: "utf8" });
+const listing = execFileSync("git", ["ls-files", "-z", "--", ...COPIED, ...FRONT_PAGES, ...NOT_COPIED], {
+  encoding: "utf8",
+});
 for (const file of listing.split("\0").filter(Boolean)) cpSync(file, `dist/${file}`);
 
 function dropUnreachableTypes(): void {

@@ -19,7 +19,10 @@ const GATES: Meanings = {
     "Name the model in `runtime.model`, or wait an hour",
   ],
   lease: ["It is not within a live [lease](governance.md#leases)", "Ask for one with `lease_request`"],
-  restore: ["The store was [restored](backups.md#restoring), and the act is not due. Later, a payment that may repeat a forgotten one is held", "Have the owner approve `restore_confirm`"],
+  restore: [
+    "The store was [restored](backups.md#restoring), and the act is not due. Later, a payment that may repeat a forgotten one is held",
+    "Have the owner approve `restore_confirm`",
+  ],
   safety: [
     "The safety binding is not Satisfied and does not allow this de-risking or, for a commitment, the anchor is not ACTIVE",
     "Have the guardian resume the cell, or send a heartbeat",

@@ -29,7 +29,8 @@ describe("the manual's links", () => {
   const links = PAGES.flatMap(linksOf);
 
   it("lead to files and headings that exist", () => {
-    const isBroken = ({ file, anchor }) => !existsSync(join(ROOT, file)) || (anchor && !anchorsOf(file).includes(anchor));
+    const isBroken = ({ file, anchor }) =>
+      !existsSync(join(ROOT, file)) || (anchor && !anchorsOf(file).includes(anchor));
     assert.ok(links.some(({ anchor }) => anchor));
     assert.deepEqual(links.filter(isBroken), []);
   });

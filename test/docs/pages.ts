@@ -7,7 +7,7 @@ export const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
 
 export const PAGES = globSync(["*.md", "llms.txt", "docs/**/*.md"], { cwd: ROOT }).sort();
 
-const FENCE = /^(?<indent> *)```(?<language>.*)\n(?<body>[^]*?)^\k<indent>```$/gm;
+const FENCE = /^(?<indent> *)```(?<language>.*)\n(?<body>[\s\S]*?)^\k<indent>```$/gm;
 
 export const blocksOf = (page) => [...textOf(page).matchAll(FENCE)].map(({ groups }) => groups);
 
