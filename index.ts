@@ -1,63 +1,27 @@
-// The library. The Hardhat plugin is `foga/plugin`, and the Ignition module is `foga/world`.
+// The library's root. Each standard has an entry of its own, under library/. The Hardhat plugin is `foga/plugin`.
 
 // A world, and acting in it.
+export { verifyChain } from "./core/audit/chain.ts";
 export { cellActor } from "./core/cell/actor.ts";
 export { type Actor, bareActor } from "./core/chain/actor.ts";
+export { type Call, resultOf, seam, transfer } from "./core/chain/call.ts";
 export { type Chain, openChain } from "./core/chain/chain.ts";
-export type { Endpoint } from "./core/chain/endpoints.ts";
+export { type Endpoint, EndpointError } from "./core/chain/endpoints.ts";
+export { Revert } from "./core/chain/revert.ts";
 export { FogaError } from "./core/errors.ts";
 export { type Flow, runFlow } from "./core/flows/flow.ts";
 export { fulfilTender, type Work } from "./core/flows/fulfil-tender.ts";
 export { postTender, type TenderOffer } from "./core/flows/post-tender.ts";
-// ERC-8419: standing.
-export { attest, registerScheme, revoke } from "./core/flows/standing.ts";
-// ERC-8338: skills, confidential ones too, and ERC-8414's task packages.
-export { type Cipher, sharedKeyCipher } from "./core/packages/cipher.ts";
+export { inlineUri } from "./core/formats/data-uri.ts";
+export { sha256Text } from "./core/formats/json.ts";
 export { readFolder } from "./core/packages/folder.ts";
-export { openSkill, packSkill, type SkillPackage } from "./core/packages/skill.ts";
-export { openTask } from "./core/packages/task.ts";
+export { packSkill, type SkillPackage } from "./core/packages/skill.ts";
 export { createQuickJsExecutor } from "./core/sandbox/quickjs.ts";
 export { runSkill } from "./core/sandbox/run.ts";
+export { OperationFailed, OperationPending } from "./core/sender/errors.ts";
 export { createSender } from "./core/sender/sender.ts";
-// ERC-8444: discovery.
-export { endpointAnchor } from "./core/standards/discovery/anchors.ts";
-export { domainClaimTypedData } from "./core/standards/discovery/domains.ts";
-export { createGateway } from "./core/standards/discovery/gateway/gateway.ts";
-export { readRecord, registerRecord } from "./core/standards/discovery/records.ts";
-// ERC-8434: live identity.
-export { bindTypedData } from "./core/standards/liveness/anchor.ts";
-export { blockClock } from "./core/standards/liveness/resolver/clocks.ts";
-export { acknowledges, resolveAnchor } from "./core/standards/liveness/resolver/resolve.ts";
-export { readCommitment } from "./core/standards/skills/binding.ts";
-export { discoveryDocument, kyaMetadata } from "./core/standards/standing/advertising.ts";
-export { readStanding } from "./core/standards/standing/assertions.ts";
-export { attestedDescriptor, ladder } from "./core/standards/standing/descriptors.ts";
-export { present } from "./core/standards/standing/handshake.ts";
-export { registryDomainOf, schemeIdOf } from "./core/standards/standing/identifiers.ts";
-export { mirrorRequest, responseHashOf } from "./core/standards/standing/mirror.ts";
-export { registerPolicyCall } from "./core/standards/standing/policies.ts";
-export { createRelyingParty, PresentationRefused } from "./core/standards/standing/relying-party.ts";
-export { readScheme } from "./core/standards/standing/schemes.ts";
-export { accountSubject, agentSubject, didSubject, tokenSubject } from "./core/standards/standing/subjects.ts";
 export { readTender, type Tender } from "./core/standards/tenders/tender.ts";
-// ERC-8454: units, and what is asserted of them.
-export { readAcknowledgments } from "./core/standards/units/acknowledgments.ts";
-export { assertionTypedData } from "./core/standards/units/assertions.ts";
-export { characterizationInput, readCharacterization } from "./core/standards/units/characterizations.ts";
-export { claimsIn } from "./core/standards/units/claims.ts";
-export { readUnitTree } from "./core/standards/units/containment.ts";
-export { readObservation } from "./core/standards/units/observations.ts";
-export { areComparable, readValuation } from "./core/standards/units/read-valuation.ts";
-export { valuationInput } from "./core/standards/units/receipts.ts";
-export { subjectOf } from "./core/standards/units/statements.ts";
-export { readUnit } from "./core/standards/units/units.ts";
-export {
-  conditionalPayoff,
-  finiteHorizonDcf,
-  netEquity,
-  realizedNetCashFlow,
-  roundedTo,
-} from "./core/standards/units/valuation.ts";
+export { Conflict } from "./core/store/operations.ts";
 export { openStore } from "./core/store/store.ts";
 export { VERSION } from "./core/version.ts";
 export { type Book, readBook } from "./core/world/book.ts";

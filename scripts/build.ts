@@ -30,7 +30,8 @@ const listing = execFileSync("git", ["ls-files", "-z", "--", ...COPIED, ...FRONT
 for (const file of listing.split("\0").filter(Boolean)) cpSync(file, `dist/${file}`);
 
 function dropUnreachableTypes(): void {
-  const roots = Object.values(manifest.exports).flatMap((path) => path.match(/.*(?=\.js$)/)?.[0].concat(".d.ts") ?? []);
+  const modules = Object.values(manifest.exports).filter((path) => path.endsWith(".js"));
+  const roots = globSync(modules.map((path) => path.replace(/js$/, "d.ts")));
   const list = [TSC, "--ignoreConfig", "--listFilesOnly", "--module", "nodenext", ...roots];
   const lines = execFileSync(process.execPath, list, { encoding: "utf8" }).split(/\r?\n/);
   const reached = new Set(lines.map((line) => resolve(line)));

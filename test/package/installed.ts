@@ -125,6 +125,7 @@ function checkPlugin(): void {
       import { execFile } from "node:child_process";
       import { promisify } from "node:util";
       import { connectWorld, endpointAt, openChain, readBook } from "foga";
+      import { readTender } from "foga/erc-8414";
       import hre from "hardhat";
       const server = await hre.network.createServer(undefined, "127.0.0.1", 0);
       const url = \`http://127.0.0.1:\${(await server.listen()).port}\`;
@@ -135,6 +136,7 @@ function checkPlugin(): void {
       if (book === undefined) throw new Error("The deployment left no address book.");
       const { tenders } = connectWorld(book, (await openChain({ endpoints: [endpointAt(url)] })).reader);
       const held: bigint = await tenders.token.read("balanceOf", [tenders.token.address]);
+      if (readTender !== (await import("foga")).readTender) throw new Error("The entries share no code.");
       // @ts-expect-error The contracts' types came with the package.
       () => tenders.token.read("noSuchFunction");
       console.log(\`held \${held}\`);

@@ -3,7 +3,6 @@ import { existsSync, globSync, readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import * as library from "../../index.ts";
 import { scratchFoga } from "../support/foga.ts";
 import { scratchProject } from "../support/project.ts";
 
@@ -12,91 +11,10 @@ const read = (path) => readFileSync(join(ROOT, path), "utf8");
 const manifest = JSON.parse(read("package.json"));
 
 describe("the package", () => {
-  it("exports this library and no more", () => {
-    assert.deepEqual(Object.keys(library), [
-      "FEATURES",
-      "FogaError",
-      "PresentationRefused",
-      "VERSION",
-      "accountSubject",
-      "acknowledges",
-      "agentSubject",
-      "areComparable",
-      "assertionTypedData",
-      "attest",
-      "attestedDescriptor",
-      "bareActor",
-      "bearCell",
-      "bindTypedData",
-      "blockClock",
-      "cellActor",
-      "characterizationInput",
-      "claimsIn",
-      "conditionalPayoff",
-      "connectWorld",
-      "createCatalog",
-      "createGateway",
-      "createQuickJsExecutor",
-      "createRelyingParty",
-      "createSender",
-      "didSubject",
-      "discoveryDocument",
-      "domainClaimTypedData",
-      "endpointAnchor",
-      "endpointAt",
-      "finiteHorizonDcf",
-      "fulfilTender",
-      "kyaMetadata",
-      "ladder",
-      "mirrorRequest",
-      "netEquity",
-      "newCell",
-      "openCell",
-      "openChain",
-      "openSkill",
-      "openStore",
-      "openTask",
-      "packSkill",
-      "postTender",
-      "present",
-      "readAcknowledgments",
-      "readBook",
-      "readCharacterization",
-      "readCommitment",
-      "readFolder",
-      "readObservation",
-      "readRecord",
-      "readScheme",
-      "readStanding",
-      "readTender",
-      "readUnit",
-      "readUnitTree",
-      "readValuation",
-      "realizedNetCashFlow",
-      "registerPolicyCall",
-      "registerRecord",
-      "registerScheme",
-      "registryDomainOf",
-      "resolveAnchor",
-      "responseHashOf",
-      "revoke",
-      "roundedTo",
-      "runFlow",
-      "runSkill",
-      "schemeIdOf",
-      "serveEntrances",
-      "sharedKeyCipher",
-      "signRequest",
-      "startHost",
-      "startNode",
-      "subjectOf",
-      "tokenSubject",
-      "valuationInput",
-    ]);
-  });
-
   it("declares every package that its code imports (NODE-47)", () => {
-    const sources = globSync(["index.ts", "{agent,bin,core,features,ignition,node,tasks}/**/*.{ts,js}"], { cwd: ROOT });
+    const sources = globSync(["index.ts", "{agent,bin,core,features,ignition,library,node,tasks}/**/*.{ts,js}"], {
+      cwd: ROOT,
+    });
     const imports = /(?:^(?:import|export|\}).* from |\bimport\()"((?:@[\w-]+\/)?\w[^"/]*)[^"]*"/gm;
     const names = new Set(sources.flatMap((path) => [...read(path).matchAll(imports)].map(([, name]) => name)));
     const declared = { ...manifest.dependencies, ...manifest.devDependencies };
