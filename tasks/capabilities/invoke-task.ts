@@ -31,8 +31,9 @@ export const invokeAndReport = (
     const caller = callerOf(args);
     const mode = modeOf(capability, args.mode);
     const role = capability.action === "read" || mode === "act" ? capability.signer : undefined;
+    const isKeyOptional = capability.action !== "read" && capability.isGovernance;
 
-    const answer = await withCell(args, hre, { role }, (_, catalog) => {
+    const answer = await withCell(args, hre, { role, isKeyOptional }, (_, catalog) => {
       const progress = setInterval(() => console.error(`Still working on ${name}…`), PROGRESS_EVERY_MS);
       return catalog.invoke(name, input, caller, { mode }).finally(() => clearInterval(progress));
     });

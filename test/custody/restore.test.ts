@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { DatabaseSync } from "node:sqlite";
-import { parseEther, zeroHash } from "viem";
+import { numberToHex, parseEther, zeroHash } from "viem";
 import { signSeal, verifyRecord } from "../../core/audit/seal.ts";
 import { recordOf, subjectOf } from "../../features/audit/record.ts";
 import { budgetUse, tokenBook } from "../../features/budget/books.ts";
@@ -150,11 +150,12 @@ describe("a cell that is restored from a backup", () => {
   });
 
   it("does what is due before the owner has spoken", async () => {
+    const setBalance = (address, ether) => rig.chain.rpc("hardhat_setBalance", address, numberToHex(parseEther(ether)));
     await restart(rig, await backupOf(rig));
-    await rig.chain.rpc("hardhat_setBalance", rig.keys.operator.address, `0x${parseEther("0.001").toString(16)}`);
+    await setBalance(rig.keys.operator.address, "0.001");
     await tickOnce(rig.catalog, FEATURES);
     assert.ok((await rig.chain.reader.balance(rig.keys.operator.address)) > parseEther("0.001"));
-    await rig.chain.rpc("hardhat_setBalance", rig.keys.operator.address, `0x${parseEther("10").toString(16)}`);
+    for (const address of [rig.keys.operator.address, rig.address]) await setBalance(address, "10");
     await confirm(rig);
   });
 
@@ -297,7 +298,15 @@ describe("a cell that is restored from a backup", () => {
     await rig.serveRpc();
     const { stdout } = await foga.run(["node", "preflight", "--no-executors", "--cell", rig.configPath]);
     assert.match(stdout, /It was restored, so the cell does only what is due/);
+
+    const asked = await foga.run(["cell", "restore_confirm", "--json", "--cell", rig.configPath]);
+    const key = { FOGA_OWNER_KEY: rig.privateKeys.owner };
+    const approved = await foga.run(
+      ["hold", "approve", JSON.parse(asked.stdout).holdId, "--cell", rig.configPath],
+      key,
+    );
+    assert.equal(approved.code, 0, approved.stderr);
     await rig.reopen();
-    await confirm(rig);
+    outputOf(await fund("0.008 ETH", "confirmed"));
   });
 });
