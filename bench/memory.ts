@@ -97,7 +97,8 @@ export async function measureMemory(progress: (message: string) => void): Promis
         const path = join(dir, `${claims}.jsonl`);
         await fill(rig, `out-${claims}`, claims, 2);
         await exportSpace(rig.catalog, `out-${claims}`, path);
-        imports.push(Math.round(await millisecondsOf(() => importSpace(rig.catalog, `in-${claims}`, path))));
+        const importInto = (name: string) => millisecondsOf(() => importSpace(rig.catalog, `${name}-${claims}`, path));
+        imports.push(median(await Array.fromAsync(["first", "second", "third"], importInto)));
         peaks.push(await peakOf(rig.born, ["memory", "import", `weighed-${claims}`, path]));
       }
       rpc.close();
