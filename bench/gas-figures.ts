@@ -8,7 +8,7 @@ const COMMITTED = fileURLToPath(new URL("committed-gas.json", import.meta.url));
 const ALLOWED_RISE = 1.02;
 
 export type Cost = { gas: number; transactions?: number };
-export type Bounds = { work: string; original: Cost; target: Cost };
+type Bounds = { work: string; original: Cost; target: Cost };
 
 const cost = (gas: number, transactions?: number): Cost => ({ gas, transactions });
 

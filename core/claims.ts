@@ -13,6 +13,6 @@ export type Basis = (typeof BASES)[number];
 
 export const claimSchema = z.object({ basis: z.enum(BASES), text: z.string() });
 
-export type Claim = z.output<typeof claimSchema>;
+type Claim = z.output<typeof claimSchema>;
 
 export const claim = (basis: Basis, text: string): Claim => ({ basis, text });

@@ -7,7 +7,7 @@ import type { CellConfig } from "./config.ts";
 import { createFollower, type Follower } from "./follower/follower.ts";
 import { type Home, type OpenOptions, openHome } from "./home.ts";
 
-export type CellOptions = OpenOptions & {
+type CellOptions = OpenOptions & {
   /** Without it, the process's variables. */
   env?: Cell["env"];
   workDir?: Cell["workDir"];

@@ -11,7 +11,7 @@ import type { CellConfig } from "./config.ts";
 import { loadConfig } from "./config-file.ts";
 
 /** A cell's file, what it says, and the world that it names. */
-export type Residence = { configPath: string; config: CellConfig; book: Book };
+type Residence = { configPath: string; config: CellConfig; book: Book };
 
 /**
  * On a fork of its chain, a cell lives on copies of all that a node writes: its store, documents and skills, and its

@@ -9,9 +9,9 @@ import { recoveryWatcher } from "./watchers/recovery.ts";
 import { supervise } from "./watchers/supervisor.ts";
 
 /** Entrances that are listening. `close` lets open requests finish. */
-export type Server = { url: string; close(): Promise<void> };
+type Server = { url: string; close(): Promise<void> };
 
-export type NodeOptions = {
+type NodeOptions = {
   catalog: Catalog;
   features: readonly Feature[];
   /** Opens the entrances. Without it the node only follows and watches. */

@@ -7,10 +7,10 @@ import type { Run } from "./state.ts";
 import type { Task } from "./task.ts";
 
 /** What an authority gives its word on: exactly this patch, for exactly this task. */
-export type Subject = { taskHash: Hex; candidate: Hex };
+type Subject = { taskHash: Hex; candidate: Hex };
 
 /** `name` must be the one that the task froze. `confirm` gives the evidence of its word, or throws. */
-export type Authority = { name: Task["authority"]; confirm(subject: Subject): Promise<Json> };
+type Authority = { name: Task["authority"]; confirm(subject: Subject): Promise<Json> };
 
 /** The text that a person signs, with `personal_sign` in any wallet. */
 export const statementOf = ({ taskHash, candidate }: Subject) =>

@@ -10,7 +10,7 @@ import { DEPENDENCY_FOLDERS } from "./task.ts";
 export type Repository = Awaited<ReturnType<typeof openRepository>>;
 
 /** What a repository is like at one moment: its commit, and a hash of that with its uncommitted changes. */
-export type SourceState = { head: string; uncommitted: string[]; fingerprint: string };
+type SourceState = { head: string; uncommitted: string[]; fingerprint: string };
 
 /** The top of the repository that holds a folder. */
 export async function repositoryRoot(from: string): Promise<string> {

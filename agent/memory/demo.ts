@@ -3,7 +3,7 @@ import type { Lineage } from "./lineage.ts";
 import type { NextAction } from "./next-action.ts";
 import { createSpace } from "./space.ts";
 
-export type Scene = { title: string; version: number; lines: string[]; next: NextAction };
+type Scene = { title: string; version: number; lines: string[]; next: NextAction };
 
 const ONTOLOGY = {
   schema: "foga.ontology/1" as const,

@@ -19,7 +19,7 @@ const workstream = z.strictObject({
 });
 
 export type Axis = z.output<typeof axis>;
-export type Workstream = z.output<typeof workstream>;
+type Workstream = z.output<typeof workstream>;
 
 /** Each after those that it requires, and otherwise as listed. Any that wait for each other are left out. */
 export function inOrder(workstreams: readonly Workstream[]): Workstream[] {

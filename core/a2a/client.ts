@@ -10,10 +10,10 @@ import type { Json } from "../formats/json.ts";
 import { quote } from "../formats/quote.ts";
 
 /** With neither `text` nor `data`, it asks how the task stands. */
-export type A2aQuestion = { messageId: string; text?: string; data?: Json; taskId?: string; contextId?: string };
+type A2aQuestion = { messageId: string; text?: string; data?: Json; taskId?: string; contextId?: string };
 
 /** All of it is the agent's word. Files are left out. */
-export type A2aAnswer = {
+type A2aAnswer = {
   version: string;
   state: string;
   text: string;

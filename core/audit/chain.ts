@@ -15,7 +15,7 @@ export class RecordBroken extends FogaError {
 export const RESTORED = "restored";
 
 /** `after` is the backup's last entry. */
-export type Restore = { after: number; backupAt: string; at: number };
+type Restore = { after: number; backupAt: string; at: number };
 
 /** A head that is known from somewhere else. `source` says from where, as in "the seal of 0x...". */
 export type Checkpoint = Head & { source: string };

@@ -78,7 +78,7 @@ export async function checkSeal(seal: Seal, subject: Subject, witnesses?: readon
 }
 
 /** What the verifier knows apart from the record. */
-export type Evidence = { witnesses?: readonly Address[]; kept?: Seal; anchors?: readonly Checkpoint[] };
+type Evidence = { witnesses?: readonly Address[]; kept?: Seal; anchors?: readonly Checkpoint[] };
 
 /** Verifies a record, and says how far a witness vouches for it. */
 export async function verifyRecord({ subject, chain, seal }: CellRecord, { witnesses, kept, anchors = [] }: Evidence) {

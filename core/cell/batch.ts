@@ -16,7 +16,7 @@ import { FogaError } from "../errors.ts";
 import { CellAccountAbi } from "../generated/abis/CellAccount.ts";
 
 /** A call as the account takes it. */
-export type BatchedCall = ContractFunctionArgs<typeof CellAccountAbi, "nonpayable", "executeBatch">[0][number];
+type BatchedCall = ContractFunctionArgs<typeof CellAccountAbi, "nonpayable", "executeBatch">[0][number];
 
 /** Room for the account's own checks on each call, when a fixed gas limit has to cover them. */
 const ACCOUNT_GAS = 150_000n;

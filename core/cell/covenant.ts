@@ -86,7 +86,7 @@ export const CELL_SPECIFICATION = {
   profiles: { required: [INTERVENTION, CELL_ACCOUNT] },
 } satisfies SpecificationDocument;
 
-export type Covenant = { chainId: number; account: Address; guardian: Address; specification: SpecificationPin };
+type Covenant = { chainId: number; account: Address; guardian: Address; specification: SpecificationPin };
 
 /** The account's binding of itself, which its guardian may suspend and resume. */
 export function cellBinding(covenant: Covenant): BindingInput {

@@ -26,7 +26,7 @@ export type Form = {
   types: TypedData;
   primaryType: string;
 };
-export type TypedMessage = Form & { message: Record<string, unknown> };
+type TypedMessage = Form & { message: Record<string, unknown> };
 
 type Key = Required<Pick<LocalAccount, "sign">>;
 

@@ -30,7 +30,7 @@ type Arguments<Args, Options> = readonly [] extends Args
   ? [args?: Args, options?: Options]
   : [args: Args, options?: Options];
 
-export type EventArgs<abi extends Abi, Name extends ContractEventName<abi>> = GetEventArgs<
+type EventArgs<abi extends Abi, Name extends ContractEventName<abi>> = GetEventArgs<
   abi,
   Name,
   { EnableUnion: false; IndexedOnly: false; Required: true }

@@ -21,8 +21,6 @@ const BLOCK_PARAMETER: Record<string, number> = {
 /** Nodes keep the state of this many recent blocks, so one that is missing there is only late. */
 const RECENT_BLOCKS = 128n;
 
-export type Pin = Awaited<ReturnType<typeof openPin>>;
-
 /**
  * Keeps reads from going back in time. One URL can front several nodes, and "latest" on one that lags is a state
  * before our own last write. So "latest" is replaced by the pin: the highest block that we have seen.

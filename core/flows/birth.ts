@@ -7,7 +7,7 @@ import type { World } from "../world/world.ts";
 import { type CellFacts, cellDocuments, INTRODUCTION, type Introduced, introduceCell } from "./documents.ts";
 import type { Flow } from "./flow.ts";
 
-export type Birth = Pick<CellFacts, "profile" | "standing"> & {
+type Birth = Pick<CellFacts, "profile" | "standing"> & {
   plan: CellPlan;
   /** Ether that the owner pays in. */
   capital?: bigint;

@@ -54,7 +54,7 @@ export function* vote(
   yield { by, calls: { ballot: registry.call("castBallot", [issueId, round, body, approve]) } };
 }
 
-export type Settlement = {
+type Settlement = {
   status: NameIn<typeof NodeStatus>;
   reason: NameIn<typeof Reason>;
   /** If not, the issue can be finalized after `appealOpenUntil`. */
@@ -88,7 +88,7 @@ export function* finalizeIssue(
 }
 
 /** `accepted` is what the council decided. Whether the fulfiller was paid is for the tender to say. */
-export type Execution = { accepted: boolean } & ({ enacted: true } | { enacted: false; refusal: RevertReason });
+type Execution = { accepted: boolean } & ({ enacted: true } | { enacted: false; refusal: RevertReason });
 
 /** Carries a final decision to the tender. The transaction succeeds even if the tender refuses, so check `enacted`. */
 export function* executeCase(by: Actor, adapter: TenderAdapter, issueId: Hex): Flow<Execution> {

@@ -24,7 +24,7 @@ export type Work = {
 export type Submission = { tokenId: bigint; resultHash: Hex; resultUri: string };
 
 /** Of `reward`, the token may have failed to deliver `credit`, which waits to be withdrawn. */
-export type Settlement = { submissionId: bigint; reward: bigint; credit: bigint; blockNumber: bigint };
+type Settlement = { submissionId: bigint; reward: bigint; credit: bigint; blockNumber: bigint };
 
 /**
  * Earns a hashlock tender's reward, and withdraws it afterwards if it could not be pushed.

@@ -43,7 +43,7 @@ export type TenderOffer = {
   record?: { name: string; description?: string; domain?: string };
 };
 
-export type PostedTender = { tokenId: bigint; task: TaskDocument; tdHash: Hex; taskHash: Hex; recordId: Hex | null };
+type PostedTender = { tokenId: bigint; task: TaskDocument; tdHash: Hex; taskHash: Hex; recordId: Hex | null };
 
 /**
  * Mints a tender, freezes its task, commits to the answer, funds it and records it. Through a cell that is one

@@ -37,7 +37,7 @@ export type Release = SkillCommitment & {
 export type PublishedSkill<Skill = SkillPackage> = { skill: Skill; tokenId: bigint; recordId: Hex; unitId: bigint };
 
 /** The publisher's present AID document, the skills that it already holds, and the time. */
-export type Announcement = { document: AidDocument; held: HeldSkills["skills"]; observedAt: bigint };
+type Announcement = { document: AidDocument; held: HeldSkills["skills"]; observedAt: bigint };
 
 /** The entry by which a skill is found. */
 export const describeSkill = ({ manifest: { name, skillVersion, summary }, packageHash, price }: Release) =>

@@ -30,7 +30,7 @@ export function* bindEscrow(
   return { bindingId, policyId, track: spec.track };
 }
 
-export type Order = {
+type Order = {
   terms: ServiceTerms;
   /** From `readRecourse`. */
   recourse: Recourse;
@@ -81,7 +81,7 @@ export function* deliverCall(
 }
 
 /** `moved` is null when nothing did: the call succeeds even if it is early, or nothing is held. */
-export type Release = { moved: Exclude<NameIn<typeof SettlementState>, "Held"> | null; landed: Landed };
+type Release = { moved: Exclude<NameIn<typeof SettlementState>, "Held"> | null; landed: Landed };
 
 /** Ends the hold on a call's charge, once its dispute period is over. Anyone may. */
 export function* releaseCall(by: Actor, { escrow }: DisputesContracts, callId: bigint): Flow<Release> {

@@ -8,7 +8,7 @@ import type { Proof } from "../standards/standing/layouts.ts";
 import { accountSubject, type Subject } from "../standards/standing/subjects.ts";
 import type { Flow } from "./flow.ts";
 
-export type Attestation = {
+type Attestation = {
   subject: Subject;
   schemeId: Hex;
   level: number;
@@ -19,7 +19,7 @@ export type Attestation = {
   evidence?: { uri: string; hash: Hex };
 };
 
-export type Sponsorship = Omit<Attestation, "subject"> & { account: Address; wei: bigint; inOneCall: boolean };
+type Sponsorship = Omit<Attestation, "subject"> & { account: Address; wei: bigint; inOneCall: boolean };
 
 export type Admission = Proof & { subject: Subject; schemeId: Hex };
 

@@ -16,7 +16,7 @@ import type { Flow } from "./flow.ts";
  *
  * A succession is the four flows below, in order. Each leaves a state that is safe to stop in.
  */
-export type Estate = {
+type Estate = {
   agentId: bigint;
   skills: readonly { tokenId: bigint; recordId: Hex; descriptor: Descriptor }[];
 };

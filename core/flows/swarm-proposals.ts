@@ -15,7 +15,7 @@ import type { Flow } from "./flow.ts";
 const EFFECT_YES = termId("sai.enact");
 
 /** The active members of `role` vote for `window` seconds, and the given share of them, rounded up, must approve. */
-export type VotingRule = {
+type VotingRule = {
   role: string;
   share: readonly [numerator: number, denominator: number];
   window: bigint;
@@ -36,7 +36,7 @@ export function* deployDecisionAdapter(
   );
 }
 
-export type Proposal = {
+type Proposal = {
   swarmId: Hex;
   point: NameIn<typeof DecisionPoint>;
   /** A call to the swarm registry. */
@@ -67,7 +67,7 @@ export function* propose(
   return { issueId: adapter.event("ProposalOpened", yield { by, calls: { open } }).issueId };
 }
 
-export type ProposalExecution = { approved: boolean } & ({ enacted: true } | { enacted: false; refusal: RevertReason });
+type ProposalExecution = { approved: boolean } & ({ enacted: true } | { enacted: false; refusal: RevertReason });
 
 /** Carries out a final vote. The transaction succeeds even if the swarm registry refuses, so check `enacted`. */
 export function* executeProposal(by: Actor, adapter: DecisionAdapter, issueId: Hex): Flow<ProposalExecution> {

@@ -23,7 +23,7 @@ import type { Flow } from "./flow.ts";
 const CHALLENGE_GAS = 2_500_000n;
 
 /** A place in a swarm. With `agentId` the account first declares that ERC-8004 agent to the world's module. */
-export type Seat = {
+type Seat = {
   role: string;
   agentId?: bigint;
   /** The account applies, which seats it at once if it was admitted before. */

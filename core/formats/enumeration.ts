@@ -1,6 +1,6 @@
 import { FogaError } from "../errors.ts";
 
-export type Enumeration<Name extends string> = Readonly<Record<Name, number>> & { nameOf(value: number): Name };
+type Enumeration<Name extends string> = Readonly<Record<Name, number>> & { nameOf(value: number): Name };
 
 export type NameIn<E extends { nameOf(value: number): string }> = ReturnType<E["nameOf"]>;
 

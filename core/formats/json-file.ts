@@ -5,7 +5,7 @@ import { FogaError } from "../errors.ts";
 import { explainIssues } from "./schema-issues.ts";
 
 /** A kind of file that people write or edit: what to call it, what it must hold, and what to do if it does not. */
-export type FileKind<Schema extends z.ZodType> = { noun: string; schema: Schema; next: string };
+type FileKind<Schema extends z.ZodType> = { noun: string; schema: Schema; next: string };
 
 type Refuse = (why: string) => never;
 

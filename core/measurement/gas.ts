@@ -4,7 +4,7 @@ import { accountRef } from "../formats/references.ts";
 import type { Window } from "../standards/units/assertions.ts";
 import { isWithin, type Ledgers, timeOf } from "./payments.ts";
 
-export type GasCost = {
+type GasCost = {
   wei: bigint;
   /** In CAIP-10, sorted. */
   payers: string[];

@@ -11,7 +11,7 @@ import { METHOD_HASH } from "./method.ts";
 import { type Boundary, type Ledgers, paymentOf, whyNotCounted } from "./payments.ts";
 import { EXTENSION } from "./receipt.ts";
 
-export type MeasurementRequest = {
+type MeasurementRequest = {
   unit: UnitVersion;
   window: Window;
   /** The payments to consider, from `rewardRef` and `chargeRef`. The chain decides which of them count. */

@@ -17,7 +17,7 @@ export type Ledgers = {
 };
 
 /** A reward or a service charge. `settledAt` is when it became the recipient's, or null if it has not. */
-export type Payment = { recipient: Address; amount: bigint; isEther: boolean; settledAt: bigint | null };
+type Payment = { recipient: Address; amount: bigint; isEther: boolean; settledAt: bigint | null };
 
 /** What a payment is measured against: the unit's accounts, in CAIP-10, and the window. */
 export type Boundary = { chainId: number; accounts: readonly string[]; window: Window };

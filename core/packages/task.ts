@@ -55,7 +55,7 @@ export type TaskPackage = TaskCommitment & {
   objects: Objects;
 };
 
-export type TaskOptions = PackOptions & { specProfile?: string; acceptance?: { path: string; profile?: string } };
+type TaskOptions = PackOptions & { specProfile?: string; acceptance?: { path: string; profile?: string } };
 
 /** Packs files as a task. */
 export function packTask(given: Files, options: TaskOptions = {}): TaskPackage {

@@ -12,7 +12,7 @@ export class Undecided extends FogaError {}
 
 const UNDECIDED = [Undecided, OperationPending, EndpointError, StoreDisagrees, KeyNeeded];
 
-export type JobWork = {
+type JobWork = {
   /** Tries the work without sending anything. A refusal rejects the job. */
   simulate(): Promise<void>;
   /** Does the work. Its writes name the job, and their keys begin with `scope`. */

@@ -12,7 +12,7 @@ type Cost = { value: bigint; fees: bigint };
  * `value` is the ether that operations confirmed in the period moved out of the cell, and `fees` what everything mined
  * in it cost, reverted attempts included. `reserved` is what unfinished work may still spend, whenever it began.
  */
-export type Spending = Cost & { reserved: Cost };
+type Spending = Cost & { reserved: Cost };
 
 const total = (rows: readonly { value: string; fees: string }[] = []): Cost => ({
   value: sum(rows.map(({ value }) => BigInt(value))),

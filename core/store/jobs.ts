@@ -38,7 +38,7 @@ export type Job = {
   updatedAt: number;
 };
 
-export type NewJob = Pick<
+type NewJob = Pick<
   Job,
   "id" | "kind" | "caller" | "input" | "inputHash" | "reserve" | "lease" | "terms" | "isIrreversible"
 >;

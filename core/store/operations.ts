@@ -46,8 +46,6 @@ export type Claim = Pick<
   "keys" | "kind" | "signer" | "job" | "capability" | "caller" | "requestHash" | "value" | "feeReserve"
 >;
 
-export type Operations = ReturnType<typeof operationsOf>;
-
 export const OPEN_OPERATION: OperationStatus[] = ["prepared", "sent"];
 
 const hasEnded = ({ status }: Operation) => !OPEN_OPERATION.includes(status);

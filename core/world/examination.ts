@@ -15,7 +15,7 @@ export const examinationSchema = z.object({
 });
 
 /** What the doctor last found on this machine. It names no endpoint, because anyone may be shown it. */
-export type Examination = z.infer<typeof examinationSchema>;
+type Examination = z.infer<typeof examinationSchema>;
 
 type World = Pick<Book, "worldId" | "chainId" | "contracts">;
 

@@ -7,7 +7,7 @@ import { type Occasion, occasionSignalsOf, prove } from "./prove.ts";
 import { fitting, halvesOf } from "./words.ts";
 
 /** What an attestor vouches for. It can be proved in every epoch until it expires, so keep that near. */
-export type Verdict = { subjectKey: Hex; schemeId: Hex; level: number; claimDigest: Hex; expiresAt: bigint };
+type Verdict = { subjectKey: Hex; schemeId: Hex; level: number; claimDigest: Hex; expiresAt: bigint };
 
 export type Credential = Verdict & Signed;
 

@@ -14,10 +14,10 @@ const SLOTS = 8;
 const EMPTY_SLOT: TaskRecord = { taskRef: 0n, status: 0, time: 0n };
 const PURPOSE = BigInt(stringToHex("foga.kya.task-records/1"));
 
-export type TaskRecord = { taskRef: bigint; status: number; time: bigint };
+type TaskRecord = { taskRef: bigint; status: number; time: bigint };
 
 /** Up to eight records about one subject, for one scheme. A source signs them together, and again when they change. */
-export type Batch = { subjectKey: Hex; schemeId: Hex; records: readonly TaskRecord[] };
+type Batch = { subjectKey: Hex; schemeId: Hex; records: readonly TaskRecord[] };
 
 export type SignedBatch = Batch & Signed;
 

@@ -8,7 +8,7 @@ type G1 = readonly string[];
 type G2 = readonly (readonly string[])[];
 
 /** A verification key as snarkjs writes it. */
-export type VerificationKeyJson = { vk_alpha_1: G1; vk_beta_2: G2; vk_gamma_2: G2; vk_delta_2: G2; IC: readonly G1[] };
+type VerificationKeyJson = { vk_alpha_1: G1; vk_beta_2: G2; vk_gamma_2: G2; vk_delta_2: G2; IC: readonly G1[] };
 
 /** The committed half of the development setup: its verification keys, without the proving keys. */
 export const COMMITTED_KEYS: ProvingKeys = { folder: join(CIRCUITS_DIR, "development-keys") };

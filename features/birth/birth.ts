@@ -18,7 +18,7 @@ import { type OwnerOptions, undertake } from "./undertaking.ts";
 export type BirthOptions = Pick<OpenOptions, "configPath" | "endpoints" | "pace"> & OwnerOptions;
 
 /** `sent` counts the transactions of this call. */
-export type Born = Identity & { account: Address; sent: number; isDevelopment: boolean };
+type Born = Identity & { account: Address; sent: number; isDevelopment: boolean };
 
 /**
  * Brings the cell of a file to life, with the owner's key alone, and writes its account into the file.

@@ -12,7 +12,7 @@ import { readSubmission, readTender, type Tender } from "../../core/standards/te
 import type { World } from "../../core/world/world.ts";
 
 /** Whose estate: the cell, driven by its owner, and the block of its birth. */
-export type Survey = { world: World; cell: Actor; fromBlock: bigint };
+type Survey = { world: World; cell: Actor; fromBlock: bigint };
 
 /** A `descriptor` is one that the cell itself committed. A successor must not vouch for a stranger's. */
 export type OwnedSkill = SkillRights & { descriptor?: Descriptor };

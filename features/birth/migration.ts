@@ -21,7 +21,7 @@ import { placeOf, writeSuccessorFile } from "./new-cell.ts";
 import { publishSpecification } from "./specification.ts";
 import { type OwnerOptions, type Undertaking, undertake } from "./undertaking.ts";
 
-export type MigrationOptions = Pick<OpenOptions, "configPath" | "endpoints"> &
+type MigrationOptions = Pick<OpenOptions, "configPath" | "endpoints"> &
   OwnerOptions &
   MigrationRequest & {
     /** Whether the old account's ether goes to the owner. It does, unless this is false. */
@@ -29,7 +29,7 @@ export type MigrationOptions = Pick<OpenOptions, "configPath" | "endpoints"> &
   };
 
 /** What the old cell's store says of the move, as the fact `succession`. */
-export type Succession = Identity & {
+type Succession = Identity & {
   predecessor: Address;
   account: Address;
   configPath: string;

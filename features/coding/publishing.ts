@@ -7,7 +7,7 @@ import { isPrivateName } from "../../core/packages/folder.ts";
 import { MAX_UNPACKED_BYTES, type SourceFile, tooLarge } from "./snapshot.ts";
 
 /** Files and folders, from the repository's top. `.` is all of it. */
-export type Choice = { publish: readonly string[]; exclude: readonly string[] };
+type Choice = { publish: readonly string[]; exclude: readonly string[] };
 
 type Entry = { mode: string; id: string; size: number; path: string };
 

@@ -12,7 +12,7 @@ import { takingTurns } from "../../core/turns.ts";
 import type { SourceFile } from "./snapshot.ts";
 import type { Assignment } from "./terms.ts";
 
-export type Rebuilt = { repository: Repository; task: Task };
+type Rebuilt = { repository: Repository; task: Task };
 
 const BRANCH = "main";
 const inTurn = takingTurns(2);

@@ -12,7 +12,7 @@ import { filesToPublish } from "./publishing.ts";
 import { packSnapshot } from "./snapshot.ts";
 import { verification } from "./verify.ts";
 
-export type RemoteVerifierParameters = {
+type RemoteVerifierParameters = {
   /** Where the other cell's node is served, and who it is. */
   url: string;
   cell: Callee;

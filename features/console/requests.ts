@@ -18,7 +18,7 @@ const signature = z.custom<`0x${string}`>(isHex, "must be hexadecimal");
 const calls = z.array(z.strictObject({ name: z.string().max(64), input: z.unknown() })).max(MAX_CALLS);
 
 /** The page that asks, and how long an act may be awaited. */
-export type Visit = { site: URL; patienceMs: number };
+type Visit = { site: URL; patienceMs: number };
 
 /** A request's handler, behind the check of its body. */
 const taking =

@@ -15,7 +15,7 @@ const CHALLENGE_SECONDS = 300;
 const SIGNABLE_SITE = /^https?:\/\/(localhost|[\d.]+|[a-z\d.-]+\.[a-z]{2,})(:\d+)?$/;
 
 /** The nonce is the node's own mark on the rest, so strangers can ask for any number and nothing is kept. */
-export type Challenge = { signer: Address; salt: string; issuedAt: number; nonce: string };
+type Challenge = { signer: Address; salt: string; issuedAt: number; nonce: string };
 
 /** The chain is asked, so a key that has lost its role is out at once. */
 export async function requireRole({ chain, account }: Cell, signer: Address): Promise<void> {

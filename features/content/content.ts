@@ -16,7 +16,7 @@ export const MAX_INLINE_BYTES = 1536;
 const FOR_GOOD = Number.MAX_SAFE_INTEGER;
 const SERVED_AT = "served-at";
 
-export type Keeping = {
+type Keeping = {
   /** After this the bytes may make way for others. Without it they stay for good. */
   until?: Date;
   /** For the cell's own use, and not served. */

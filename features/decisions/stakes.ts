@@ -42,7 +42,7 @@ export async function casesOf(cell: Cell): Promise<Case[]> {
 }
 
 /** The crank that is ripe on an issue, if any. */
-export function advancing(issue: IndexedIssue, now: bigint): Duty[] {
+function advancing(issue: IndexedIssue, now: bigint): Duty[] {
   const { issueId, round } = issue;
   const step = stepOf(issue, now);
   return step ? [{ key: `${step}:${issueId}:r${round?.number}`, capability: "issue_advance", input: { issueId } }] : [];

@@ -7,7 +7,7 @@ import type { Cell } from "../../node/cell.ts";
 import type { Publication } from "./commitments.ts";
 import { DOCUMENT_NAMES, type DocumentName, FILES, MANIFEST_SCHEMA, readDocument, writeDocuments } from "./files.ts";
 
-export type Draft = Publication & { documents: CellDocuments & Record<DocumentName, Json> };
+type Draft = Publication & { documents: CellDocuments & Record<DocumentName, Json> };
 
 export const manifestSchema = z.object({
   schema: z.literal(MANIFEST_SCHEMA),

@@ -15,7 +15,7 @@ export const FILES = {
   mcpServer: "server.json",
 } as const;
 
-export const MANIFEST_FILE = "manifest.json";
+const MANIFEST_FILE = "manifest.json";
 export const MANIFEST_SCHEMA = "foga.documents/1";
 
 export type DocumentName = keyof typeof FILES;

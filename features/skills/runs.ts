@@ -5,7 +5,7 @@ import { decode, encode } from "../../core/store/encoding.ts";
 import type { CellStore } from "../../core/store/store.ts";
 
 /** A finished run. Whoever learns `answer` can settle its tender, so only `caller` and the operator may be shown it. */
-export type StoredRun = {
+type StoredRun = {
   jobId: string;
   caller: string;
   skill: string;
@@ -21,7 +21,7 @@ export type StoredRun = {
   worker: string;
 };
 
-export type RunQuery = { answerHash: Hex } | { resultHash: Hex };
+type RunQuery = { answerHash: Hex } | { resultHash: Hex };
 
 type Tables = {
   skill_runs: {

@@ -19,7 +19,7 @@ import type { IndexedSwarm } from "./tables.ts";
 // account of a swarm that never begins or ends, and that the cell represents. It holds nothing, and represents the
 // swarms that the cell leads. Their calls thus still pass the cell's account, with its stop and its present operator.
 
-export const VOTING = { role: WORKER, share: [1, 1], window: 86_400n, margin: 3600n } as const;
+const VOTING = { role: WORKER, share: [1, 1], window: 86_400n, margin: 3600n } as const;
 export const VOTING_RULE = "Every active member approves.";
 
 const FOR_EVER = 2n ** 62n;

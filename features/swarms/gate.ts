@@ -13,7 +13,7 @@ import { swarmRows, swarmsIn, workOf } from "./queries.ts";
 import { divide, type Share, shareOf } from "./shares.ts";
 
 /** The part of a reward that the cell would earn for other members. `now` is the chain's time. */
-export type Ceded = { asset: Asset; amount: bigint; now: bigint };
+type Ceded = { asset: Asset; amount: bigint; now: bigint };
 
 declare module "../../node/gate.ts" {
   interface Effects {

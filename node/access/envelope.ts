@@ -27,7 +27,7 @@ const envelopeSchema = z.object({
 });
 
 export type Envelope = z.output<typeof envelopeSchema>;
-export type Claims = Pick<Envelope, "issuedAt" | "expiresAt" | "nonce" | "request">;
+type Claims = Pick<Envelope, "issuedAt" | "expiresAt" | "nonce" | "request">;
 
 const LIFE = [
   { name: "issuedAt", type: "uint256" },

@@ -17,7 +17,7 @@ const newKey = z.strictObject({
 });
 
 export type NewKey = z.input<typeof newKey>;
-export type KeyEntry = Grant & { id: string; note: string | null; createdAt: string };
+type KeyEntry = Grant & { id: string; note: string | null; createdAt: string };
 
 const hashOf = (key: string): Hex => `0x${hash("sha256", key)}`;
 

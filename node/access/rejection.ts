@@ -1,6 +1,6 @@
 import { FogaError } from "../../core/errors.ts";
 
-export type RejectionStatus = 400 | 401 | 403 | 404 | 405 | 409 | 413 | 415 | 429 | 503;
+type RejectionStatus = 400 | 401 | 403 | 404 | 405 | 409 | 413 | 415 | 429 | 503;
 
 /** A request that ends at the entrance, before the catalog hears of it. Its message goes to the caller. */
 export class Rejection extends FogaError {

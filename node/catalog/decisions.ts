@@ -26,7 +26,7 @@ export type Attempt = {
   reports: readonly GateReport[];
 };
 
-export type Ruling = Pick<Decision, "verdict" | "gate" | "reason"> & { passing?: true };
+type Ruling = Pick<Decision, "verdict" | "gate" | "reason"> & { passing?: true };
 
 /** Anyone can be an anonymous caller, so their decisions are kept apart, a thousand at most and for an hour. */
 export function decisionsFor(store: CellStore, { isAnonymous }: Pick<Caller, "isAnonymous">) {

@@ -15,7 +15,7 @@ const MAX_WAITING = 20;
 export type PlanStep = { plan: string; summary: string };
 
 /** What the people's word on an act comes to. It goes ahead unless it is `held`. */
-export type Consent = { held?: Hold; approval?: Hold };
+type Consent = { held?: Hold; approval?: Hold };
 
 /**
  * The end of the last layer. It checks what needs the chain, and gives the step that decides, for the transaction that

@@ -34,7 +34,7 @@ export type WriteRequest = Question & {
   partOf?: PlanStep;
 };
 
-export type WritePath = { gates: readonly Gate[]; jobs: JobRunner; announce(hold: Hold): void };
+type WritePath = { gates: readonly Gate[]; jobs: JobRunner; announce(hold: Hold): void };
 
 type Naming = { jobId: string; inputHash: Hex };
 

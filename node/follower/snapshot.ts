@@ -7,7 +7,7 @@ import { isFault } from "../../core/chain/endpoints.ts";
 import type { BlockHeader } from "../../core/chain/reader.ts";
 import { FogaError } from "../../core/errors.ts";
 
-export type Block = BlockHeader & { parentHash: Hex; mayHaveLogs: boolean };
+type Block = BlockHeader & { parentHash: Hex; mayHaveLogs: boolean };
 
 export type Snapshot = Awaited<ReturnType<typeof takeSnapshot>>;
 

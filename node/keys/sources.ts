@@ -8,7 +8,7 @@ import { walletKey } from "./wallet.ts";
 
 type Environment = Record<string, string | undefined>;
 
-export type KeySources = {
+type KeySources = {
   env: Environment;
   /** A wallet's folder. */
   wallet?: string;

@@ -7,7 +7,7 @@ import { only } from "./only.ts";
 import { type Compile, compile as solc } from "./solc.ts";
 import { bundledSources, hashOfText, inputOf, type SolcInput } from "./sources.ts";
 
-export type Choice = { only?: string; sample?: number };
+type Choice = { only?: string; sample?: number };
 
 type Options = Choice & {
   artifacts?: Artifact[];

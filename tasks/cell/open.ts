@@ -9,11 +9,9 @@ import { findKey, missingKey, requireKey } from "../wallet/keys.ts";
 import { endpointsFor } from "./endpoints.ts";
 import type { CellArguments } from "./options.ts";
 
-export { endpointsFor };
-
 type Hre = HardhatRuntimeEnvironment;
 
-export type Opening = {
+type Opening = {
   /** The one key to load. Without it, none is. */
   role?: Role;
   isKeyOptional?: boolean;

@@ -11,8 +11,8 @@ import { PROGRAM } from "../invocation.ts";
 import { grouped, type Terminal } from "../terminal.ts";
 import type { modelOptions } from "./model-options.ts";
 
-export type ModelArguments = Partial<Record<(typeof modelOptions)[number]["name"], string>>;
-export type ChosenModel = { model: Model & { profile?: string }; standing: Standing; close(): Promise<void> };
+type ModelArguments = Partial<Record<(typeof modelOptions)[number]["name"], string>>;
+type ChosenModel = { model: Model & { profile?: string }; standing: Standing; close(): Promise<void> };
 
 const OUTSIDE_REPLY_SECONDS = 300;
 const PROGRESS_MS = 3000;

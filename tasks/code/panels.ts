@@ -6,7 +6,7 @@ export const PANEL_TOOL = "show_panel";
 export const PANEL_NAMES = ["activity", "changes", "checks", "task"] as const;
 
 type PanelName = (typeof PANEL_NAMES)[number];
-export type Row = [text: string, style: Style];
+type Row = [text: string, style: Style];
 
 const STATUS_STYLES: Record<Run["status"], Style> = {
   running: "cyan",

@@ -11,7 +11,7 @@ import type { judgeLoopD } from "./loop-d/report.ts";
 import { answerTo, BLOCK_NUMBER, CHAIN_ID, type Results } from "./probe.ts";
 import { type Finding, tally, unknown } from "./verdicts.ts";
 
-export type WorldRow = Finding & { layer: Layer; subject: string; title: string; known?: true };
+type WorldRow = Finding & { layer: Layer; subject: string; title: string; known?: true };
 export type Report = ReturnType<ReturnType<typeof planExamination>["report"]>;
 
 type LoopD = ReturnType<typeof judgeLoopD>;

@@ -94,7 +94,7 @@ function standardOf(erc: Erc, job: string, checks: readonly CheckResult[]) {
 }
 
 /** All that the story put in a block: the sender's operations, and what went around the sender. */
-export async function minedTransactions(store: CellStore): Promise<MinedTransaction[]> {
+async function minedTransactions(store: CellStore): Promise<MinedTransaction[]> {
   const sent = (await store.operations.list()).flatMap(({ keys, signer, status, mined, signed }) => {
     if (mined === undefined) return [];
     const { hash, block, gasUsed } = mined;

@@ -18,7 +18,7 @@ import { STEPS, type Step, stepsAfter } from "./steps.ts";
 import { STORY } from "./story.ts";
 import { createTreasury } from "./treasury.ts";
 
-export type GenesisOptions = Pick<SenderOptions, "beforeBroadcast" | "afterBroadcast"> & {
+type GenesisOptions = Pick<SenderOptions, "beforeBroadcast" | "afterBroadcast"> & {
   chain: Chain;
   store: Store;
   /** The chain's world, if it has one, and a way to deploy one if it has not. */

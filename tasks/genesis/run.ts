@@ -19,7 +19,7 @@ export type Watcher = {
   onProgress(message: string): void;
 };
 
-export type RunOptions = {
+type RunOptions = {
   chain: Chain;
   world: World;
   store: CellStore;

@@ -15,7 +15,7 @@ import { termsOn } from "./terms.ts";
 
 const DEVELOPMENT_TOP_UP = parseEther("1");
 
-export type Purse = { chain: Chain; world: World; keys: RoleKeys; feeFloor: bigint };
+type Purse = { chain: Chain; world: World; keys: RoleKeys; feeFloor: bigint };
 
 type TopUp = { role: Role; wei: bigint };
 

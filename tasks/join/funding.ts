@@ -7,7 +7,7 @@ import { FogaError } from "../../core/errors.ts";
 import { chainWithId } from "../../core/net/chains.ts";
 import { columns, type Terminal } from "../terminal.ts";
 
-export type Patience = { everyMs: number; forMs: number };
+type Patience = { everyMs: number; forMs: number };
 
 export const PATIENCE: Patience = { everyMs: 15_000, forMs: 3_600_000 };
 export const NO_PATIENCE: Patience = { everyMs: 0, forMs: 0 };

@@ -11,8 +11,6 @@ type Methods = Record<string, (input: never) => Promise<unknown>>;
 type Question = { method: string; input: never };
 type Response = { output: unknown } | { failure: string };
 
-export type Party<Offered extends Methods> = ReturnType<typeof startParty<Offered>>;
-
 /** Whatever may hold a key. A party is told its own key, and sees no other. */
 const KEY_VARIABLE = /^FOGA_.*(KEY|MNEMONIC|PASSPHRASE|_PK)/i;
 

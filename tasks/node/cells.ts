@@ -4,7 +4,7 @@ import { createCatalog } from "../../node/catalog/catalog.ts";
 import { type CellsOptions, openCells } from "../../node/cells.ts";
 import { startCells } from "../../node/run.ts";
 
-export type HostOptions = Omit<CellsOptions, "features"> & { listen?: string; watch?: boolean; token?: string };
+type HostOptions = Omit<CellsOptions, "features"> & { listen?: string; watch?: boolean; token?: string };
 
 /**
  * Serves and watches every cell in a folder of cells' folders, until `stop`, which also closes them.

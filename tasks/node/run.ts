@@ -5,7 +5,7 @@ import type { Catalog } from "../../node/catalog/catalog.ts";
 import { startNode } from "../../node/run.ts";
 import { createRunner, type RunnerOptions } from "../../node/runner/runner.ts";
 
-export type RunOptions = RunnerOptions & { listen?: string; http?: boolean };
+type RunOptions = RunnerOptions & { listen?: string; http?: boolean };
 
 /**
  * Starts a served node in which a model takes tenders.

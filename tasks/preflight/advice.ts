@@ -10,7 +10,7 @@ import { keyPath, readWallet, walletDir } from "../../node/keys/wallet.ts";
 import { PROGRAM } from "../invocation.ts";
 import { shown, type Terminal } from "../terminal.ts";
 
-export type Advice = { id: string; isOptional: boolean; title: string; why: string; how: string };
+type Advice = { id: string; isOptional: boolean; title: string; why: string; how: string };
 
 type Place = { configPath: string; wallet?: string; env?: Record<string, string | undefined> };
 

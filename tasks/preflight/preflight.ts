@@ -13,7 +13,7 @@ import { budgetChecks, keyChecks } from "./money-checks.ts";
 import { documentChecks, publicChecks } from "./presence-checks.ts";
 import { skillChecks } from "./skill-checks.ts";
 
-export type PreflightOptions = Circumstances & { configPath: string; endpoints?: Endpoints; onRow?(row: Row): void };
+type PreflightOptions = Circumstances & { configPath: string; endpoints?: Endpoints; onRow?(row: Row): void };
 
 const AREAS: Record<string, Checks> = {
   account: accountChecks,

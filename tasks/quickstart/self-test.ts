@@ -8,7 +8,7 @@ import type { Connection } from "../../node/entrances/mcp/clients.ts";
 import { type Posted, SKILLS } from "./tenders.ts";
 
 /** A part of the node, what it answered, and what that answer must hold. */
-export type Trial = { name: string; answer: Promise<string>; holds: string };
+type Trial = { name: string; answer: Promise<string>; holds: string };
 
 const PATIENCE_MS = 60_000;
 const A_TOOL = '"name":"tender_submit"';

@@ -12,9 +12,9 @@ import type { Sourcify } from "./sourcify.ts";
 /** `creation` is the transaction that deployed it, where the address book knows. */
 export type Target = { id: string; address: Address; contract: string; creation?: Hex; constructorArgs?: unknown[] };
 
-export type Status = Match | "already" | "missing" | "failed" | "error";
+type Status = Match | "already" | "missing" | "failed" | "error";
 type Outcome = { status: Status; detail: string; libraries?: Record<string, Address> };
-export type Verified = Target & Outcome;
+type Verified = Target & Outcome;
 
 type Options = {
   reader: Reader;

@@ -12,7 +12,7 @@ const MAX_CODE_BYTES = 24_576;
 /** For what constructors store, and the calls that set contracts up. */
 const MARGIN_PERCENT = 10n;
 
-export type Cost = { gas: bigint; wei: bigint };
+type Cost = { gas: bigint; wei: bigint };
 
 /** What deploying these contracts may cost at the chain's present price. */
 export async function costOf(chain: Chain, ids: readonly string[]): Promise<Cost> {

@@ -59,7 +59,7 @@ const proposal = fc.record({
   pick,
 });
 
-export const step = fc.record({
+const step = fc.record({
   type: fc.constantFrom("record", "record", "record", "judge", "resolve", "resolve", "withdraw", "message"),
   by: fc.constantFrom(PERSON, PERSON, PERSON, MODEL),
   parts: fc.array(fc.tuple(sentence, fc.constantFrom(". ", "?  ", "\r\n", "。", " ")), { minLength: 1, maxLength: 4 }),
@@ -72,7 +72,7 @@ export const history = fc.array(step, { minLength: 8, maxLength: 30, size: "max"
 const among = (list, index) => list[index % list.length];
 
 /** Turns a step into a change that fits the space as it is. Some are refused all the same, and that is meant. */
-export async function changeOf(space, made, { type, parts, proposals, pick }) {
+async function changeOf(space, made, { type, parts, proposals, pick }) {
   const any = (kind, index) =>
     among(
       made.filter((each) => each.kind === kind),

@@ -15,7 +15,7 @@ const [initdb] = globSync(places.map((place) => join(place, "initdb")));
 export const isPostgresInstalled = initdb !== undefined;
 
 /** Whether `freshDatabase` has a server: the one that `FOGA_TEST_POSTGRES` names, or one that it starts. */
-export const hasPostgres = Boolean(process.env.FOGA_TEST_POSTGRES) || isPostgresInstalled;
+const hasPostgres = Boolean(process.env.FOGA_TEST_POSTGRES) || isPostgresInstalled;
 
 /** `describe`, for tests that need PostgreSQL. Without it they are skipped, and their title says why. */
 export const describePostgres = (title, tests, isThere = hasPostgres) =>

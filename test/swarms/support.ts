@@ -130,7 +130,7 @@ function described(landed, registry) {
   return { ...landed, event, names: eventNames(registry, landed), at: () => timeOf(landed) };
 }
 
-export const timeOf = async ({ blockNumber }) => (await hive.chain.reader.at(blockNumber).block()).timestamp;
+const timeOf = async ({ blockNumber }) => (await hive.chain.reader.at(blockNumber).block()).timestamp;
 
 export async function form({ goal, parentId = zeroHash, by = hive.boss, registry = hive.registry, ...fields } = {}) {
   const landed = await by.do(

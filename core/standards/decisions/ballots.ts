@@ -3,8 +3,8 @@ import type { Call } from "../../chain/call.ts";
 import { unlessReverted } from "../../chain/revert.ts";
 import type { DecisionsContracts } from "./contracts.ts";
 
-export type Ballot = { issueId: Hex; round: number; body: number; voter: Address; approve: boolean };
-export type SignedBallot = Pick<Ballot, "voter" | "approve"> & { signature: Hex };
+type Ballot = { issueId: Hex; round: number; body: number; voter: Address; approve: boolean };
+type SignedBallot = Pick<Ballot, "voter" | "approve"> & { signature: Hex };
 
 /** What a member of a SIGNED_BALLOTS body signs, in the form that viem's `signTypedData` takes. */
 export function ballotTypedData(chainId: number, registry: Address, ballot: Ballot) {

@@ -21,7 +21,7 @@ export type PolicySpec = ContractFunctionArgs<typeof ACDFPolicyRegistryAbi, "pur
 /** A policy's place in its family. */
 export type Lineage = Pick<PolicySpec, "family" | "version" | "previous">;
 
-export type Council = {
+type Council = {
   /** Who may register the council's next version. */
   authority: Address;
   judges: readonly Address[];

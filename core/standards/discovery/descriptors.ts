@@ -17,7 +17,7 @@ export type Descriptor = {
 /** `domain` is the publisher's. Its manifest must acknowledge the controller before the identifier is canonical. */
 type Naming = { name: string; description?: string; domain?: string };
 
-export type AgentDescription = Naming & {
+type AgentDescription = Naming & {
   chainId: number;
   account: Address;
   /** The URL of the agent's A2A card. Without one the descriptor names only the account. */
@@ -26,7 +26,7 @@ export type AgentDescription = Naming & {
   skills?: readonly string[];
 };
 
-export type SkillDescription = Omit<Naming, "description"> & {
+type SkillDescription = Omit<Naming, "description"> & {
   version: string;
   summary: string;
   packageHash: Hex;
@@ -34,7 +34,7 @@ export type SkillDescription = Omit<Naming, "description"> & {
   price?: bigint;
 };
 
-export type TaskDescription = Naming & {
+type TaskDescription = Naming & {
   chainId: number;
   taskHash: Hex;
   /** For each completion, in the asset's smallest unit. */

@@ -5,7 +5,7 @@ import type { DiscoveryContracts } from "./contracts.ts";
 import { controllerDid } from "./descriptors.ts";
 import type { DiscoveryRecord } from "./records.ts";
 
-export type DomainClaim = { domain: string; controller: Address; nonce: bigint; deadline: bigint };
+type DomainClaim = { domain: string; controller: Address; nonce: bigint; deadline: bigint };
 
 /** How far a record's controller is tied to the domain in its URN, and whether that URN is the record's true name. */
 export type DomainBinding = {

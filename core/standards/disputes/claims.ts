@@ -29,13 +29,13 @@ const COMPLAINTS = {
   },
 };
 
-export type Complaint = keyof typeof COMPLAINTS;
+type Complaint = keyof typeof COMPLAINTS;
 
 /** The promise that a judged question asks about, if it is one that the escrow knows. */
 export const promiseWith = (proposition: Hex) =>
   Object.values(COMPLAINTS).find(({ promise }) => keccakText(promise) === proposition)?.promise;
 
-export type Grievance = {
+type Grievance = {
   recourse: Recourse;
   callId: bigint;
   terms: ServiceTerms;

@@ -3,7 +3,7 @@ import { keccakAbi } from "../../formats/abi-hash.ts";
 import { keccakText } from "../../formats/json.ts";
 
 /** Item `id` of the contract `target`, as it stood at `versionHash`. */
-export type ObjectRef = { chainId: bigint; target: Address; id: bigint; versionHash: Hex };
+type ObjectRef = { chainId: bigint; target: Address; id: bigint; versionHash: Hex };
 
 /** The names that documents use. On chain, each stands as its hash. */
 export const Label = {

@@ -28,7 +28,7 @@ import { EFFECT_REFUND, Label, RESULT_PROFILE_V1 } from "./identifiers.ts";
 export type PolicySpec = ContractFunctionArgs<typeof ADRFPolicyRegistryAbi, "pure", "policyIdOf">[0];
 export type Track = PolicySpec["track"];
 
-export type ServicePolicyTerms = {
+type ServicePolicyTerms = {
   /** Who may register the policy's next version. */
   authority: Address;
   /** The ERC-8436 policy of the panel that judges. Its longest procedure must fit in the decision window. */

@@ -7,9 +7,9 @@ import { aidOf } from "./anchor.ts";
 import type { Facet } from "./schema.ts";
 
 export const IDENTITY_FACET = "aid:core/identity/v1";
-export const STANDING_FACET = "aid:core/kya/v1";
+const STANDING_FACET = "aid:core/kya/v1";
 export const SKILLS_FACET = "aid:skills/erc8338/v1";
-export const ENDPOINTS_FACET = "aid:x/foga/endpoints/v1";
+const ENDPOINTS_FACET = "aid:x/foga/endpoints/v1";
 
 /** Every facet expires. What an anchor says of itself holds for a year, in seconds. */
 const YEAR = 31_536_000;

@@ -6,7 +6,7 @@ import type { LivenessContracts, LivenessRegistry } from "./contracts.ts";
 /** The world id of a second registry, which some worlds' ERC-8444 agent records depend on. */
 export const BACKING_REGISTRY = "8434/AIDRegistry(ard-fixture)";
 
-export type LivenessWorld = { liveness: LivenessContracts; addresses: Readonly<Record<string, Address | undefined>> };
+type LivenessWorld = { liveness: LivenessContracts; addresses: Readonly<Record<string, Address | undefined>> };
 
 export function backingRegistry({ liveness: { registry }, addresses }: LivenessWorld): LivenessRegistry | undefined {
   const address = addresses[BACKING_REGISTRY];

@@ -3,7 +3,7 @@ import type { StandingContracts } from "./contracts.ts";
 import { AssertionStatus, BindingStatus } from "./enums.ts";
 import { type Subject, subjectKeyOf } from "./subjects.ts";
 
-export type Assertion = Awaited<ReturnType<typeof readAssertion>>;
+type Assertion = Awaited<ReturnType<typeof readAssertion>>;
 
 /** An assertion, and whether it `counts` at the reader's block: it is active, unexpired and still bound. */
 export async function readAssertion({ registry }: StandingContracts, assertionId: Hex) {

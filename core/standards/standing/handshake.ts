@@ -17,7 +17,7 @@ export type Presentation = Proof & { challengeHash: Hex; assertionIds: readonly 
 export type SignedPresentation = { presentation: Presentation; signer: Address; signature: Hex };
 
 /** The assertion registry that both parties rely on. */
-export type HandshakeDomain = { chainId: number; verifyingContract: Address };
+type HandshakeDomain = { chainId: number; verifyingContract: Address };
 
 const types = {
   KYAChallenge: [
@@ -49,7 +49,7 @@ export const presentationHashOf = (domain: HandshakeDomain, message: Presentatio
   hashTypedData(typedPresentation(domain, message));
 
 /** Someone who controls the prover: a viem account, or a cell's address with `signAsOwner` or `signAsOperator`. */
-export type Presenter = { address: Address; signTypedData(typed: ReturnType<typeof typedPresentation>): Promise<Hex> };
+type Presenter = { address: Address; signTypedData(typed: ReturnType<typeof typedPresentation>): Promise<Hex> };
 
 /** Answers a challenge. A proof must be made for `ephemeralDomainOf` it. */
 export async function present(

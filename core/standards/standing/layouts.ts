@@ -16,7 +16,7 @@ export const PROOF_POINTS = parseAbiParameters("uint256[2] a, uint256[2][2] b, u
 export const decodeCredentialInputs = (publicInputs: Hex) => decodeAbiParameters([CREDENTIAL_LAYOUT], publicInputs)[0];
 export const decodePredicateInputs = (publicInputs: Hex) => decodeAbiParameters([PREDICATE_LAYOUT], publicInputs)[0];
 
-export type CredentialInputs = ReturnType<typeof decodeCredentialInputs>;
+type CredentialInputs = ReturnType<typeof decodeCredentialInputs>;
 export type PredicateInputs = ReturnType<typeof decodePredicateInputs>;
 
 export const encodeCredentialInputs = (inputs: CredentialInputs) => encodeAbiParameters([CREDENTIAL_LAYOUT], [inputs]);

@@ -6,7 +6,7 @@ import { keccakText } from "../../formats/json.ts";
 const REQUEST_TYPE = "erc-kya-request-v1";
 const REQUEST = "bytes32, uint256, address, address, uint256, bytes32";
 
-export type Mirror = { chainId: number; identityRegistry: Address; bridge: Address; agentId: bigint; schemeId: Hex };
+type Mirror = { chainId: number; identityRegistry: Address; bridge: Address; agentId: bigint; schemeId: Hex };
 
 /** The ERC-8004 validation request that an agent's owner files, once, to let the bridge mirror a scheme. */
 export function mirrorRequest({ chainId, identityRegistry, bridge, agentId, schemeId }: Mirror) {

@@ -28,7 +28,7 @@ const MAX_ASSERTIONS = 64;
 export class PresentationRefused extends FogaError {}
 
 /** A registered policy, or a requirement of the relying party's own. Either way it names the issuers that count. */
-export type Demand = { policyId: Hex } | { require: Requirement };
+type Demand = { policyId: Hex } | { require: Requirement };
 
 type Open = { challenge: Challenge; prover: Subject; require: Requirement };
 

@@ -28,7 +28,7 @@ export const resourceIdOf = (swarmId: Hex, index: bigint): Hex =>
 export const taskOriginRef = (chainId: number, taskToken: Address, tokenId: bigint): Hex =>
   keccakAbi(ON_CHAIN, [BigInt(chainId), taskToken, tokenId]);
 
-export type Join = {
+type Join = {
   swarmId: Hex;
   account: Address;
   roleId: Hex;

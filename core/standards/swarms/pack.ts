@@ -134,7 +134,7 @@ export const packHashes = (pack: SwarmPack) => ({
 /** How a pack cites the charter's prose, which is kept beside it. */
 export const charterEntry = (prose: string) => ({ path: "charter.md", digest: asDigest(sha256Text(prose)) });
 
-export type Amendment = { charter?: string } & Partial<Pick<SwarmPack, "objective" | "commitment" | "resources">>;
+type Amendment = { charter?: string } & Partial<Pick<SwarmPack, "objective" | "commitment" | "resources">>;
 
 /**
  * The next version of a pack. A change of its objective or its commitment is material.

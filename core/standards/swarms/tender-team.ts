@@ -7,7 +7,7 @@ import { COORDINATOR, taskOriginRef, WORKER } from "./identifiers.ts";
 
 const PHASE = "execution";
 
-export type TenderTeam = {
+type TenderTeam = {
   tokenId: bigint;
   /** The charter's prose. */
   charter: string;

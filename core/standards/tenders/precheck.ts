@@ -15,7 +15,7 @@ export type Finding = {
   isPassing?: boolean;
 };
 
-export type Worker = {
+type Worker = {
   account: Address;
   operator: Address;
   /** The least that the operator must hold for gas, in wei. */
@@ -64,7 +64,7 @@ export async function precheck(
 }
 
 /** The seconds that a worker wants left before each deadline. */
-export type TimeNeeded = { toSubmit: bigint; toSettle: bigint };
+type TimeNeeded = { toSubmit: bigint; toSettle: bigint };
 
 /** Whether a tender can still pay one more worker. */
 export function examineTerms(tender: Tender, timeNeeded: TimeNeeded): Finding[] {

@@ -86,7 +86,7 @@ export async function committedTask(uri: string, commitment: TaskCommitment): Pr
   return inline && commitsTo(commitment, inline) ? inline.task : null;
 }
 
-export type Run = {
+type Run = {
   chainId: number;
   tokenId: bigint;
   task: Pick<TaskDocument, "skill" | "packageHash"> & { input: Json };

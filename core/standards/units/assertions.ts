@@ -32,7 +32,7 @@ type Validity = Pick<AssertionInput, "validFrom" | "validUntil">;
 /** Its status is `None` where the id is of no observation. */
 type Citation = { id: Hex; status: NameIn<typeof AssertionStatus>; supersededBy?: Hex; wasValid?: boolean };
 
-export type EvidenceStatus = "not-cited" | "withdrawn" | "superseded" | "unresolved" | "expired" | "supported";
+type EvidenceStatus = "not-cited" | "withdrawn" | "superseded" | "unresolved" | "expired" | "supported";
 
 /** An assertion as `assertStatement` takes it, with the document inline, no core and no expiry. */
 export function assertionInput(kind: number, unit: UnitVersion, profileId: Hex, document: Json): AssertionInput {

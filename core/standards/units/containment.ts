@@ -4,7 +4,7 @@ import { faultsAmong, faultsIn } from "./faults.ts";
 import { pinnedBy, type UnitVersion } from "./identifiers.ts";
 import { readUnit, type Unit } from "./units.ts";
 
-export type UnitTree = {
+type UnitTree = {
   /** The root, then each version that it contains at any depth, once. */
   units: (Unit & { faults: string[] })[];
   /** False where a limit cut the tree short, or a definition could not be verified or has faults. */

@@ -44,7 +44,7 @@ export function skillUnit({ token, tokenId, ...heading }: Heading & { token: Add
   return definition(heading, { elements: [skill], relations: [owned(skill)], ports: [calls, fees] });
 }
 
-export type SwarmDescription = Heading & {
+type SwarmDescription = Heading & {
   account: Address;
   /** The unit registry, which must hold the members' units too. */
   registry: Address;

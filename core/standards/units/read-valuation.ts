@@ -15,7 +15,7 @@ import { readStatement } from "./statements.ts";
 
 type Since = Pick<BlockRange, "fromBlock">;
 
-export type Valuation = Awaited<ReturnType<typeof readValuation>>;
+type Valuation = Awaited<ReturnType<typeof readValuation>>;
 
 const addingMethod = aufDocument("method", {
   composability: z.looseObject({ mode: z.enum(["additive", "sub-additive", "super-additive", "conditional"]) }),

@@ -8,7 +8,7 @@ const ONE = 10n ** 18n;
 /** Nine claims can be merged in 21,147 ways, and each further one multiplies that by five or more. */
 const MAX_UNRESOLVED_CLAIMS = 9;
 
-export type Equity =
+type Equity =
   | { kind: "monetary"; value: bigint }
   | { kind: "interval"; low: bigint; high: bigint }
   | { kind: "insufficient-evidence"; reason: string };

@@ -1,7 +1,7 @@
 import { el, svg } from "./dom.ts";
 import { aside } from "./parts.ts";
 
-export type Bar = { label: string; up: bigint; down: bigint };
+type Bar = { label: string; up: bigint; down: bigint };
 
 const HEIGHT = 160;
 

@@ -1,4 +1,4 @@
-export type Unit = { name: string; decimals: number };
+type Unit = { name: string; decimals: number };
 
 const ETHER: Unit = { name: "ETH", decimals: 18 };
 const ROUNDED = new Intl.NumberFormat("en-US", {

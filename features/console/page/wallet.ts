@@ -3,7 +3,7 @@ import type { BuiltCall } from "../../../node/catalog/answer.ts";
 type Provider = { request(call: { method: string; params?: unknown[] }): Promise<unknown> };
 
 /** Who may sign, by their role, and on which chain. */
-export type Signers = { chainId: number; roles: Record<string, string> };
+type Signers = { chainId: number; roles: Record<string, string> };
 
 const provider = () => (window as { ethereum?: Provider }).ethereum;
 

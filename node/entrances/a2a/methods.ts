@@ -33,7 +33,7 @@ import {
 } from "./task.ts";
 import type { TenderWorker } from "./tender.ts";
 
-export type Desk = { catalog: Catalog; tasks: Tasks; worker: TenderWorker; caller: Caller };
+type Desk = { catalog: Catalog; tasks: Tasks; worker: TenderWorker; caller: Caller };
 
 type Received = ReturnType<typeof readMessage>;
 

@@ -6,7 +6,7 @@ import { isWaiting, type StoredTask } from "./task.ts";
 const KEPT_OF_STRANGERS = 1000;
 const KEPT_FOR_MS = 3_600_000;
 
-export type Listing = {
+type Listing = {
   caller: string;
   state?: TaskState;
   contextId?: string;

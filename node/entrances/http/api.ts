@@ -14,7 +14,7 @@ const MODES: readonly Mode[] = ["simulate", "build", "act"];
 export const STATUS_AT_GATE: Record<string, 400 | 403 | 503> = { input: 400, permission: 403, unavailable: 503 };
 
 /** Paths that stand for a read. A part in the path is one of its fields. */
-export const SHORT_PATHS = {
+const SHORT_PATHS = {
   "/api/jobs/:jobId": "job_status",
   "/api/operations/:operationId{.+}": "operation_status",
   "/api/decisions": "decision_list",

@@ -7,7 +7,7 @@ const ROOM_BYTES = 32 * 2 ** 20;
  * Bounds the bytes of all bodies whose requests are not yet answered. Room is made by closing the oldest upload that is
  * still unfinished, so that stalled ones cannot shut out those that arrive whole.
  */
-export function createBodyRoom(mostBytes: number) {
+function createBodyRoom(mostBytes: number) {
   /** The oldest first. */
   const held = new Map<IncomingMessage, number>();
   let total = 0;

@@ -6,7 +6,7 @@ import { isLoopback } from "./sites.ts";
 export type Answerer<Bindings = HttpBindings> = (request: Request, bindings: Bindings) => Response | Promise<Response>;
 
 /** One cell among a host's. */
-export type Site = { name: string; config: CellConfig; answer: Answerer<Env["Bindings"]> };
+type Site = { name: string; config: CellConfig; answer: Answerer<Env["Bindings"]> };
 
 const PREFIX = /^\/cells\/([^/]+)/;
 

@@ -15,7 +15,7 @@ export function processMetrics(): Registry {
 }
 
 /** What an answered request is counted by. Each value comes from our own code, so there are few. */
-export type Answered = { route: string; status: number; gate?: string; seconds: number };
+type Answered = { route: string; status: number; gate?: string; seconds: number };
 
 export type Metrics = ReturnType<typeof createMetrics>;
 

@@ -17,7 +17,7 @@ import { type Hosted, hostFront } from "./front.ts";
 import type { Mount } from "./mount.ts";
 import { isLoopback, localUrl, parseListen } from "./sites.ts";
 
-export type ServeOptions = {
+type ServeOptions = {
   /** `host:port`, or a port on loopback. Port 0 takes a free one. By default, what the cell's file says. */
   listen?: string;
   mounts?: readonly Mount[];

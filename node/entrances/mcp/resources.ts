@@ -4,7 +4,7 @@ import type { Json } from "../../../core/formats/json.ts";
 import type { Offer } from "../../catalog/catalog.ts";
 
 /** A read of the catalog, with its input fixed. */
-export type CatalogResource = {
+type CatalogResource = {
   definition: Resource;
   capability: string;
   input: Json;

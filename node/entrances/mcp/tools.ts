@@ -5,7 +5,7 @@ import { type Results, resultsOf } from "./results.ts";
 import { inputSchemaOf } from "./schemas.ts";
 
 /** A capability in one mode, as a model meets it. */
-export type CatalogTool = { capability: string; mode?: Mode; definition: Tool; resultOf: Results["resultOf"] };
+type CatalogTool = { capability: string; mode?: Mode; definition: Tool; resultOf: Results["resultOf"] };
 
 /** Acts that cost the cell nothing but gas and commit it to nothing. */
 const HARMLESS = ["tender_precheck", "aid_heartbeat"];

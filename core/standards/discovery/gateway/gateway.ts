@@ -10,7 +10,7 @@ import { ARD_CONTEXT, isListed } from "../served-entry.ts";
 import { type Catalogue, createCatalogue, type GatewayWorld } from "./catalogue.ts";
 import { bucketsOf, exploreSchema, matching, searchSchema } from "./query.ts";
 
-export type GatewayOptions = {
+type GatewayOptions = {
   /** Where the gateway is reached, such as `https://find.example`. Records get their aliases under its host. */
   origin: string;
   /** The base URLs of other gateways and ARD registries. */

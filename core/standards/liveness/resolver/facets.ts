@@ -17,7 +17,7 @@ import { contentAt, hasDigest, type Sources } from "./sources.ts";
 import { type Verification, verify } from "./verification.ts";
 
 /** A facet with the resolver's marks. */
-export type MarkedFacet = Facet &
+type MarkedFacet = Facet &
   Partial<Supersession> &
   ReturnType<typeof timingOf> & {
     observedAt: number;
@@ -29,7 +29,7 @@ export type MarkedFacet = Facet &
     verification?: Verification;
   };
 
-export type SortedFacets = {
+type SortedFacets = {
   current: MarkedFacet[];
   /** Expired or superseded. */
   history: MarkedFacet[];

@@ -7,7 +7,7 @@ import { sortFacets } from "./facets.ts";
 import { type ResolverWorld, type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { hasDigest, type Sources } from "./sources.ts";
 
-export type Resolution = Awaited<ReturnType<typeof resolveSnapshot>>;
+type Resolution = Awaited<ReturnType<typeof resolveSnapshot>>;
 
 /**
  * Works out, at one block, whether an anchor is alive and which of its claims count. All text in the answer is the
