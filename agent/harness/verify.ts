@@ -89,9 +89,10 @@ async function runChecks(sandbox: CommandSandbox, task: Task, guarded: string[],
   for (const check of task.checks) {
     const result = await sandbox.run(["sh", "-c", `exec 2>&1\n${check}`], { ...limits, env: { CI: "true" } });
     signal?.throwIfAborted();
-    const { exitCode, durationMs } = result;
+    const { ending, exitCode, durationMs } = result;
     checks.push({ check, exitCode, output: `${result.stdout}${result.stderr}`, durationMs });
 
+    if (ending === "overdrawn") return answer("Failed", `\`${check}\` took too much memory or disk.`);
     if (exitCode === null) return answer("Failed", `\`${check}\` did not end in ${task.checkSeconds} s.`);
     const missing = exitCode === NOT_FOUND && (await missingProgramOf(sandbox, check));
     if (missing) return answer("Incomplete", `The sandbox has no program ${missing}.`);

@@ -4,16 +4,23 @@
 import { dirname } from "node:path";
 import { getApplySeccompBinaryPath } from "@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js";
 
-export type Confinement = { command: string; read: string[]; write: string[]; hidden: string[]; frozen: string[] };
+export type Confinement = {
+  command: string;
+  read: string[];
+  write: string[];
+  hidden: string[];
+  frozen: string[];
+  hasNetwork: boolean;
+};
 
-const { command, read, write, hidden, frozen }: Confinement = JSON.parse(process.argv[2] ?? "");
+const { command, read, write, hidden, frozen, hasNetwork }: Confinement = JSON.parse(process.argv[2] ?? "");
 const filter = getApplySeccompBinaryPath();
 const params = {
   command,
   binShell: "/bin/sh",
   // Its working folder is an empty one, so there is nothing for ripgrep to find.
   ripgrepConfig: { command: "true" },
-  needsNetworkRestriction: true,
+  needsNetworkRestriction: !hasNetwork,
   readConfig: {
     denyOnly: ["/"],
     literalDenyOnly: hidden,

@@ -1,17 +1,12 @@
-import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
-import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
-import { homedir, tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { promisify } from "node:util";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
 import { FogaError } from "../errors.ts";
 import { isWithin } from "../files.ts";
-import { fogaHome, modulePath } from "../places.ts";
-import type { Confinement } from "./command-wrapper.ts";
+import { fogaHome } from "../places.ts";
+import { confine, lendable, quoted } from "./confinement.ts";
 import { type ProcessLimits, type ProcessResult, runBounded } from "./process.ts";
-
-/** This machine cannot confine a command, so none is run. */
-export class NoSandbox extends FogaError {}
+import { type Allowance, usageMeter } from "./usage.ts";
 
 export type SandboxOptions = {
   /** The one folder that commands may change. */
@@ -25,13 +20,14 @@ export type SandboxOptions = {
   hidden?: readonly string[];
 };
 
-export type CommandOptions = Partial<ProcessLimits> & {
-  /** Relative to the workspace. */
-  cwd?: string;
-  /** Nothing is inherited: a command sees these, a PATH, and an empty HOME and TMPDIR of the sandbox's own. */
-  env?: Record<string, string>;
-  input?: string | Uint8Array;
-};
+export type CommandOptions = Partial<ProcessLimits> &
+  Allowance & {
+    /** Relative to the workspace. */
+    cwd?: string;
+    /** Nothing is inherited: a command sees these, a PATH, and an empty HOME and TMPDIR of the sandbox's own. */
+    env?: Record<string, string>;
+    input?: string | Uint8Array;
+  };
 
 export type CommandSandbox = Awaited<ReturnType<typeof openSandbox>>;
 
@@ -44,19 +40,8 @@ const GIB = 2 ** 30;
 const LIMITED =
   process.platform === "linux" ? `/usr/bin/prlimit --data=${4 * GIB} --fsize=${2 * GIB} --nproc=1024 --core=0 ` : "";
 
-const NODE_PREFIX = dirname(dirname(process.execPath));
-const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include"];
-const SYSTEM = [
-  ...["/", "/usr", "/usr/local", NODE_PREFIX].flatMap((prefix) => PROGRAM_FOLDERS.map((name) => join(prefix, name))),
-  ...["/usr/share", "/usr/local/share", "/etc/alternatives", "/etc/ld.so.cache", "/etc/ssl/openssl.cnf"],
-  ...(process.platform === "darwin" ? ["/System", "/Library/Developer", "/private/var/select", "/dev"] : []),
-];
 /** What git runs or obeys the next time that someone uses it outside the sandbox. */
 const GIT_CONTROLS = [".git/hooks", ".git/config"];
-
-const INSTALL =
-  "Commands run only in a sandbox. On Linux, install bubblewrap 0.7 or later (`apt-get install bubblewrap`) " +
-  "and allow unprivileged user namespaces. On Windows, use WSL 2.";
 
 /**
  * A place to run commands that nobody vouches for: no network, no inherited environment, and nothing to read but
@@ -68,45 +53,34 @@ const INSTALL =
  * await sandbox.close();
  */
 export async function openSandbox(options: SandboxOptions) {
-  const workspace = await workspaceAt(options.workspace);
-  const toolchain = (options.toolchain ?? []).map((path) => resolve(path));
-  const scratch = await realpath(await mkdtemp(join(tmpdir(), "foga-sandbox-")));
-  const home = join(scratch, "home");
-  const close = () => rm(scratch, { recursive: true, force: true });
-  const programs = [...toolchain, NODE_PREFIX, "/usr/local", "/usr", "/"].map((prefix) => join(prefix, "bin"));
-  const ownEnv = { PATH: programs.join(":"), HOME: home, TMPDIR: home };
-  let wrapper: string;
+  const workspace = await lendable(options.workspace);
+  const write = options.isReadOnly ? [] : [workspace];
+  const sandbox = await confine({
+    toolchain: (options.toolchain ?? []).map((path) => resolve(path)),
+    read: [workspace],
+    write,
+    hidden: [fogaHome(), ...(options.hidden ?? [])].map((path) => resolve(path)),
+    frozen: [...GIT_CONTROLS, ...(options.frozen ?? [])].map((path) => resolve(workspace, path)),
+    hasNetwork: false,
+  });
 
   async function run(
     argv: readonly string[],
-    { cwd = ".", env, ...rest }: CommandOptions = {},
+    { cwd = ".", env, ...limits }: CommandOptions = {},
   ): Promise<ProcessResult> {
     const folder = resolve(workspace, cwd);
     if (!isWithin(workspace, folder)) throw new FogaError(`${cwd} is outside the workspace.`);
-    const COMMAND = commandLine(argv, folder, { ...ownEnv, ...env });
-    return runBounded(`exec ${wrapper}`, { ...DEFAULT_LIMITS, ...rest, env: { PATH: process.env.PATH, COMMAND } });
+    const COMMAND = commandLine(argv, folder, { ...sandbox.env, ...env });
+    const isOverdrawn = await usageMeter([sandbox.env.HOME, ...write], limits);
+    return runBounded(sandbox.line, {
+      ...DEFAULT_LIMITS,
+      ...limits,
+      isOverdrawn,
+      env: { PATH: process.env.PATH, COMMAND },
+    });
   }
 
-  try {
-    await mkdir(home);
-    wrapper = await wrapperFor(scratch, {
-      command: 'eval "$COMMAND"',
-      read: [...SYSTEM, ...toolchain, workspace].filter(existsSync),
-      write: options.isReadOnly ? [home] : [home, workspace],
-      hidden: [fogaHome(), ...(options.hidden ?? [])].map((path) => resolve(path)).filter(existsSync),
-      frozen: [...GIT_CONTROLS, ...(options.frozen ?? [])].map((path) => resolve(workspace, path)).filter(existsSync),
-    });
-    // A sandbox is trusted only once it has been seen to start, and to hide a file.
-    const canary = join(scratch, "canary");
-    await writeFile(canary, "");
-    const { exitCode, stderr } = await run(["test", "!", "-r", canary]);
-    if (exitCode !== 0) throw new Error(stderr.toString().trim() || "it does not hide files");
-  } catch (cause) {
-    await close();
-    const why = cause instanceof Error ? cause.message : cause;
-    throw new NoSandbox(`There is no command sandbox on this machine (${why}).`, { next: INSTALL, cause });
-  }
-  return { workspace, run, close };
+  return { workspace, run, close: sandbox.close };
 }
 
 let isProven = false;
@@ -119,25 +93,6 @@ export async function requireSandbox(): Promise<void> {
   await sandbox.close();
   isProven = true;
 }
-
-async function workspaceAt(path: string): Promise<string> {
-  const next = "Name the project's own folder.";
-  const workspace = await realpath(`${path}/`).catch((cause) => {
-    throw new FogaError(`${path} is not a folder.`, { next, cause });
-  });
-  if (isWithin(workspace, await realpath(homedir()).catch(homedir))) {
-    throw new FogaError(`${path} holds the whole home folder, which no command may read.`, { next });
-  }
-  return workspace;
-}
-
-async function wrapperFor(cwd: string, confinement: Confinement): Promise<string> {
-  if (process.platform === "win32") throw new Error("Windows has none");
-  const args = [modulePath("core/sandbox/command-wrapper"), JSON.stringify(confinement)];
-  return (await promisify(execFile)(process.execPath, args, { cwd, env: { PATH: "/usr/bin:/bin" } })).stdout;
-}
-
-const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Every word is quoted, so the shell that starts the command reads nothing into it. */
 function commandLine(argv: readonly string[], folder: string, env: Record<string, string>): string {

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export type ProcessLimits = {
   timeoutMs: number;
@@ -10,7 +11,8 @@ export type ProcessLimits = {
 };
 
 export type ProcessResult = {
-  ending: "exited" | "timedOut" | "cancelled";
+  /** `overdrawn`: it took more memory or disk than it may. */
+  ending: "exited" | "timedOut" | "overdrawn" | "cancelled";
   /** Null when it was ended from outside. */
   exitCode: number | null;
   stdout: Buffer;
@@ -20,16 +22,18 @@ export type ProcessResult = {
   durationMs: number;
 };
 
-/** Runs a shell line in a process group of its own, which is killed whole when its time is up. */
+type Run = ProcessLimits & {
+  env: NodeJS.ProcessEnv;
+  input?: string | Uint8Array;
+  isOverdrawn?(pid: number): Promise<boolean>;
+};
+
+const METER_EVERY_MS = 250;
+
+/** Runs a shell line in a process group of its own, which is killed whole at any of its limits. */
 export async function runBounded(
   line: string,
-  {
-    env,
-    input,
-    timeoutMs,
-    maxOutputBytes,
-    signal,
-  }: ProcessLimits & { env: NodeJS.ProcessEnv; input?: string | Uint8Array },
+  { env, input, timeoutMs, maxOutputBytes, signal, isOverdrawn }: Run,
 ): Promise<ProcessResult> {
   const startedAt = performance.now();
   const child = spawn("/bin/sh", ["-c", line], { cwd: "/", env, detached: true });
@@ -53,9 +57,19 @@ export async function runBounded(
   signal?.addEventListener("abort", cancel);
   if (signal?.aborted) cancel();
 
+  let isRunning = true;
+  async function meter(): Promise<void> {
+    while (isOverdrawn && child.pid && (await sleep(METER_EVERY_MS, true, { ref: false })) && isRunning) {
+      // One that cannot be measured, as when it has removed its own folder, is not left to run unwatched.
+      if ((await isOverdrawn(child.pid).catch(() => true)) && isRunning) return endAs("overdrawn")();
+    }
+  }
+  void meter();
+
   try {
     await once(child, "close");
   } finally {
+    isRunning = false;
     clearTimeout(timer);
     signal?.removeEventListener("abort", cancel);
   }

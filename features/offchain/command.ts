@@ -29,7 +29,7 @@ export const commandRun = write({
     rollback,
   }),
   output: z.object({
-    exitCode: z.int().nullable().describe("Null when its time ran out"),
+    exitCode: z.int().nullable().describe("Null when it was stopped at a limit"),
     untrusted: z.object({ stdout: z.string(), stderr: z.string() }),
     claims,
   }),
@@ -51,7 +51,10 @@ export const commandRun = write({
       return sandbox.run(argv, { timeoutMs, maxOutputBytes: MAX_OUTPUT_BYTES });
     }).finally(sandbox.close);
 
-    const how = ending === "exited" ? `exited with ${exitCode}` : "was stopped";
+    const how =
+      ending === "exited"
+        ? `exited with ${exitCode}`
+        : `was stopped${ending === "overdrawn" ? " for taking too much memory or disk" : ""}`;
     return {
       exitCode,
       untrusted: { stdout: stdout.toString(), stderr: stderr.toString() },

@@ -70,6 +70,19 @@ describe("the command sandbox", () => {
     for (const [script, error] of Object.entries(refused)) assert.match(`${(await sh(script)).stderr}`, error, script);
   });
 
+  it("stops a command whose processes together take too much memory, or whose files too much disk", async function () {
+    if (process.platform !== "linux") this.skip();
+    const limits = { maxMemoryBytes: 100 * 2 ** 20, maxDiskBytes: 32 * 2 ** 20 };
+    const holding = `node -e 'kept = Buffer.alloc(40 * 2 ** 20, 1); setTimeout(() => {}, process.argv[1])'`;
+    assert.equal((await sh(`${holding} 600`, limits)).ending, "exited");
+    assert.equal(
+      (await sh(`for n in 1 2 3; do (setsid ${holding} 50000 &); done; sleep 50`, limits)).ending,
+      "overdrawn",
+    );
+    const filling = "mkdir fill; for n in $(seq 400); do fallocate -l 8M fill/$n; sleep 0.05; done";
+    assert.equal((await sh(filling, limits).finally(() => sh("rm -r fill"))).ending, "overdrawn");
+  });
+
   it("changes nothing outside the workspace, nor git's settings", async () => {
     await sh("echo x > ../outside; echo x > .git/config");
     assert.equal(existsSync(join(home, "outside")), false);

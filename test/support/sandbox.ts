@@ -1,4 +1,5 @@
-import { NoSandbox, requireSandbox } from "../../core/sandbox/command.ts";
+import { requireSandbox } from "../../core/sandbox/command.ts";
+import { NoSandbox } from "../../core/sandbox/confinement.ts";
 
 /** Skips a suite's tests, and says why, on a machine that has no command sandbox. */
 export function needsSandbox() {
