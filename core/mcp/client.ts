@@ -12,6 +12,7 @@ import type { Json } from "../formats/json.ts";
 import { quote } from "../formats/quote.ts";
 import { VERSION } from "../version.ts";
 import type { McpServer } from "./config.ts";
+import { launchOf } from "./program.ts";
 
 export type McpOptions = {
   /** For a URL that a stranger chose, give the guarded fetcher. */
@@ -37,6 +38,9 @@ export type McpSession = {
 
 /** The server could not be reached, or gave no usable answer. */
 export class McpError extends FogaError {}
+
+const CONFINED =
+  "It runs in a sandbox. Check its command, and name any folder that it needs under its `read` or `write`.";
 
 /** A server that ignores the probe for the newer revision is taken for an older one after this long. */
 const STDIO_PROBE_MS = 5000;
@@ -84,17 +88,12 @@ export async function connectMcp(server: McpServer, options: McpOptions = {}): P
     }
   }
 
-  const transport =
-    "command" in server
-      ? new StdioClientTransport({ ...server, stderr: "ignore", maxBufferSize: maxBytes })
-      : new StreamableHTTPClientTransport(new URL(server.url), {
-          requestInit: { headers: server.headers },
-          fetch: bounded(options.fetch ?? fetch, maxBytes, flood),
-        });
-  const close = () => client.close();
+  const { transport, release } = await transportTo(server, bounded(options.fetch ?? fetch, maxBytes, flood), maxBytes);
+  const close = () => client.close().finally(release);
   await asking((limits) => client.connect(transport, limits)).catch(async (error) => {
-    await transport.close();
-    throw error;
+    await transport.close().finally(release);
+    if (!(error instanceof McpError) || "url" in server || server.sandbox === false) throw error;
+    throw new McpError(error.message, { next: CONFINED, cause: error });
   });
 
   return {
@@ -104,6 +103,15 @@ export async function connectMcp(server: McpServer, options: McpOptions = {}): P
     },
     close,
   };
+}
+
+async function transportTo(server: McpServer, fetch: FetchLike, maxBufferSize: number) {
+  if ("url" in server) {
+    const options = { requestInit: { headers: server.headers }, fetch };
+    return { transport: new StreamableHTTPClientTransport(new URL(server.url), options), release: undefined };
+  }
+  const { close, ...launch } = await launchOf(server);
+  return { transport: new StdioClientTransport({ ...launch, stderr: "ignore", maxBufferSize }), release: close };
 }
 
 function outcomeOf({ isError = false, content, structuredContent }: CallToolResult, hide: (text: string) => string) {

@@ -11,16 +11,19 @@ const server = z
     command: text.optional(),
     args: z.array(z.string()).optional(),
     env: texts.optional(),
+    read: z.array(text).optional(),
+    write: z.array(text).optional(),
+    sandbox: z.boolean().optional(),
     url: z.url({ protocol: /^https?$/, error: "must be a URL that begins with http:// or https://" }).optional(),
     headers: texts.optional(),
   })
-  .transform(({ command, args, env, url, headers }, { issues, value }) => {
-    if (command && !url && !headers) return { command, args, env };
-    if (url && !command && !args && !env) return { url, headers };
+  .transform(({ command, url, headers, ...program }, { issues, value }) => {
+    if (command && !url && !headers) return { command, ...program };
+    if (url && !command && Object.keys(program).length === 0) return { url, headers };
     issues.push({
       code: "custom",
       input: value,
-      message: "must have either command, args and env, or url and headers",
+      message: "must have either command with its settings, or url and headers",
     });
     return z.NEVER;
   });
@@ -31,11 +34,21 @@ const SERVERS_FILE = {
   next: "Correct it. docs/skills.md shows its form.",
 };
 
+export type McpProgram = {
+  name: string;
+  command: string;
+  args?: string[];
+  env?: Record<string, string>;
+  cwd?: string;
+  /** Folders that it may read, and that it may change. The `bin` of each that it reads is put on the PATH. */
+  read?: string[];
+  write?: string[];
+  /** With `false` it has all the rights of this process's user. */
+  sandbox?: boolean;
+};
+
 /** A program to start, or an address to call. No message ever shows a value of `env` or `headers`. */
-export type McpServer = { name: string } & (
-  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { url: string; headers?: Record<string, string> }
-);
+export type McpServer = McpProgram | { name: string; url: string; headers?: Record<string, string> };
 
 /**
  * One of the servers in an operator's file. `${NAME}` in a value of `env` or `headers` is taken from `environment`,
@@ -61,7 +74,7 @@ export async function configuredServer(
     Object.fromEntries(Object.entries(values).map(([key, value]) => [key, value.replace(/\$\{(\w+)\}/g, variable)]));
 
   return found.url === undefined
-    ? { name, command: found.command, args: found.args, env: filled(found.env), cwd: dirname(path) }
+    ? { ...found, name, env: filled(found.env), cwd: dirname(path) }
     : { name, url: found.url, headers: filled(found.headers) };
 }
 

@@ -12,7 +12,7 @@ export const witnessGate: Gate = {
     const unnamed = tools.filter((tool) => !lease.tools.includes(tool));
     const concerns = [
       needsApproval,
-      unnamed.length > 0 && `No sandbox confines ${unnamed.join(", ")}, and no lease names it.`,
+      unnamed.length > 0 && `No lease names ${unnamed.join(", ")}, which can act outside this node.`,
       lease.witness === "human" && `The lease ${lease.id} needs a person for each act.`,
       lease.witness === "rollback" &&
         isIrreversible &&

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectMcp } from "../../core/mcp/client.ts";
 import { configuredServer } from "../../core/mcp/config.ts";
 import { createFetcher } from "../../core/net/fetcher.ts";
 import { scratchDir } from "../support/files.ts";
+import { needsSandbox } from "../support/sandbox.ts";
 import { SERVER_PATH, serveToolbox } from "./server.ts";
 
 const TOKEN = "s3cret-t0ken-value";
@@ -78,7 +79,7 @@ describe("the MCP client", () => {
   describe("over stdio", () => {
     it("gives a program what it needs to start and no key, bounds its answers, and ends it (FF-47)", async () => {
       process.env.FOGA_TRIAL_KEY = TOKEN;
-      const server = { name: "box", command: process.execPath, args: [SERVER_PATH], env: { OWN: "1" } };
+      const server = { name: "box", command: process.execPath, args: [SERVER_PATH], env: { OWN: "1" }, sandbox: false };
       const session = await connectMcp(server).finally(() => delete process.env.FOGA_TRIAL_KEY);
       const { env, pid } = JSON.parse((await session.call("process", {})).text);
       try {
@@ -91,10 +92,41 @@ describe("the MCP client", () => {
     });
 
     it("names a program that does not exist", () =>
-      assert.rejects(connectMcp({ name: "box", command: join(scratchDir(), "absent") }), {
+      assert.rejects(connectMcp({ name: "box", command: join(scratchDir(), "absent"), sandbox: false }), {
         name: "McpError",
         message: /"box" failed: .*ENOENT/,
       }));
+  });
+
+  describe("a program, by default", () => {
+    needsSandbox();
+    const [cwd, notes, drafts] = [scratchDir(), scratchDir(), scratchDir()];
+    const program = { name: "box", command: "node", args: [SERVER_PATH], cwd };
+
+    it("has the network, its own variables and the folders that are named, and cannot read the keys beside its list", async () => {
+      const toolbox = await serveToolbox();
+      for (const path of [join(cwd, "operator.key"), join(notes, "note")]) writeFileSync(path, "text");
+      const session = await connectMcp({ ...program, env: { OWN: "1" }, read: [notes], write: [drafts] });
+      const said = async (tool, input) => (await session.call(tool, input)).text;
+      try {
+        assert.equal(await said("read", { path: "operator.key" }), "ENOENT");
+        assert.equal(await said("read", { path: join(notes, "note") }), "text");
+        assert.equal(await said("write", { path: join(notes, "note") }), "EROFS");
+        await said("write", { path: join(drafts, "draft") });
+        assert.equal(readFileSync(join(drafts, "draft"), "utf8"), "written");
+        assert.equal(JSON.parse(await said("process", {})).env.OWN, "1");
+        await said("get", { url: toolbox.url });
+        assert.equal(toolbox.seen.length, 1);
+      } finally {
+        await session.close().finally(toolbox.close);
+      }
+    });
+
+    it("is not lent the folder of its list", () =>
+      assert.rejects(connectMcp({ ...program, read: ["."] }), { message: /may not have the folder of its list/ }));
+
+    it("is said to be confined when it does not start", () =>
+      assert.rejects(connectMcp({ ...program, command: "absent" }), { name: "McpError", next: /runs in a sandbox/ }));
   });
 
   describe("its file", () => {

@@ -1,5 +1,6 @@
 // An MCP server with a tool for each way to behave. Started as a program, it serves its standard streams.
 import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { serve } from "@hono/node-server";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
@@ -16,6 +17,16 @@ function toolbox(events) {
 
   tool("count", ({ text }) => said("counted", { structuredContent: { words: text.split(" ").length } }));
   tool("process", () => said(JSON.stringify({ pid: process.pid, env: process.env })));
+  tool("read", async ({ path }) => said(await readFile(path, "utf8").catch(({ code }) => code)));
+  tool("write", async ({ path }) =>
+    said(
+      await writeFile(path, "written").then(
+        () => "done",
+        ({ code }) => code,
+      ),
+    ),
+  );
+  tool("get", async ({ url }) => said(String((await fetch(url)).status)));
   tool("refuse", ({ text }) => said(`No: ${text}`, { isError: true }));
   tool("flood", () => said("x".repeat(5 * 2 ** 20)));
   tool("hang", async (_, { mcpReq: { signal } }) => {

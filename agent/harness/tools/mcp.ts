@@ -23,7 +23,7 @@ export function mcpToolName(server: string, tool: string): string {
   return `mcp__${tidy(server, 15)}__${tidy(tool, 28)}__${digest}`;
 }
 
-/** The tools of the user's own servers. These run outside the sandbox, with the user's rights. */
+/** The tools of the user's own servers. These have the network, and folders of their own. */
 export const openMcpTools = (servers: readonly McpServer[], signal?: AbortSignal) =>
   opening(async (onClose) => {
     const tools = new Map<string, WorkerTool>();
