@@ -16,9 +16,9 @@ import { EVENTS_IN_A_PAGE, MAX_EVENT_BYTES } from "../../agent/memory/pages.ts";
 import { FogaError } from "../../core/errors.ts";
 import { jsonObject } from "../../core/formats/json-object.ts";
 import { inputHashOf } from "../../core/sender/job.ts";
-import type { Caller } from "../../node/caller.ts";
+import { type Caller, sees } from "../../node/caller.ts";
 import { type Context, write } from "../../node/capability.ts";
-import { Refusal } from "../../node/gate.ts";
+import { type Effects, Refusal } from "../../node/gate.ts";
 import { namesOf, noSuchSpace, placeOf, space } from "./spaces.ts";
 import { storedSpace } from "./storage.ts";
 
@@ -45,6 +45,14 @@ const naming = (name: string) => ({
 function authorOf({ entrance }: Caller, type: Event["change"]["type"], stated?: Author): Author {
   if (entrance === "runner") return "model";
   return stated ?? (entrance === "mcp" && (type === "record" || type === "judge") ? "model" : "person");
+}
+
+/** The operator's spaces hold the owner's beliefs, and over MCP a model is typing. So it cannot speak for a person. */
+function wordNeeded(caller: Caller, type: Event["change"]["type"], kind: Author): Effects {
+  const isModelsWord = caller.entrance === "mcp" && kind !== "model" && type !== "open" && type !== "message";
+  return isModelsWord && sees(caller, "operator")
+    ? { needsApproval: "Only a person may settle what the cell believes." }
+    : {};
 }
 
 async function requireRoom(context: Context, name: string): Promise<void> {
@@ -82,7 +90,7 @@ function eventWrite(
             type === "open" ? `You have a space ${named}.` : `${error.message} ${error.next}`,
           );
         });
-      return { terms: { place, asked, receipt }, effects: {} };
+      return { terms: { place, asked, receipt }, effects: wordNeeded(caller, type, asked.by.kind) };
     },
 
     conclude: ({ place, asked }, { cell, jobId }) => storedSpace(cell.store, place).write({ ...asked, id: jobId }),
@@ -123,7 +131,7 @@ export const memoryResolve = eventWrite("resolve", {
   name: "memory_resolve",
   title: "Resolve a contradiction",
   description:
-    "Keeps one of two claims, or both, or replaces both by a new one. Do it on your user's word. What loses is " +
+    "Keeps one of two claims, or both, or replaces both by a new one. Do it on your user's word: in the operator's spaces it waits for their approval. What loses is " +
     "superseded and stays in memory_lineage.",
   input: z.strictObject({ ...based, ...resolveFields }),
 });
@@ -167,7 +175,7 @@ export const memoryImport = write({
     await requireRoom(context, name);
     const place = await placeOf(context, name);
     const reached = await storedSpace(context.cell.store, place).replay(events, { isTrial: true });
-    return { terms: { place, events, reached }, effects: {} };
+    return { terms: { place, events, reached }, effects: wordNeeded(context.caller, "resolve", "person") };
   },
 
   conclude: ({ place, events }, { cell }) => storedSpace(cell.store, place).replay(events),

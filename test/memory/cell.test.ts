@@ -8,6 +8,7 @@ import { apiKeys } from "../../node/access/keys.ts";
 import { RUNNER } from "../../node/runner/tools.ts";
 import { exportSpace, importSpace } from "../../tasks/memory/transfer.ts";
 import { assertRefusal, outputOf, ROOMY, SKILL } from "../gates/market.ts";
+import { held, rule } from "../governance/support.ts";
 import { call, connectHttp, MCP_CLIENTS } from "../protocols/support.ts";
 import { paidModel, situationIn, startWorkplace } from "../runner/support.ts";
 import { CALLERS } from "../support/cell.ts";
@@ -113,6 +114,20 @@ describe("a cell's memory", () => {
     const [{ subject, axis, value }] = (await ask("memory_context", { space: "cell", subjects: [rig.rival.address] }))
       .items;
     assert.deepEqual([subject, axis, value], [rig.rival.address.toLowerCase(), "delivery", "rejected"]);
+  });
+
+  it("holds what a model says over MCP in a person's name, in the operator's spaces, until a person approves", async () => {
+    const caller = { ...CALLERS.agent, entrance: "mcp", visibility: "operator" };
+    const said = { space: "beliefs", source: "a call", text: "They pay." };
+    await ask("memory_create", { space: "beliefs" }, caller);
+    await ask("memory_record", { ...said, basedOn: 1 }, caller);
+    held(await rig.invoke("memory_record", { ...said, basedOn: 2, author: "person" }, { caller }), /Only a person/);
+
+    const withdrawal = { space: "beliefs", basedOn: 2, input: "i1", reason: "Untrue" };
+    const hold = held(await rig.invoke("memory_withdraw", withdrawal, { caller }), /Only a person/);
+    assert.equal((await ask("memory_status", { space: "beliefs" }, caller)).version, 2);
+    outputOf(await rule(rig, "approve", hold));
+    assert.equal((await ask("memory_status", { space: "beliefs" }, caller)).version, 3);
   });
 
   for (const kind of ["pinned", "first-generation"]) {
