@@ -35,7 +35,7 @@ export function createDesk(cell: Cell, invoke: (hold: Hold, patienceMs?: number)
 
     const hold = { holdId: id, caller: holderOf(caller), capability, summary, reasons };
     const notice = { schema: "foga.hold-notice/1", chainId: cell.chain.id, cell: cell.address, ...hold };
-    await postToOwners(webhook, { ...notice, expiresAt: new Date(expiresAt).toISOString() }, WEBHOOK_TIMEOUT_MS);
+    await postToOwners(cell, webhook, { ...notice, expiresAt: new Date(expiresAt).toISOString() }, WEBHOOK_TIMEOUT_MS);
     await holds.change(id, ["waiting"], { isTold: true });
   }
 

@@ -64,11 +64,11 @@ function caseOf(proposal: Proposal, context: Context): Record<string, Json> {
   );
 }
 
-async function ask(judge: Judge, matter: Record<string, Json>, { config, env }: Cell) {
+async function ask(judge: Judge, matter: Record<string, Json>, cell: Cell) {
   const timeoutMs = judge.timeoutSeconds * 1000;
-  if ("url" in judge) return ruling.parse(JSON.parse(await postToOwners(judge.url, matter, timeoutMs)));
+  if ("url" in judge) return ruling.parse(JSON.parse(await postToOwners(cell, judge.url, matter, timeoutMs)));
 
-  const server = await configuredServer(config.mcpServers, judge.server, env);
+  const server = await configuredServer(cell.config.mcpServers, judge.server, cell.env);
   const { connectMcp } = await import("../../core/mcp/client.ts");
   const session = await connectMcp(server, { timeoutMs });
   const { isError, text, structured } = await session.call(judge.tool, matter).finally(session.close);

@@ -299,7 +299,7 @@ describe("governed acts", () => {
       held(await paying(), /3 ETH would be paid unapproved in 24 hours, which is over 25%/);
       assert.match((await act("tender_mint", large(), { mode: "simulate" })).wouldHold, /over 25%/);
 
-      held(await attempt({ tools: ["docker/run"] }), /No sandbox confines docker\/run/);
+      held(await attempt({ tools: ["docker/run"] }), /No lease names docker\/run/);
       await lease({ tools: ["docker/run"] });
       outputOf(await attempt({ tools: ["docker/run"] }));
     });
@@ -408,7 +408,7 @@ describe("governed acts", () => {
       assert.equal(done.length, before);
     });
 
-    it("is told to the webhook until it has been taken, and one caller has only so many", async () => {
+    it("is told to the webhook, signed by the operator, until it has been taken, and one caller has only so many", async () => {
       await govern({ webhook: peer.url });
       peer.reply = 503;
       const { holdId } = held(await act("tender_mint", large()));
@@ -417,7 +417,7 @@ describe("governed acts", () => {
       for (const _ of [1, 2]) await rig.catalog.resume().then(() => rig.reopen());
 
       const notices = peer.posts.filter((notice) => notice.holdId === holdId);
-      assert.equal(notices.length, 2);
+      assert.deepEqual([notices.length, peer.signer], [2, rig.keys.operator.address]);
       assert.match(
         notices[1].summary,
         /asks for tender_mint .* It pays 3 ETH\. It calls .* on 8414\/TaskToken.* It cannot be undone\.$/,

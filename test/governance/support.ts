@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
+import { recoverMessageAddress } from "viem";
 import { outputOf } from "../gates/market.ts";
 
 export const toSign = async (rig, holdId) => outputOf(await rig.invoke("hold_status", { holdId })).toSign;
@@ -27,7 +28,9 @@ export async function grant(rig, terms) {
 /** A server that keeps what it is posted, and answers as `reply` says: a body, or a status. */
 export async function listen() {
   const server = createServer(async (request, response) => {
-    peer.posts.push(await json(request));
+    const message = await text(request);
+    peer.posts.push(JSON.parse(message));
+    peer.signer = await recoverMessageAddress({ message, signature: request.headers["foga-signature"] });
     if (typeof peer.reply === "number") response.writeHead(peer.reply).end();
     else response.end(JSON.stringify(peer.reply));
   });
