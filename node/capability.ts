@@ -12,7 +12,13 @@ import type { GroupName } from "./groups.ts";
 
 export type Mode = "simulate" | "build" | "act";
 
-export type Context = { cell: Cell; caller: Caller; catalog: Catalog };
+export type Context = {
+  cell: Cell;
+  caller: Caller;
+  catalog: Catalog;
+  /** For a plan with `hostsOf`: a person must approve what the hosts are told, so it may not pass on the caller's words. */
+  needsWitness?: boolean;
+};
 
 type Common<Input extends z.ZodObject, Output extends z.ZodType> = {
   name: string;

@@ -46,14 +46,15 @@ export const serviceCall = write({
   isUnbuildable: true,
   hostsOf: async (wanted, { cell }) => [new URL((await findSeller(cell, wanted)).url).hostname],
 
-  async plan({ provider, skill, input, maxPrice, url: given }, { cell }) {
+  async plan({ provider, skill, input, maxPrice, url: given }, { cell, needsWitness }) {
     if (provider === cell.address) throw new FogaError("A cell cannot call itself.", { next: "Use skill_run." });
     await requireReputation(cell, provider);
     const court = await readCourt(cell.world);
     const partial = whyPartial(court, [provider, cell.address]);
     if (partial !== undefined) throw new FogaError(partial);
 
-    const { price, packageHash, url } = await askQuote(cell, { provider, skill, input, url: given });
+    const asked = { provider, skill, url: given, ...(!needsWitness && { input }) };
+    const { price, packageHash, url } = await askQuote(cell, asked);
     if (price > maxPrice)
       throw new FogaError(`The provider asks ${inEther(price)}, and maxPrice is ${inEther(maxPrice)}.`);
 

@@ -27,7 +27,7 @@ async function ask<Output>(cell: Cell, url: string, name: string, input: Json, o
   throw new FogaError(`The provider answered ${name} with ${quote(data.reason)}.`);
 }
 
-type Wanted = Omit<Request, "salt"> & { provider: Address; url?: string };
+type Wanted = Pick<Request, "skill"> & { input?: Request["input"]; provider: Address; url?: string };
 
 /** Where a provider's node is, and the package that its token commits to. */
 export async function findSeller(cell: Cell, { provider, skill, url: given }: Wanted) {
@@ -46,7 +46,7 @@ export async function findSeller(cell: Cell, { provider, skill, url: given }: Wa
 export async function askQuote(cell: Cell, wanted: Wanted) {
   const { provider, skill, input } = wanted;
   const { url, packageHash } = await findSeller(cell, wanted);
-  const offer = await ask(cell, url, "service_quote", { skill, input }, quoteSchema);
+  const offer = await ask(cell, url, "service_quote", { skill, ...(input && { input }) }, quoteSchema);
   if (offer.provider === provider && offer.packageHash === packageHash) return { ...offer, url };
   throw new FogaError(`The node at ${url} is not ${provider}'s, or serves another package than its token names.`);
 }

@@ -73,13 +73,13 @@ export const serviceQuote = read({
     "asks this by itself.",
   ercs: [8471, 8338],
   visibility: "public",
-  input: z.strictObject(work),
+  input: z.strictObject(work).partial({ input: true }),
   output: quoteSchema,
 
   async read({ skill, input }, { cell }) {
     const offer = await priceOf(cell, skill);
     if (offer === null) throw new FogaError(`The cell does not sell ${skill}.`);
-    await checkInput(await committedPackage(cell, skill), input);
+    if (input) await checkInput(await committedPackage(cell, skill), input);
     return { provider: cell.address, ...offer };
   },
 });

@@ -10,9 +10,10 @@ import { type Asset, money, paying, resolveMoney } from "../../node/assets.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, integer } from "../../node/fields.ts";
+import { Refusal } from "../../node/gate.ts";
 import { earliestBlock, type Purchase, paymentId, timeNow } from "./payments.ts";
 import { present } from "./present.ts";
-import { hostOf, offersFor, type ServiceRequest, serviceRequest } from "./quote.ts";
+import { hostOf, offersFor, type ServiceRequest, serviceRequest, wasQuoted } from "./quote.ts";
 import { signingOf } from "./signing.ts";
 
 /** A payment is valid for as long as its seller asks, up to a limit, and for the time that its registration may take. */
@@ -51,7 +52,7 @@ export const x402Buy = write({
   isUnbuildable: true,
   hostsOf: async (request) => [hostOf(request)],
 
-  async plan({ url, body, maxPrice }, { cell }) {
+  async plan({ url, body, maxPrice }, { cell, needsWitness }) {
     const { asset, amount: most } = await resolveMoney(cell, maxPrice);
     const { form, isAllowed } = await signingOf(cell, asset);
     if (!isAllowed) {
@@ -61,6 +62,12 @@ export const x402Buy = write({
     }
 
     const request = { url, ...(body && { body }) };
+    if (needsWitness && !(await wasQuoted(cell, request))) {
+      throw new Refusal(
+        "witness",
+        "Learning the price sends the request, which a person must approve. Ask by x402_quote first.",
+      );
+    }
     const { amount, payTo, maxTimeoutSeconds, echo } = await cheapestOffer(cell, request, asset);
     const price = inUnits(amount, asset);
     if (amount > most)

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
+import { sha256Jcs } from "../../core/formats/json.ts";
 import { quote } from "../../core/formats/quote.ts";
 import { inUnits } from "../../core/tokens/amounts.ts";
 import { assetAt } from "../../node/assets.ts";
@@ -24,6 +25,12 @@ export const serviceRequest = z.strictObject({
 export type ServiceRequest = z.output<typeof serviceRequest>;
 
 export const hostOf = ({ url }: ServiceRequest) => new URL(url).hostname;
+
+const quotedFact = ({ url, body }: ServiceRequest) => `x402-quoted.${sha256Jcs([url, body ?? null])}`;
+
+/** Whether this very request has passed the gates as a quote, so that to send it again tells its host nothing new. */
+export const wasQuoted = async ({ store }: Cell, request: ServiceRequest) =>
+  (await store.facts.get(quotedFact(request))) !== undefined;
 
 /** It follows no redirect, which would take a payment to a host that no gate has seen. */
 export const ask = ({ fetcher }: Cell, { url, body }: ServiceRequest, headers: Record<string, string> = {}) =>
@@ -80,7 +87,11 @@ export const x402Quote = write({
     return { terms: { url, body }, effects: { hosts: [hostOf({ url })], leavesNoTrace: !body } };
   },
 
-  conclude: async (request, { cell }) => ({ offers: await offersFor(cell, request) }),
+  async conclude(request, { cell }) {
+    const offers = await offersFor(cell, request);
+    await cell.store.facts.set(quotedFact(request), true);
+    return { offers };
+  },
   preview: () => ({ offers: [] }),
 });
 

@@ -53,16 +53,17 @@ const layersOf = (policy: readonly Gate[], { stage, failure }: Rehearsal): Recor
   reach: [witnessGate, sizeGate()],
 });
 
-/** Asks the gates about a write that only speaks to the hosts of this one's plan. A concern waits for the whole plan. */
-async function clearHosts(policy: readonly Gate[], question: Question): Promise<void> {
+/** Asks the gates about a write that only speaks to the hosts of this one's plan, and tells whether it would be held. */
+async function clearHosts(policy: readonly Gate[], question: Question): Promise<boolean> {
   const { capability, input, context, reports } = question;
   const hosts = await capability.hostsOf?.(input, context);
-  if (hosts === undefined) return;
+  if (hosts === undefined) return false;
 
   const plan = async () => ({ terms: null, effects: { hosts } });
   const speaking = { ...capability, plan, hostsOf: undefined, flow: undefined };
-  await examine(policy, { ...question, capability: speaking, mode: "simulate" });
+  const { concerns } = await examine(policy, { ...question, capability: speaking, mode: "simulate" });
   reports.length = 0;
+  return concerns.length > 0;
 }
 
 /** Plans a write, tries its first stage, and asks every gate of every layer. The first refusal is thrown. */
@@ -72,8 +73,8 @@ export async function examine(policy: readonly Gate[], question: Question): Prom
   const as = input.as === cell.address ? undefined : input.as;
   if (as && mode === "act") throw new Refusal("input", "`as` is for build mode: only that account can sign.");
 
-  await clearHosts(policy, question);
-  const { terms, effects } = await capability.plan(input, context);
+  const needsWitness = await clearHosts(policy, question);
+  const { terms, effects } = await capability.plan(input, { ...context, needsWitness });
   if (effects.hasSecret && mode === "build" && !reaches(caller, "act")) {
     throw new Refusal("permission", "These calls would show the cell's answer, so building them needs level act.");
   }

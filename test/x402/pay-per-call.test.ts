@@ -434,17 +434,25 @@ describe("paying for each call, by x402", () => {
       assert.equal(shop.payments.length, 1);
     });
 
-    it("asks no host outside its lease for a price, and buys once a person has approved", async () => {
+    it("tells no host anything outside its lease or before its witness has approved, and then buys", async () => {
       const caller = { ...CALLERS.agent, visibility: "operator" };
       await grant(rig, { holder: caller.id, hosts: ["127.0.0.1"], witness: "human" });
       const elsewhere = { url: `${shop.url.replace("127.0.0.1", "localhost")}/weather` };
       assertRefusal(await buy("", elsewhere, { caller }), "lease", /does not cover the host localhost/);
 
+      const requests = shop.requests;
+      for (const mode of ["simulate", "act"]) {
+        assertRefusal(await buy("/weather?at=home", {}, { caller, mode }), "witness", /Ask by x402_quote first/);
+      }
+      const quoting = await rig.invoke("x402_quote", { url: `${shop.url}/weather?at=home` }, { caller });
+      assert.deepEqual([quoting.gate, shop.requests], ["held", requests]);
+      outputOf(await rule(rig, "approve", quoting));
+
       const before = await held(merchant.address);
-      const { gate, holdId, jobId } = await buy("/weather", { jobId: "held" }, { caller });
+      const { gate, holdId, jobId } = await buy("/weather?at=home", { jobId: "held" }, { caller });
       assert.deepEqual([gate, jobId, await held(merchant.address)], ["held", "held", before]);
       outputOf(await rule(rig, "approve", { holdId }));
-      assert.equal(outputOf(await buy("/weather", { jobId }, { caller })).body, '{"sky":"clear"}');
+      assert.equal(outputOf(await buy("/weather?at=home", { jobId }, { caller })).body, '{"sky":"clear"}');
       assert.equal(await held(merchant.address), before + PRICE);
     });
 

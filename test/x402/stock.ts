@@ -47,9 +47,10 @@ export async function startShop({ facilitator, network, payTo, asset, amount, ro
   const server = new x402ResourceServer(new HTTPFacilitatorClient({ url: facilitator.url }));
   const priced = Object.fromEntries(Object.keys(routes).map((path) => [path, { accepts }]));
 
-  const state = { isDown: false, payments: [] };
+  const state = { isDown: false, payments: [], requests: 0 };
   const app = new Hono();
   app.use(async (context, next) => {
+    state.requests++;
     const payment = context.req.header("payment-signature");
     if (!payment) return next();
     state.payments.push(payment);
