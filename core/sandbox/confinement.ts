@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { mkdir, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -42,13 +42,14 @@ export async function confine({ toolchain, ...paths }: Omit<Confinement, "comman
   const home = join(scratch, "home");
   const close = () => rm(scratch, { recursive: true, force: true });
   const programs = [...toolchain, NODE_PREFIX, "/usr/local", "/usr", "/"].map((prefix) => join(prefix, "bin"));
+  const lent = [...(paths.hasNetwork ? NETWORKING : []), ...paths.read].filter(existsSync);
 
   try {
     await mkdir(home);
     const line = await wrapperFor(scratch, {
-      command: 'eval "$COMMAND"',
+      command: [...lent.flatMap(relinking), 'eval "$COMMAND"'].join("; "),
       hasNetwork: paths.hasNetwork,
-      read: [...SYSTEM, ...(paths.hasNetwork ? NETWORKING : []), ...toolchain, ...paths.read].filter(existsSync),
+      read: [...SYSTEM, ...toolchain, ...lent.map((path) => realpathSync(path))].filter(existsSync),
       write: [home, ...paths.write],
       hidden: paths.hidden.filter(existsSync),
       frozen: paths.frozen.filter(existsSync),
@@ -60,6 +61,12 @@ export async function confine({ toolchain, ...paths }: Omit<Confinement, "comman
     const why = cause instanceof Error ? cause.message : cause;
     throw new NoSandbox(`There is no command sandbox on this machine (${why}).`, { next: INSTALL, cause });
   }
+}
+
+/** Only real paths can be lent. A link to one, as `/etc/resolv.conf` and `node_modules` often are, is made again inside. */
+function relinking(path: string): string[] {
+  const [link, real] = [quoted(path), quoted(realpathSync(path))];
+  return link === real ? [] : [`test -e ${link} || { mkdir -p ${quoted(dirname(path))} && ln -s ${real} ${link}; }`];
 }
 
 /** A sandbox is trusted only once it has been seen to start, and to hide a file. */

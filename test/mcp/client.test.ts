@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectMcp } from "../../core/mcp/client.ts";
@@ -39,7 +39,7 @@ describe("the MCP client", () => {
     it("lists and calls tools, with the configured headers", async () => {
       assert.deepEqual(
         (await session.tools()).map(({ name }) => name),
-        ["count", "process", "refuse", "flood", "hang"],
+        ["count", "process", "read", "write", "get", "refuse", "flood", "hang"],
       );
       const outcome = await session.call("count", { text: "a b" });
       assert.deepEqual(outcome, { isError: false, text: "counted", structured: { words: 2 } });
@@ -122,6 +122,13 @@ describe("the MCP client", () => {
       }
     });
 
+    it("starts through a link, as a package's command does", async () => {
+      const link = join(scratchDir(), "server.ts");
+      symlinkSync(SERVER_PATH, link);
+      const session = await connectMcp({ ...program, args: [link] });
+      assert.equal((await session.call("count", { text: "a b" }).finally(session.close)).structured.words, 2);
+    });
+
     it("is not lent the folder of its list", () =>
       assert.rejects(connectMcp({ ...program, read: ["."] }), { message: /may not have the folder of its list/ }));
 
@@ -146,7 +153,7 @@ describe("the MCP client", () => {
     for (const [what, reading, message] of [
       ["a missing variable", () => read(KEYED), /box needs the variable BOX_KEY/],
       ["a missing server", () => read({}), /No MCP server named "box" is configured/],
-      ["another version", () => read({}, {}, "foga.mcp-servers/2"), /schema must be "foga.mcp-servers\/1"/],
+      ["another version", () => read({}, {}, "foga.mcp-servers/2"), /foga.mcp-servers\/2, from a later release/],
       ["an unknown field", () => read({ box: { command: "a", arg: [] } }), /servers.box.arg is unknown/],
       ["two ways at once", () => read({ box: { command: "a", url: "https://a.example" } }), /must have either command/],
     ]) {

@@ -52,4 +52,4 @@ export async function serveToolbox() {
   return { url, events, seen, close: () => server.close().closeAllConnections() };
 }
 
-if (process.argv[1] === SERVER_PATH) serveStdio(() => toolbox());
+if (import.meta.main) serveStdio(() => toolbox());
