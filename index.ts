@@ -36,7 +36,7 @@ export type { Caller } from "./node/caller.ts";
 export type { Answer } from "./node/catalog/answer.ts";
 export { type Catalog, createCatalog } from "./node/catalog/catalog.ts";
 export type { Cell } from "./node/cell.ts";
-export { endpointAt } from "./node/home.ts";
+export { endpointAt } from "./node/endpoints.ts";
 export { openCell } from "./node/open.ts";
 export { startNode } from "./node/run.ts";
 export { startHost } from "./tasks/node/cells.ts";

@@ -4,7 +4,7 @@ import { readExport, writeExport } from "../core/audit/export.ts";
 import { atomically, type CellStore, openStore } from "../core/store/store.ts";
 import { identityOf, saveIdentity } from "../features/birth/identity.ts";
 import { FEATURES } from "../features/index.ts";
-import { migrationsOf } from "../node/home.ts";
+import { migrationsOf } from "../node/tables.ts";
 import type { Case, Rig } from "./capabilities.ts";
 import { fileWithStore } from "./cell.ts";
 

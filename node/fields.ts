@@ -67,6 +67,8 @@ export const hash = z.codec(
 
 export { jsonObject } from "../core/formats/json-object.ts";
 
+export const as = address.optional().describe("In build mode, the account that will sign and pay in the cell's place.");
+
 export const jobId = z
   .string()
   .regex(/^[\w:.-]{1,128}$/, "must be 1 to 128 letters, digits and :_.-")

@@ -1,28 +1,25 @@
 import { hash } from "node:crypto";
 import { resolve } from "node:path";
 import type { Logger } from "pino";
-import { type Address, http, isAddressEqual } from "viem";
+import { type Address, isAddressEqual } from "viem";
 import { cellCodeOf } from "../core/cell/deployment.ts";
 import { type ChainOptions, openChain } from "../core/chain/chain.ts";
-import type { Endpoint, Endpoints } from "../core/chain/endpoints.ts";
+import type { Endpoints } from "../core/chain/endpoints.ts";
 import { refuseWellKnownKey } from "../core/chain/keys.ts";
 import type { Pace } from "../core/chain/pace.ts";
 import { FogaError } from "../core/errors.ts";
-import type { Migrations } from "../core/store/schema.ts";
 import { openStore } from "../core/store/store.ts";
 import { type Book, readBook } from "../core/world/book.ts";
 import { connectWorld } from "../core/world/world.ts";
-import { accessMigrations } from "./access/tables.ts";
 import type { Cell } from "./cell.ts";
 import { type Commons, createCommons } from "./commons.ts";
 import type { CellConfig } from "./config.ts";
 import { loadConfig } from "./config-file.ts";
-import { a2aMigrations } from "./entrances/a2a/tables.ts";
+import { endpointsIn } from "./endpoints.ts";
 import type { Feature } from "./feature.ts";
-import { followerMigrations } from "./follower/tables.ts";
-import { governanceMigrations } from "./governance/tables.ts";
 import { ROLES } from "./keys/roles.ts";
 import { rehearsedOn } from "./rehearsal.ts";
+import { migrationsOf, tenancyOf } from "./tables.ts";
 
 export type OpenOptions = {
   configPath: string;
@@ -46,34 +43,6 @@ export async function withHome<T>(options: OpenOptions, work: (home: Home) => Pr
   const home = await openHome(options);
   return work(home).finally(home.close);
 }
-
-/** The node's own tables, and its features'. */
-export const migrationsOf = (features: readonly Feature[]): Migrations =>
-  Object.assign(
-    {},
-    followerMigrations,
-    accessMigrations,
-    governanceMigrations,
-    a2aMigrations,
-    ...features.map(({ migrations }) => migrations),
-  );
-
-/** A URL as an endpoint. The kernel does the retrying, and only the host is shown, since the rest may hold a key. */
-export function endpointAt(url: string): Endpoint {
-  const { protocol, host, href } = URL.parse(url.trim()) ?? {};
-  if (host === undefined || (protocol !== "http:" && protocol !== "https:")) {
-    throw new FogaError("The endpoint's URL does not begin with http:// or https://.", {
-      next: "Give it whole, such as http://127.0.0.1:8545.",
-    });
-  }
-  return { name: host, request: http(href, { retryCount: 0 })({}).request };
-}
-
-/** What a store that several cells keep says in place of its cell. */
-export const SHARED = "many";
-
-/** Whose store a cell's file takes its own to be. A store refuses a file that takes it for another's. */
-export const tenancyOf = ({ sharesStore }: CellConfig, address: Address) => ({ cell: sharesStore ? SHARED : address });
 
 /** Opens all that does not need an account, and refuses parts that do not belong together. */
 export async function openHome({ keys = {}, features, endpoints, pace, ...options }: OpenOptions) {
@@ -133,14 +102,6 @@ async function connect(endpoints: Endpoints, pace: OpenOptions["pace"], log: Log
   };
   const chain = await openChain({ endpoints, pace, note: (event, detail) => notes.keep(event, detail) });
   return { chain, chainOrigin: await chain.origin(), notes };
-}
-
-export function endpointsIn(configPath: string, { rpc = [] }: CellConfig): Endpoints {
-  const [first, ...spares] = [rpc].flat().map(endpointAt);
-  if (first !== undefined) return [first, ...spares];
-  throw new FogaError(`${configPath} has no rpc, so the chain cannot be reached.`, {
-    next: 'Add "rpc" to the file, or give --rpc or --network.',
-  });
 }
 
 /** The address book that a cell's file names. It needs no chain. */

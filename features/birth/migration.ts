@@ -9,8 +9,9 @@ import { giveSkill, handOver, retire, settleIn, takeOver } from "../../core/flow
 import { recordIdOf } from "../../core/standards/discovery/anchors.ts";
 import { commitDescriptor } from "../../core/standards/discovery/records.ts";
 import { type CellStore, openStore } from "../../core/store/store.ts";
-import { type Home, migrationsOf, type OpenOptions, tenancyOf, withHome } from "../../node/home.ts";
+import { type Home, type OpenOptions, withHome } from "../../node/home.ts";
 import { bornAccount } from "../../node/open.ts";
+import { migrationsOf, tenancyOf } from "../../node/tables.ts";
 import { FEATURES } from "../index.ts";
 import { heldSkills, saveHeld } from "../skills/held.ts";
 import { tenderAffairs, tokenAt } from "./estate.ts";

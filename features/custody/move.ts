@@ -4,7 +4,7 @@ import { copyRows, countCopies, hasAny, inSnapshot } from "../../core/store/rows
 import { type Database, inTransaction, isPostgres } from "../../core/store/schema.ts";
 import type { Store } from "../../core/store/store.ts";
 import { setDatabase } from "../../node/config-file.ts";
-import { SHARED } from "../../node/home.ts";
+import { SHARED } from "../../node/tables.ts";
 import { fence, retired, retirementOf, setRetirement } from "./retirement.ts";
 import { type CustodyOptions, type Source, withSource, withStore } from "./stores.ts";
 

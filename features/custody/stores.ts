@@ -5,8 +5,8 @@ import { openStore, type Store } from "../../core/store/store.ts";
 import type { CellConfig } from "../../node/config.ts";
 import { loadConfig } from "../../node/config-file.ts";
 import type { Feature } from "../../node/feature.ts";
-import { migrationsOf, SHARED } from "../../node/home.ts";
 import { accountOf } from "../../node/open.ts";
+import { migrationsOf, SHARED } from "../../node/tables.ts";
 import { belongingsOf, cellTablesOf, namesOf } from "./belongings.ts";
 
 /** What a backup, a restore and a move all take. None of them needs the chain or a key. */

@@ -5,7 +5,7 @@ import { deployTenderAdapter, registerPolicy } from "../../core/flows/council.ts
 import { COUNCIL_FAMILY, councilPolicy, nextLineage } from "../../core/standards/decisions/policy.ts";
 import { write } from "../../node/capability.ts";
 import { address, hash, integer } from "../../node/fields.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 
 const MAX_JUDGES = 32;
 const GAS = 2_000_000n;

@@ -5,8 +5,9 @@ import type { Tender } from "../../core/standards/tenders/tender.ts";
 import { write } from "../../node/capability.ts";
 import { wei } from "../../node/fields.ts";
 import { forNow, Refusal } from "../../node/gate.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { stakesOf } from "../market/queries.ts";
-import { sent, sentBy, tenderOf, tokenId, unsent } from "../tenders/common.ts";
+import { tenderOf, tokenId } from "../tenders/common.ts";
 import { requirePoster } from "../tenders/offer.ts";
 import { due } from "./rulings.ts";
 

@@ -6,7 +6,7 @@ import { postTender, type TenderOffer, taskOf } from "../../core/flows/post-tend
 import { type Done, write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer, wei } from "../../node/fields.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { effectsOf, notePoster, offerOf, payment, seconds, taskFields } from "../tenders/offer.ts";
 import { byChecker, checkerCriteria } from "./checker.ts";
 import { byCouncil, byPerson, requireCouncil } from "./people.ts";

@@ -3,9 +3,10 @@ import { FogaError } from "../../core/errors.ts";
 import { acceptSubmission, rejectSubmission, type SubmissionRef } from "../../core/flows/judge-tender.ts";
 import { type Context, write } from "../../node/capability.ts";
 import type { Effects } from "../../node/gate.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { deadlineOf } from "../market/tender.ts";
 import { requireSubmission } from "../market/view.ts";
-import { sent, sentBy, submissionId, tokenId, unsent } from "../tenders/common.ts";
+import { submissionId, tokenId } from "../tenders/common.ts";
 import { isOwn } from "../tenders/judging.ts";
 import { requirePoster } from "../tenders/offer.ts";
 

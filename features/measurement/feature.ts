@@ -12,7 +12,7 @@ import type { Cell } from "../../node/cell.ts";
 import type { Feature } from "../../node/feature.ts";
 import { hash, jsonObject } from "../../node/fields.ts";
 import { inGroup } from "../../node/groups.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { ledgersOf, measureCell, period } from "./receipt.ts";
 
 const MAX_RECEIPTS = 16;

@@ -8,7 +8,7 @@ import type { Cell } from "../../node/cell.ts";
 import { wei } from "../../node/fields.ts";
 import { forNow, Refusal } from "../../node/gate.ts";
 import { recurring } from "../../node/recurring.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { callId, callsOf, heldUntil, type IndexedCall, requireCall } from "./calls.ts";
 import { findOrder, type Order, saveOrder } from "./orders.ts";
 import { collect } from "./provider.ts";

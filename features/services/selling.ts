@@ -12,11 +12,11 @@ import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer, wei } from "../../node/fields.ts";
 import { forNow, type Gate } from "../../node/gate.ts";
 import { recurring } from "../../node/recurring.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { executeHeld } from "../skills/execute.ts";
 import { findHeld } from "../skills/held.ts";
 import { committedPackage } from "../skills/packages.ts";
 import { endingOf } from "../skills/run-jobs.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
 import { callId, type IndexedCall, requireCall } from "./calls.ts";
 import { readCourt, whyPartial } from "./court.ts";
 import {

@@ -12,7 +12,7 @@ import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { address, hash, integer } from "../../node/fields.ts";
 import { recurring } from "../../node/recurring.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 
 const words = (most: number) => z.string().trim().min(1).max(most);
 

@@ -10,7 +10,7 @@ import type { Cell } from "../../node/cell.ts";
 import { plainName } from "../../node/config.ts";
 import { hash, integer } from "../../node/fields.ts";
 import { recurring } from "../../node/recurring.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { requireScheme } from "./attesting.ts";
 import { credentialPaper, holderSecretOf, readPaper, trackRecordPaper } from "./papers.ts";
 

@@ -10,7 +10,7 @@ import { isBuiltAs } from "../../core/world/code.ts";
 import { write } from "../../node/capability.ts";
 import { hash } from "../../node/fields.ts";
 import { recurring } from "../../node/recurring.ts";
-import { sent, sentBy, unsent } from "../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { requireFairVote } from "./fairness.ts";
 import { requireSwarm, seatsOf, swarmId, workOf } from "./queries.ts";
 import { commitmentOf, MAX_TERMS, sharesField } from "./shares.ts";

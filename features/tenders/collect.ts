@@ -8,8 +8,9 @@ import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { wei } from "../../node/fields.ts";
 import { type Effects, forNow, Refusal } from "../../node/gate.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { findRun } from "../skills/runs.ts";
-import { completionsOf, existing, sent, sentBy, submissionId, tokenId, unsent } from "./common.ts";
+import { completionsOf, existing, submissionId, tokenId } from "./common.ts";
 
 /** As much as a skill may answer. */
 const MAX_PROOF_BYTES = 1_048_576;

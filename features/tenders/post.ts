@@ -4,8 +4,9 @@ import { FogaError } from "../../core/errors.ts";
 import { fundTender, postTender, type TenderOffer, taskOf } from "../../core/flows/post-tender.ts";
 import { paying, resolveMoney } from "../../node/assets.ts";
 import { write } from "../../node/capability.ts";
-import { hash, integer, wei } from "../../node/fields.ts";
-import { as, sent, sentBy, tenderOf, tokenId, unsent } from "./common.ts";
+import { as, hash, integer, wei } from "../../node/fields.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
+import { tenderOf, tokenId } from "./common.ts";
 import { effectsOf, notePoster, offerOf, payment, seconds, taskFields, tokenFor } from "./offer.ts";
 
 const WEEK = 604_800;

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { releaseSubmission } from "../../core/flows/judge-tender.ts";
 import { write } from "../../node/capability.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { stakesOf } from "../market/queries.ts";
 import { requireSubmission } from "../market/view.ts";
-import { sent, sentBy, submissionId, tokenId, unsent } from "./common.ts";
+import { submissionId, tokenId } from "./common.ts";
 
 export const tenderRelease = write({
   name: "tender_release",

@@ -18,10 +18,11 @@ import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, integer, jsonObject, wei } from "../../node/fields.ts";
 import type { Effects } from "../../node/gate.ts";
+import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { MAX_URI_LENGTH } from "../market/changes.ts";
 import { type CurrentTender, currentTender, tenderView, viewTender } from "../market/view.ts";
 import { findRun } from "../skills/runs.ts";
-import { commitmentTo, completionsOf, sent, sentBy, tokenId, unsent } from "./common.ts";
+import { commitmentTo, completionsOf, tokenId } from "./common.ts";
 import { type Delivery, deliveryOf, revealsAtOnce, serve } from "./delivery.ts";
 import { riskLimitIn } from "./trust.ts";
 

@@ -35,8 +35,6 @@ export type InvokeOptions = {
 
 type Releasing = InvokeOptions & { releasing?: Hold };
 
-export type { Offer };
-
 /** Gives a job to whichever replica gets to it first. */
 export type HandOut = (job: Job) => Promise<void>;
 

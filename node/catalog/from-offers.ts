@@ -1,6 +1,7 @@
 import type { Caller } from "../caller.ts";
 import type { GroupName } from "../groups.ts";
-import type { Catalog, Offer } from "./catalog.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Offer } from "./permission.ts";
 
 /** Offers follow from a caller's level and visibility and the open groups, so what is made from them is made once. */
 export function fromOffers<T>(

@@ -1,7 +1,7 @@
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import type { Endpoints } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
-import { endpointAt } from "../../node/home.ts";
+import { endpointAt } from "../../node/endpoints.ts";
 import { endpointOf, networkOf } from "../world/network.ts";
 
 /** The chain that `--rpc` or `--network` names. Undefined leaves it to the cell's file. */

@@ -4,8 +4,8 @@ import { assertInService } from "../../features/custody/retirement.ts";
 import { FEATURES } from "../../features/index.ts";
 import type { CellConfig } from "../../node/config.ts";
 import { loadConfig } from "../../node/config-file.ts";
-import { migrationsOf, tenancyOf } from "../../node/home.ts";
 import { accountOf } from "../../node/open.ts";
+import { migrationsOf, tenancyOf } from "../../node/tables.ts";
 
 export type StoredCell = { config: CellConfig; address: Address; store: CellStore };
 

@@ -43,7 +43,9 @@ export async function reachWorld(hre: HardhatRuntimeEnvironment, terminal: Termi
   const named = networkOf(hre);
   const network = { ...named, isEphemeral: named.isEphemeral && rpc === undefined };
   const connection = rpc === undefined ? await hre.network.create() : undefined;
-  const endpoint = connection ? endpointOf(connection) : (await import("../../node/home.ts")).endpointAt(rpc ?? "");
+  const endpoint = connection
+    ? endpointOf(connection)
+    : (await import("../../node/endpoints.ts")).endpointAt(rpc ?? "");
   const chain = await openChain({ endpoints: [endpoint] });
   const reached = { chain, rpc: endpoint.name, isLasting: !network.isEphemeral };
 

@@ -4,7 +4,7 @@ import { openChain } from "../../core/chain/chain.ts";
 import { FogaError } from "../../core/errors.ts";
 import { type Book, readBook } from "../../core/world/book.ts";
 import { loadConfig } from "../../node/config-file.ts";
-import { endpointAt, endpointsIn } from "../../node/home.ts";
+import { endpointAt, endpointsIn } from "../../node/endpoints.ts";
 import { refuseOtherKeys } from "../../node/keys/sources.ts";
 import { readWallet, type Wallet, walletDir } from "../../node/keys/wallet.ts";
 import { endpointsFor } from "../cell/endpoints.ts";

@@ -8,7 +8,7 @@ import { createSender } from "../../core/sender/sender.ts";
 import { openStore } from "../../core/store/store.ts";
 import type { Book } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
-import { endpointAt } from "../../node/home.ts";
+import { endpointAt } from "../../node/endpoints.ts";
 import { answerParent } from "./party.ts";
 
 type Posting = { rpc: string; book: Book; key: Hex; storePath: string; name: string; offer: TenderOffer };

@@ -3,7 +3,7 @@ import { privateKeyToAccount } from "viem/accounts";
 import { openModel } from "../../agent/models/open.ts";
 import { FEATURES } from "../../features/index.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
-import { endpointAt } from "../../node/home.ts";
+import { endpointAt } from "../../node/endpoints.ts";
 import { refuseOtherKeys } from "../../node/keys/sources.ts";
 import { openCell } from "../../node/open.ts";
 import type { RunningNode } from "../../node/run.ts";

@@ -10,7 +10,7 @@ async function forkAtHead(config: NetworkConfig | undefined): Promise<void> {
 
   const [{ askOnce }, { endpointAt }] = await Promise.all([
     import("../../core/chain/endpoints.ts"),
-    import("../../node/home.ts"),
+    import("../../node/endpoints.ts"),
   ]);
   const url = await config.forking.url.get();
   try {

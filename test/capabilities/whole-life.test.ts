@@ -15,7 +15,7 @@ import { openStore } from "../../core/store/store.ts";
 import { readBook } from "../../core/world/book.ts";
 import { connectWorld } from "../../core/world/world.ts";
 import { shippedPackage } from "../../features/skills/shipped.ts";
-import { endpointAt } from "../../node/home.ts";
+import { endpointAt } from "../../node/endpoints.ts";
 import { scratchDir } from "../support/files.ts";
 import { scratchProject } from "../support/project.ts";
 

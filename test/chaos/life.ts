@@ -5,7 +5,7 @@ import { privateKeyToAccount } from "viem/accounts";
 import { EndpointError } from "../../core/chain/endpoints.ts";
 import { FEATURES } from "../../features/index.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
-import { endpointAt } from "../../node/home.ts";
+import { endpointAt } from "../../node/endpoints.ts";
 import { openCell } from "../../node/open.ts";
 import { startNode } from "../../node/run.ts";
 

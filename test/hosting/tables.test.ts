@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { sql } from "kysely";
 import { openStore } from "../../core/store/store.ts";
 import { FEATURES } from "../../features/index.ts";
-import { migrationsOf } from "../../node/home.ts";
+import { migrationsOf } from "../../node/tables.ts";
 
 /** What follows from the chain, or from files that it names, and so is anyone's. Only such a table may be added here. */
 const INDEX = [

@@ -8,9 +8,9 @@ import type { Cell } from "../../../node/cell.ts";
 import { wei } from "../../../node/fields.ts";
 import { forNow, Refusal } from "../../../node/gate.ts";
 import { recurring } from "../../../node/recurring.ts";
+import { sent, sentBy, unsent } from "../../../node/sent.ts";
 import { findIssue } from "../../decisions/queries.ts";
 import { stepOf } from "../../decisions/stakes.ts";
-import { sent, sentBy, unsent } from "../../tenders/common.ts";
 import { caseId, type IndexedCase, isEnactable, requireCase } from "./cases.ts";
 
 // Anyone may turn these cranks, so the operator's own key does, and a stop of the account cannot cost the cell a refund.

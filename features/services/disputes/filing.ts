@@ -8,7 +8,7 @@ import { write } from "../../../node/capability.ts";
 import type { Cell } from "../../../node/cell.ts";
 import { hash, integer } from "../../../node/fields.ts";
 import { recurring } from "../../../node/recurring.ts";
-import { sent, sentBy, unsent } from "../../tenders/common.ts";
+import { sent, sentBy, unsent } from "../../../node/sent.ts";
 import { callId, type IndexedCall, requireCall } from "../calls.ts";
 import { type Order, requireOrder, termsOf } from "../orders.ts";
 

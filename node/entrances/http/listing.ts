@@ -1,4 +1,4 @@
-import type { Offer } from "../../catalog/catalog.ts";
+import type { Offer } from "../../catalog/permission.ts";
 import { type WireSchemas, wireSchemasOf } from "../../catalog/schemas.ts";
 
 export function describeOffer({ capability, modes }: Offer) {

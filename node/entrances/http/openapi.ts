@@ -1,7 +1,7 @@
 import { VERSION } from "../../../core/version.ts";
 import { SIGNATURE_SCHEME } from "../../access/envelope.ts";
 import { builtSchema, listOf, object, operationSchema, text } from "../../catalog/answer-schemas.ts";
-import type { Offer } from "../../catalog/catalog.ts";
+import type { Offer } from "../../catalog/permission.ts";
 import { wireSchemasOf } from "../../catalog/schemas.ts";
 import type { CellConfig } from "../../config.ts";
 import { publicBase } from "./sites.ts";

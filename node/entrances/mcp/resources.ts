@@ -1,7 +1,7 @@
 import type { Resource } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import type { Json } from "../../../core/formats/json.ts";
-import type { Offer } from "../../catalog/catalog.ts";
+import type { Offer } from "../../catalog/permission.ts";
 
 /** A read of the catalog, with its input fixed. */
 type CatalogResource = {

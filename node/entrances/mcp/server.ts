@@ -2,8 +2,9 @@ import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, Server } from 
 import { VERSION } from "../../../core/version.ts";
 import type { Caller } from "../../caller.ts";
 import type { Mode } from "../../capability.ts";
-import type { Catalog, Offer } from "../../catalog/catalog.ts";
+import type { Catalog } from "../../catalog/catalog.ts";
 import { fromOffers } from "../../catalog/from-offers.ts";
+import type { Offer } from "../../catalog/permission.ts";
 import { GROUP_NAMES } from "../../groups.ts";
 import { getPrompt, prompts } from "./prompts.ts";
 import { resourcesOf } from "./resources.ts";

@@ -1,6 +1,6 @@
 import type { Tool, ToolAnnotations } from "@modelcontextprotocol/server";
 import type { Capability, Mode } from "../../capability.ts";
-import type { Offer } from "../../catalog/catalog.ts";
+import type { Offer } from "../../catalog/permission.ts";
 import { type Results, resultsOf } from "./results.ts";
 import { inputSchemaOf } from "./schemas.ts";
 
