@@ -38,7 +38,7 @@ process.prependListener("exit", () => {
 /** Starts Node on a script, and gathers what it prints. */
 export const startProcess = (args, cwd, env) => startProgram(process.execPath, args, cwd, env);
 
-function startProgram(program, args, cwd, env = {}) {
+export function startProgram(program, args, cwd, env = {}) {
   const child = spawn(program, args, { cwd, env: { ...process.env, NO_COLOR: "1", ...env } });
   children.add(child.on("exit", () => children.delete(child)));
   const output = { stdout: "", stderr: "" };
