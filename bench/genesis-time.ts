@@ -13,8 +13,8 @@ import {
 import type { Chain } from "../core/chain/chain.ts";
 import { developmentKeys } from "../core/zk/development-keys.ts";
 import { releaseProver } from "../core/zk/engine.ts";
-import { proveSamples } from "../core/zk/samples.ts";
 import { timeNode } from "./processes.ts";
+import { proveSamples } from "./proof-samples.ts";
 import { median, type Row, ratioOf } from "./rows.ts";
 
 const ROUNDS = 3;

@@ -1,11 +1,14 @@
 import { randomUUID } from "node:crypto";
 import { access, chmod, constants, mkdir, realpath, rename, stat, writeFile } from "node:fs/promises";
-import { dirname, join, sep } from "node:path";
+import { dirname, isAbsolute, relative, sep } from "node:path";
 import { FogaError } from "./errors.ts";
 import { stringify } from "./formats/json.ts";
 
-/** Whether an absolute path is a folder or lies in it, going by the names alone. */
-export const isWithin = (folder: string, path: string) => join(path, sep).startsWith(join(folder, sep));
+/** Whether a path is a folder or lies in it, going by the names alone. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== ".." && !isAbsolute(way);
+}
 
 /** Makes a file's folder, and finds out now rather than after long work that the file cannot be written. */
 export async function assertWritable(path: string): Promise<void> {

@@ -11,6 +11,7 @@ export {
   objectKeyOf,
   obligationRefOf,
 } from "../core/standards/disputes/identifiers.ts";
-export { policyIdOf, readPolicy, servicePolicyOf } from "../core/standards/disputes/policy.ts";
+export { policyIdOf, readPolicy } from "../core/standards/disputes/policy.ts";
 export { readRecourse, timeToFile } from "../core/standards/disputes/recourse.ts";
 export { readCall } from "../core/standards/disputes/service-calls.ts";
+export { servicePolicyOf } from "../core/standards/disputes/service-policy.ts";

@@ -8,6 +8,7 @@ import {
 import { FogaError, messageOf } from "../errors.ts";
 import type { Json } from "../formats/json.ts";
 import { quote } from "../formats/quote.ts";
+import { valuesIn } from "./parts.ts";
 
 /** With neither `text` nor `data`, it asks how the task stands. */
 type A2aQuestion = { messageId: string; text?: string; data?: Json; taskId?: string; contextId?: string };
@@ -60,6 +61,5 @@ function answerIn(reply: Message | Task): Omit<A2aAnswer, "version"> {
 }
 
 function contentOf(parts: Part[]) {
-  const valuesOf = (kind: string) => parts.flatMap(({ content }) => (content?.$case === kind ? [content.value] : []));
-  return { text: valuesOf("text").join("\n"), data: valuesOf("data") };
+  return { text: valuesIn(parts, "text").join("\n"), data: valuesIn(parts, "data") };
 }

@@ -11,10 +11,8 @@ import { registerRecord } from "../standards/discovery/records.ts";
 import type { TendersContracts } from "../standards/tenders/contracts.ts";
 import { HASHLOCK_PROFILE } from "../standards/tenders/hashlock.ts";
 import { inlineTask, originalCommitment, type TaskDocument } from "../standards/tenders/task-document.ts";
-import { YEAR } from "../time.ts";
+import { WEEK, YEAR } from "../time.ts";
 import type { Flow } from "./flow.ts";
-
-const WEEK = 604_800n;
 
 export type TenderOffer = {
   task: { skill: string; packageHash: Hex; input: Json; deliverable?: string };

@@ -6,9 +6,9 @@ import { FogaError } from "../errors.ts";
 import type { NameIn } from "../formats/enumeration.ts";
 import type { DisputesContracts } from "../standards/disputes/contracts.ts";
 import type { SettlementState } from "../standards/disputes/enums.ts";
-import type { ServicePolicy } from "../standards/disputes/policy.ts";
 import { type Recourse, timeToFile } from "../standards/disputes/recourse.ts";
 import { type ServiceTerms, termsDocument } from "../standards/disputes/service-calls.ts";
+import type { ServicePolicy } from "../standards/disputes/service-policy.ts";
 import { deploy } from "./deploy.ts";
 import type { Flow } from "./flow.ts";
 

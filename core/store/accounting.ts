@@ -1,10 +1,10 @@
 import type { Address } from "viem";
 import { max, sum } from "../amounts.ts";
+import { HOUR_MS } from "../time.ts";
 import { decode } from "./encoding.ts";
 import { type Jobs, OPEN_JOB, type Reserve } from "./jobs.ts";
 import { OPEN_OPERATION } from "./operations.ts";
 import type { Database } from "./schema.ts";
-import { HOUR_MS } from "./spent.ts";
 
 type Cost = { value: bigint; fees: bigint };
 

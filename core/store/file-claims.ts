@@ -1,17 +1,12 @@
 import { hash } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { DatabaseSync } from "node:sqlite";
+import { type FileLock, lockFile } from "../file-lock.ts";
 import type { Claim, Claims } from "./claims.ts";
 
-const SQLITE_BUSY = 5;
-
-/**
- * A claim is the system's lock on an empty file in a folder. So it ends the moment that its holder dies, and never
- * while a slow one lives. Node can take such a lock only through SQLite. A store in memory has no folder.
- */
+/** A claim is the lock on an empty file in a folder. A store in memory has no folder. */
 export function fileClaims(folder: string | undefined) {
-  const held = new Map<string, DatabaseSync | undefined>();
+  const held = new Map<string, FileLock | undefined>();
 
   return {
     isShared: false,
@@ -20,7 +15,7 @@ export function fileClaims(folder: string | undefined) {
       if (held.has(name)) return undefined;
       if (folder) mkdirSync(folder, { recursive: true });
       const path = folder && join(folder, hash("sha256", name));
-      const lock = path ? lockOn(path) : undefined;
+      const lock = path ? lockFile(path) : undefined;
       if (path && lock === undefined) return undefined;
 
       held.set(name, lock);
@@ -45,16 +40,4 @@ export function fileClaims(folder: string | undefined) {
       held.clear();
     },
   } satisfies Claims & { releaseAll(): void };
-}
-
-function lockOn(path: string): DatabaseSync | undefined {
-  const lock = new DatabaseSync(path);
-  try {
-    lock.exec("pragma journal_mode = memory; begin exclusive");
-    return lock;
-  } catch (error) {
-    lock.close();
-    if ((error as { errcode?: number }).errcode === SQLITE_BUSY) return undefined;
-    throw error;
-  }
 }

@@ -1,6 +1,5 @@
+import { HOUR_MS } from "../time.ts";
 import type { Database, Tables } from "./schema.ts";
-
-export const HOUR_MS = 3_600_000;
 
 type Ended = Pick<Tables["operations"], "cell" | "signer" | "updated_at" | "value" | "fees">;
 

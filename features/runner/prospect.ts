@@ -1,4 +1,4 @@
-import { DAY_MS } from "../../core/time.ts";
+import { DAY_MS, MINUTE_MS } from "../../core/time.ts";
 import type { Refused } from "../../node/catalog/answer.ts";
 import { backoffMs } from "../../node/failures.ts";
 import type { Step } from "../../node/runner/agenda.ts";
@@ -19,7 +19,6 @@ export type Prospect = {
 const NEVER = Number.POSITIVE_INFINITY;
 const FIRST_RETRY_MS = 2000;
 const LAST_RETRY_MS = 600_000;
-const MINUTE_MS = 60_000;
 const MAX_RUNS = 5;
 
 export const fresh = (state: Prospect["state"] = "open"): Prospect => ({ state, dueAt: 0, delays: 0, cutRuns: 0 });

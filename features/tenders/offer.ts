@@ -2,6 +2,7 @@ import type { Address, Hex } from "viem";
 import { z } from "zod";
 import { ETHER } from "../../core/cell/caps.ts";
 import type { TenderOffer } from "../../core/flows/post-tender.ts";
+import { YEAR } from "../../core/time.ts";
 import { erc20At } from "../../core/tokens/token.ts";
 import { type Asset, money, paying, resolveMoney } from "../../node/assets.ts";
 import { seesRecordOf } from "../../node/caller.ts";
@@ -12,7 +13,6 @@ import { type Effects, Refusal } from "../../node/gate.ts";
 
 // What every way of posting a tender has in common.
 
-const YEAR = 31_536_000;
 /** The task is stored in base64 as a contract's code, which holds 24 KiB. */
 const MAX_INPUT_BYTES = 12_288;
 
@@ -24,7 +24,7 @@ const isExact = (value: unknown): boolean =>
     ? Object.values(value ?? {}).every(isExact)
     : !Number.isInteger(value) || Number.isSafeInteger(value);
 
-export const seconds = z.int().positive().max(YEAR);
+export const seconds = z.int().positive().max(Number(YEAR));
 
 /** One amount has one spelling here, so that typing it another way does not make a request that pays again. */
 export const payment = money

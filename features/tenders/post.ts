@@ -2,14 +2,13 @@ import { type Hex, zeroAddress, zeroHash } from "viem";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import { fundTender, postTender, type TenderOffer, taskOf } from "../../core/flows/post-tender.ts";
+import { WEEK } from "../../core/time.ts";
 import { paying, resolveMoney } from "../../node/assets.ts";
 import { write } from "../../node/capability.ts";
 import { as, hash, integer, wei } from "../../node/fields.ts";
 import { sent, sentBy, unsent } from "../../node/sent.ts";
 import { tenderOf, tokenId } from "./common.ts";
 import { effectsOf, notePoster, offerOf, payment, seconds, taskFields, tokenFor } from "./offer.ts";
-
-const WEEK = 604_800;
 
 type Offer = TenderOffer & { acceptance: { answerHash: Hex }; submitBy: bigint };
 
@@ -28,7 +27,7 @@ export const tenderMint = write({
     rewardWei: payment,
     submitIn: seconds.describe("Seconds from now in which work can be submitted."),
     settleIn: seconds.describe("Seconds from now in which it can be settled; no fewer than submitIn."),
-    judgmentWindowSeconds: seconds.default(WEEK).describe("How long an unsettled submission holds the reward."),
+    judgmentWindowSeconds: seconds.default(Number(WEEK)).describe("How long an unsettled submission holds the reward."),
     fundAndCommit: z.boolean().default(true).describe("If false, tender_fund does both later."),
     form: z
       .enum(["package", "original"])

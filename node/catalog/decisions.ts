@@ -1,12 +1,13 @@
 import type { Hex } from "viem";
 import { type Decision, decisionsOf } from "../../core/store/decisions.ts";
 import type { CellStore } from "../../core/store/store.ts";
+import { HOUR_MS } from "../../core/time.ts";
 import type { Caller } from "../caller.ts";
 import type { Mode } from "../capability.ts";
 import { type GateReport, LAYERS } from "../gate.ts";
 
 const KEPT_OF_STRANGERS = 1000;
-const KEPT_FOR_MS = 3_600_000;
+const KEPT_FOR_MS = HOUR_MS;
 
 /** The model that proposed an act, with hashes of what it had seen and what it said. */
 export type Proposer = { provider: string; model: string; promptHash: Hex; responseHash: Hex };

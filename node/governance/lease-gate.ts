@@ -1,6 +1,6 @@
-import { isAbsolute, relative, sep } from "node:path";
 import { isAddressEqual } from "viem";
 import type { Call } from "../../core/chain/call.ts";
+import { isWithin } from "../../core/files.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Caller } from "../caller.ts";
 import type { Context } from "../capability.ts";
@@ -78,11 +78,6 @@ function outOfBounds({ lease, effects: { hosts = [], folders = [], commands = []
 
   const command = commands.find(([program = ""]) => !lease.commands.includes(program));
   return command && lacks(lease, `the program ${command[0]}`);
-}
-
-function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== ".." && !isAbsolute(way);
 }
 
 /** The first of these calls, or of those inside them, that goes to a contract which the lease does not name. */

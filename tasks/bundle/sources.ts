@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { globSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join, posix, sep } from "node:path";
@@ -19,7 +19,7 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const LIBRARY = "@openzeppelin/contracts";
 const IMPORT = /^import\s[^"']*["']([^"']+)["']/gm;
 
-export const hashOfText = (text: string): Hex => `0x${createHash("sha256").update(text).digest("hex")}`;
+export const hashOfText = (text: string): Hex => `0x${hash("sha256", text)}`;
 
 /** Covers the file, all that it imports, the settings and the compiler. */
 export const hashOfInput = (version: string, input: object) => hashOfText(JSON.stringify([version, input]));

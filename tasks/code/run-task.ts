@@ -2,6 +2,7 @@ import { createInterface } from "node:readline/promises";
 import { DEFAULT_LIMITS, type Limits } from "../../agent/harness/events.ts";
 import { startRun } from "../../agent/harness/start.ts";
 import { FogaError } from "../../core/errors.ts";
+import { WEEK } from "../../core/time.ts";
 import { PROGRAM } from "../invocation.ts";
 import { canAsk } from "../wallet/passphrase.ts";
 import { atDesk, latestResumable, withRepository } from "./desk.ts";
@@ -11,8 +12,6 @@ import { brief, tellTask } from "./report.ts";
 import { shelfOf, type TermArguments, taskFrom } from "./terms.ts";
 
 type Arguments = TermArguments & WorkArguments & Given<typeof limitOptions>;
-
-const WEEK_SECONDS = 604_800;
 
 export default (args: Arguments) =>
   atDesk(args, async (desk) => {
@@ -48,7 +47,7 @@ export default (args: Arguments) =>
 const limitsOf = (args: Arguments): Limits => ({
   turns: countOf("--max-turns", args.maxTurns) ?? DEFAULT_LIMITS.turns,
   tokens: countOf("--max-tokens", args.maxTokens) ?? DEFAULT_LIMITS.tokens,
-  seconds: countOf("--max-seconds", args.maxSeconds, 1, WEEK_SECONDS) ?? DEFAULT_LIMITS.seconds,
+  seconds: countOf("--max-seconds", args.maxSeconds, 1, Number(WEEK)) ?? DEFAULT_LIMITS.seconds,
   repairs: countOf("--max-repairs", args.maxRepairs, 0) ?? DEFAULT_LIMITS.repairs,
 });
 

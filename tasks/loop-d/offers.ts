@@ -3,6 +3,7 @@ import { min } from "../../core/amounts.ts";
 import type { TenderOffer } from "../../core/flows/post-tender.ts";
 import { type Json, sha256Text } from "../../core/formats/json.ts";
 import { SAMPLE_FILING } from "../../core/sandbox/shipped.ts";
+import { WEEK } from "../../core/time.ts";
 import { executeHeld } from "../../features/skills/execute.ts";
 import type { Cell } from "../../node/cell.ts";
 import { SKILLS } from "../quickstart/tenders.ts";
@@ -11,7 +12,6 @@ import { ORACLE, SUBMIT_WINDOW_SECONDS } from "./terms.ts";
 
 const [PROBE, EXTRACTION] = SKILLS;
 const REWARD = parseEther("0.002");
-const WEEK = 604_800n;
 const RECENT_BLOCKS = 20n;
 
 /** A case as a tender. A refused one differs from a good one in the one thing that its gate must notice. */

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { FogaError } from "../../core/errors.ts";
+import { isWithin } from "../../core/files.ts";
 import { fogaHome } from "../../core/places.ts";
 import { SHIPPED_SKILLS_DIR } from "../../core/sandbox/shipped.ts";
 
@@ -26,8 +27,7 @@ export function folderAt(given = join(fogaHome(), "quickstart")) {
 /** Takes a folder for this run, and clears what the last one made there. Gives the function that lets it go. */
 export async function claimFolder(folder: Folder, walletDir: string): Promise<() => Promise<void>> {
   const { dir, mark, ...made } = folder;
-  const toWallet = relative(dir, walletDir);
-  if (toWallet.split(sep)[0] !== ".." && !isAbsolute(toWallet)) {
+  if (isWithin(dir, walletDir)) {
     throw new FogaError(`The wallet ${walletDir} is inside ${dir}, which each quickstart clears.`, {
       next: "Choose another --wallet or --dir.",
     });

@@ -12,8 +12,9 @@ import {
   objectKeyOf,
   obligationRefOf,
 } from "../../core/standards/disputes/identifiers.ts";
-import { policyIdOf, readPolicy, servicePolicyOf } from "../../core/standards/disputes/policy.ts";
+import { policyIdOf, readPolicy } from "../../core/standards/disputes/policy.ts";
 import { readCall, termsDocument } from "../../core/standards/disputes/service-calls.ts";
+import { servicePolicyOf } from "../../core/standards/disputes/service-policy.ts";
 import { address, bytes32, holdsFor, prose, uint } from "../support/arbitraries.ts";
 import { assertHas, inForum, TRUE } from "./forum.ts";
 import { openService, PERIOD, run, V2 } from "./service.ts";

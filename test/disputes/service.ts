@@ -4,7 +4,7 @@ import { runFlow } from "../../core/flows/flow.ts";
 import { bindEscrow, deliverCall, openCall } from "../../core/flows/service-call.ts";
 import { councilPolicy } from "../../core/standards/decisions/policy.ts";
 import { refundClaim } from "../../core/standards/disputes/claims.ts";
-import { servicePolicyOf } from "../../core/standards/disputes/policy.ts";
+import { servicePolicyOf } from "../../core/standards/disputes/service-policy.ts";
 import { id } from "./forum.ts";
 
 export const PRICE = 500n;

@@ -11,7 +11,8 @@ import {
   obligationRefOf,
   RESULT_PROFILE_V1,
 } from "../../core/standards/disputes/identifiers.ts";
-import { policyIdOf, servicePolicyOf } from "../../core/standards/disputes/policy.ts";
+import { policyIdOf } from "../../core/standards/disputes/policy.ts";
+import { servicePolicyOf } from "../../core/standards/disputes/service-policy.ts";
 import { describePublished, published } from "../support/vectors.ts";
 import { assertHas, FORMAL, hashOf, inForum, question } from "./forum.ts";
 

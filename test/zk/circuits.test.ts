@@ -5,13 +5,13 @@ import * as fc from "fast-check";
 import { poseidon7 } from "poseidon-lite/poseidon7";
 import { poseidon8 } from "poseidon-lite/poseidon8";
 import { poseidon9 } from "poseidon-lite/poseidon9";
+import { sampleWitnesses } from "../../bench/proof-samples.ts";
 import { keccakText } from "../../core/formats/json.ts";
 import { CIRCUITS_DIR, FIELD } from "../../core/zk/circuits.ts";
 import { credentialSignalsOf, issueCredential } from "../../core/zk/credential.ts";
 import { developmentKeys } from "../../core/zk/development-keys.ts";
 import { commitmentOf, keySetOf, publicKeyOf } from "../../core/zk/key-set.ts";
 import { ACCEPTED, countAccepted, predicateSignalsOf, signBatch } from "../../core/zk/predicate.ts";
-import { sampleWitnesses } from "../../core/zk/samples.ts";
 import { halvesOf, wordOf } from "../../core/zk/words.ts";
 
 const samples = sampleWitnesses();

@@ -4,7 +4,7 @@ import { FogaError } from "../../errors.ts";
 import type { DecisionsContracts } from "../decisions/contracts.ts";
 import { nextLineage, readPolicy } from "../decisions/policy.ts";
 import type { DisputesContracts } from "./contracts.ts";
-import { SERVICE_FAMILY, type ServicePolicy, servicePolicyOf } from "./policy.ts";
+import { SERVICE_FAMILY, type ServicePolicy, servicePolicyOf } from "./service-policy.ts";
 
 /** For a crank that must be turned by a deadline, so that a node may be down for a day without losing a refund. */
 const SLACK = 86_400n;

@@ -1,6 +1,7 @@
 import { Message, type Part } from "@a2a-js/sdk";
 import { ContentTypeNotSupportedError, RequestMalformedError } from "@a2a-js/sdk/errors";
 import { z } from "zod";
+import { valuesIn } from "../../../core/a2a/parts.ts";
 import { describeIssues } from "../../fields.ts";
 
 /** A message is stored with its task, and anyone may send one. A tender's task is on the chain, not in here. */
@@ -65,9 +66,8 @@ function assertReadable({ content, mediaType }: Part): void {
 }
 
 function wishIn(parts: Part[]): Wish {
-  const valuesOf = (kind: string) => parts.flatMap(({ content }) => (content?.$case === kind ? [content.value] : []));
-  const [text] = valuesOf("text");
-  const ours = valuesOf("data").find((value) => value?.foga !== undefined);
+  const [text] = valuesIn(parts, "text");
+  const ours = valuesIn(parts, "data").find((value) => value?.foga !== undefined);
   if (ours === undefined && text !== undefined) return { mode: "quote", tokenId: tokenId.safeParse(text).data };
 
   const { foga } = checked(data, ours ?? {});

@@ -1,4 +1,4 @@
-import { createHash, randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import {
   type CancelTaskRequest,
   type GetTaskRequest,
@@ -140,8 +140,7 @@ async function begin({ tasks, worker }: Desk, task: StoredTask): Promise<StoredT
 }
 
 /** The same caller and message name the same task, so a repeated request does nothing more. */
-const idOf = ({ id }: Caller, messageId: string) =>
-  createHash("sha256").update(`${id}\n${messageId}`).digest("hex").slice(0, 32);
+const idOf = ({ id }: Caller, messageId: string) => hash("sha256", `${id}\n${messageId}`).slice(0, 32);
 
 async function carryOn(desk: Desk, { messageId, taskId, contextId, stored, wish: { tokenId } }: Received) {
   const { tasks, caller } = desk;

@@ -1,10 +1,11 @@
 import { TaskState } from "@a2a-js/sdk";
 import { atomically, type CellStore } from "../../../core/store/store.ts";
+import { HOUR_MS } from "../../../core/time.ts";
 import type { TaskTables } from "./tables.ts";
 import { isWaiting, type StoredTask } from "./task.ts";
 
 const KEPT_OF_STRANGERS = 1000;
-const KEPT_FOR_MS = 3_600_000;
+const KEPT_FOR_MS = HOUR_MS;
 
 type Listing = {
   caller: string;

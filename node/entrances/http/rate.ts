@@ -1,8 +1,7 @@
 import { BlockList, isIP, isIPv4 } from "node:net";
 import { expandIPv6 } from "hono/utils/ipaddr";
+import { MINUTE_MS } from "../../../core/time.ts";
 import { isLoopback } from "./sites.ts";
-
-export const MINUTE_MS = 60_000;
 
 const familyOf = (address: string) => (isIPv4(address) ? "ipv4" : "ipv6");
 

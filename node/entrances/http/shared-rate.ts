@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
+import { MINUTE_MS } from "../../../core/time.ts";
 import { accessTables } from "../../access/tables.ts";
 import type { Cell } from "../../cell.ts";
-import { createBuckets, MINUTE_MS } from "./rate.ts";
+import { createBuckets } from "./rate.ts";
 
 const REST_MS = 100;
 /** Bounds the memory, and the statement, when the store is slow. */

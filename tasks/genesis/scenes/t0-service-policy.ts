@@ -3,7 +3,8 @@ import { runFlow } from "../../../core/flows/flow.ts";
 import { bindEscrow, deployEscrow } from "../../../core/flows/service-call.ts";
 import { nextLineage } from "../../../core/standards/decisions/policy.ts";
 import { EFFECT_REFUND } from "../../../core/standards/disputes/identifiers.ts";
-import { readPolicy, SERVICE_FAMILY, servicePolicyOf } from "../../../core/standards/disputes/policy.ts";
+import { readPolicy } from "../../../core/standards/disputes/policy.ts";
+import { SERVICE_FAMILY, servicePolicyOf } from "../../../core/standards/disputes/service-policy.ts";
 import { scene } from "../scene.ts";
 import { council } from "./t0-council.ts";
 

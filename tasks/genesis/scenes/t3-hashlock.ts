@@ -8,6 +8,7 @@ import { sha256Text } from "../../../core/formats/json.ts";
 import { findTasks } from "../../../core/standards/discovery/records.ts";
 import { precheck } from "../../../core/standards/tenders/precheck.ts";
 import { readSubmission, readTender } from "../../../core/standards/tenders/tender.ts";
+import { WEEK } from "../../../core/time.ts";
 import type { CheckHeading } from "../checks.ts";
 import { type Run, scene } from "../scene.ts";
 import { standingSchemes } from "./t0-standing.ts";
@@ -15,7 +16,6 @@ import { births, type Cell } from "./t1-births.ts";
 import { skills, taskFor } from "./t2-skills.ts";
 
 const REWARD = parseEther("0.001");
-const WEEK = 604_800n;
 /** As far back as public endpoints scan logs in good time. */
 const LOOKBACK_BLOCKS = 9000;
 const TIME_NEEDED = 600n;

@@ -1,9 +1,9 @@
-import { keccakText } from "../formats/json.ts";
-import { filesOf, type ProvingKeys } from "./circuits.ts";
-import { type CredentialWitness, credentialSignalsOf, issueCredential } from "./credential.ts";
-import { engine } from "./engine.ts";
-import { commitmentOf, keySetOf, publicKeyOf } from "./key-set.ts";
-import { ACCEPTED, type PredicateWitness, predicateSignalsOf, signBatch } from "./predicate.ts";
+import { keccakText } from "../core/formats/json.ts";
+import { filesOf, type ProvingKeys } from "../core/zk/circuits.ts";
+import { type CredentialWitness, credentialSignalsOf, issueCredential } from "../core/zk/credential.ts";
+import { engine } from "../core/zk/engine.ts";
+import { commitmentOf, keySetOf, publicKeyOf } from "../core/zk/key-set.ts";
+import { ACCEPTED, type PredicateWitness, predicateSignalsOf, signBatch } from "../core/zk/predicate.ts";
 
 /** A good witness for each circuit, about nobody. */
 export function sampleWitnesses(): { credential: CredentialWitness; predicate: PredicateWitness } {
