@@ -1,39 +1,20 @@
 import { z } from "zod";
 import type { Json } from "../../core/formats/json.ts";
-import { StoreUnavailable } from "../../core/store/engine.ts";
 import type { Job } from "../../core/store/jobs.ts";
 import type { Caller } from "../caller.ts";
-import { type Capability, type Context, type Mode, modesOf, type Write } from "../capability.ts";
+import type { Capability } from "../capability.ts";
 import type { Cell, Role } from "../cell.ts";
 import type { Feature } from "../feature.ts";
-import { describeIssues } from "../fields.ts";
-import { type GateReport, type Proposal, Refusal } from "../gate.ts";
+import { type Proposal, Refusal } from "../gate.ts";
 import type { Hold } from "../governance/holds.ts";
-import { type GroupName, whyClosed } from "../groups.ts";
+import type { GroupName } from "../groups.ts";
 import type { Answer } from "./answer.ts";
-import { type Attempt, type Proposer, recordDecision } from "./decisions.ts";
 import { createDesk } from "./desk.ts";
 import { type Examined, examine } from "./gate-path.ts";
-import type { PlanStep } from "./holding.ts";
 import { createJobRunner } from "./jobs.ts";
-import { denial, type Offer, offersAmong } from "./permission.ts";
+import { type Offer, offersAmong, permittedInput } from "./permission.ts";
 import { refusedFor } from "./refusals.ts";
-import { attemptWrite } from "./write.ts";
-
-export type InvokeOptions = {
-  /** `act` unless given. A read has no mode. */
-  mode?: Mode;
-  /** How long to wait for an act before answering `pending`. Without it, as long as the sender tries. */
-  patienceMs?: number;
-  /** The model that proposed it. */
-  model?: Proposer;
-  /** The id of its job, where the node chooses it for the caller. */
-  jobId?: string;
-  /** If the plan that it is a step of was approved, so is a step that does what the plan said of it. */
-  partOf?: PlanStep;
-};
-
-type Releasing = InvokeOptions & { releasing?: Hold };
+import { answerWrite, type WriteOptions } from "./write.ts";
 
 /** Gives a job to whichever replica gets to it first. */
 export type HandOut = (job: Job) => Promise<void>;
@@ -46,7 +27,7 @@ export interface Catalog {
   find(name: string): Capability | undefined;
   /** What this caller may use, or might if those groups were the open ones. */
   offersFor(caller: Caller, open?: readonly GroupName[]): Offer[];
-  invoke(name: string, input: unknown, caller: Caller, options?: InvokeOptions): Promise<Answer>;
+  invoke(name: string, input: unknown, caller: Caller, options?: Omit<WriteOptions, "releasing">): Promise<Answer>;
   /** Asks the gates about one step of a plan, as if the earlier ones were done. It throws a refusal, and records nothing. */
   assess(name: string, input: unknown, caller: Caller, earlier: readonly Proposal[]): Promise<Examined>;
   /** Sends an approved hold through the gates again, if this process has the key for it. */
@@ -87,55 +68,16 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
     return operations.length > 0 && operations.every(({ status }) => status !== "prepared");
   }
 
-  function accept(capability: Capability, given: unknown, caller: Caller, mode: Mode) {
-    const denied = denial(capability, caller, mode, hasKey) ?? whyClosed(capability, cell.config.groups);
-    if (denied !== undefined) throw new Refusal("permission", denied);
-    if (capability.action !== "read" && !modesOf(capability).includes(mode)) {
-      throw new Refusal("input", `${capability.name} has no ${mode} mode.`);
-    }
-
-    const { data, error } = capability.input.safeParse(given ?? {});
-    if (error) throw new Refusal("input", describeIssues(error));
-    return data;
-  }
-
-  async function write(capability: Write, given: unknown, context: Context, options: Releasing): Promise<Answer> {
-    const { caller } = context;
-    const { mode = "act", model } = options;
-    const reports: GateReport[] = [];
-    const attempt: Attempt = {
-      caller,
-      capability: capability.name,
-      mode,
-      model,
-      reports,
-      holdId: options.releasing?.id,
-    };
-    try {
-      const input = accept(capability, given, caller, mode);
-      await cell.chain.pin.poll();
-      return await attemptWrite(path, { ...options, capability, given, input, context, mode, attempt, reports });
-    } catch (error) {
-      const refused = refusedFor(error, context);
-      // The work may have been accepted all the same, so this is no decision, and there is nowhere to record one.
-      if (error instanceof StoreUnavailable) return { ...refused, jobId: attempt.jobId };
-      const { gate, reason, passing } = refused;
-      const decisionId = await recordDecision(cell.store, attempt, { verdict: "refused", gate, reason, passing });
-      const last = { layer: reports.find(({ ok }) => !ok)?.layer, gate, ok: false, reason };
-      return { ...refused, decisionId, jobId: attempt.jobId, gates: [...reports.filter(({ ok }) => ok), last] };
-    }
-  }
-
-  async function invoke(name: string, given: unknown, caller: Caller, options: Releasing = {}): Promise<Answer> {
+  async function invoke(name: string, given: unknown, caller: Caller, options: WriteOptions = {}): Promise<Answer> {
     const context = { cell, caller, catalog };
     const capability = capabilities.get(name);
     if (capability === undefined) return { ok: false, gate: "permission", reason: "There is no such capability." };
-    // The store can go away while a refusal is being recorded.
-    if (capability.action !== "read")
-      return write(capability, given, context, options).catch((error) => refusedFor(error, context));
 
     try {
-      const output = await capability.read(accept(capability, given, caller, "act"), context);
+      // A write records its own refusals, but the store can go away while it does.
+      if (capability.action !== "read") return await answerWrite(path, capability, given, context, options);
+
+      const output = await capability.read(permittedInput(capability, given, context, "act"), context);
       return { ok: true, output: z.encode(capability.output, output) as Json };
     } catch (error) {
       return refusedFor(error, context);
@@ -170,8 +112,8 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
       const capability = capabilities.get(name);
       if (capability?.action !== "act") throw new Refusal("input", "It is none of the operator's acts.");
 
-      const input = accept(capability, given, caller, "simulate");
       const context = { cell, caller, catalog };
+      const input = permittedInput(capability, given, context, "simulate");
       return examine(gates, { capability, input, context, mode: "simulate", earlier, reports: [] });
     },
 

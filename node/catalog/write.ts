@@ -1,38 +1,48 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Hex } from "viem";
 import { z } from "zod";
 import type { Json } from "../../core/formats/json.ts";
 import { inputHashOf } from "../../core/sender/job.ts";
 import type { Storable } from "../../core/store/encoding.ts";
-import { isOpen, type Job } from "../../core/store/jobs.ts";
-import { Conflict } from "../../core/store/operations.ts";
+import { StoreUnavailable } from "../../core/store/engine.ts";
 import { atomically } from "../../core/store/store.ts";
-import { sees } from "../caller.ts";
-import { type Gate, Refusal } from "../gate.ts";
+import type { Context, Mode, Write } from "../capability.ts";
+import { type Gate, type GateReport, Refusal } from "../gate.ts";
 import type { Hold } from "../governance/holds.ts";
 import { hasAllowance } from "../governance/reach.ts";
 import { usesOf } from "../governance/uses.ts";
 import { build } from "./acting.ts";
 import type { Answer } from "./answer.ts";
-import { type Attempt, recordDecision } from "./decisions.ts";
+import { type Attempt, type Proposer, recordDecision } from "./decisions.ts";
 import { type Examined, examine, type Question } from "./gate-path.ts";
 import { type PlanStep, seekConsent, whyHeld } from "./holding.ts";
+import { answerAgain, answerOfRun } from "./job-answers.ts";
 import { jobIdFor } from "./job-ids.ts";
-import { type JobRunner, operationsOf } from "./jobs.ts";
-import { forCaller, refusalOf } from "./refusals.ts";
+import type { JobRunner } from "./jobs.ts";
+import { permittedInput } from "./permission.ts";
+import { refusedFor } from "./refusals.ts";
 
-export type WriteRequest = Question & {
-  /** The input as it came. */
-  given: unknown;
-  /** Filled in as it becomes known, so that a refusal is recorded with all that there is. */
-  attempt: Attempt;
-  /** How long to wait for the job before answering `pending`. The job goes on regardless. */
+export type WriteOptions = {
+  /** `act` unless given. */
+  mode?: Mode;
+  /** How long to wait for the job before answering `pending`. Without it, as long as the sender tries. */
   patienceMs?: number;
+  /** The model that proposed it. */
+  model?: Proposer;
+  /** The id of its job, where the node chooses it for the caller. */
+  jobId?: string;
+  /** If the plan that it is a step of was approved, so is a step that does what the plan said of it. */
+  partOf?: PlanStep;
   /** The approved hold that it comes from. */
   releasing?: Hold;
-  jobId?: string;
-  partOf?: PlanStep;
 };
+
+export type WriteRequest = Question &
+  WriteOptions & {
+    /** The input as it came. */
+    given: unknown;
+    /** Filled in as it becomes known, so that a refusal is recorded with all that there is. */
+    attempt: Attempt;
+  };
 
 type WritePath = { gates: readonly Gate[]; jobs: JobRunner; announce(hold: Hold): void };
 
@@ -40,8 +50,35 @@ type Naming = { jobId: string; inputHash: Hex };
 
 const ALLOWED = { verdict: "allowed", reason: "Every gate passed." } as const;
 
+/** Answers a write in any mode. A refusal is a decision like any other, and goes on record. */
+export async function answerWrite(
+  path: WritePath,
+  capability: Write,
+  given: unknown,
+  context: Context,
+  options: WriteOptions,
+): Promise<Answer> {
+  const { cell, caller } = context;
+  const { mode = "act", model, releasing } = options;
+  const reports: GateReport[] = [];
+  const attempt: Attempt = { caller, capability: capability.name, mode, model, reports, holdId: releasing?.id };
+  try {
+    const input = permittedInput(capability, given, context, mode);
+    await cell.chain.pin.poll();
+    return await attemptWrite(path, { ...options, capability, given, input, context, mode, attempt, reports });
+  } catch (error) {
+    const refused = refusedFor(error, context);
+    // The work may have been accepted all the same, so this is no decision, and there is nowhere to record one.
+    if (error instanceof StoreUnavailable) return { ...refused, jobId: attempt.jobId };
+    const { gate, reason, passing } = refused;
+    const decisionId = await recordDecision(cell.store, attempt, { verdict: "refused", gate, reason, passing });
+    const last = { layer: reports.find(({ ok }) => !ok)?.layer, gate, ok: false, reason };
+    return { ...refused, decisionId, jobId: attempt.jobId, gates: [...reports.filter(({ ok }) => ok), last] };
+  }
+}
+
 /** Takes a permitted, well-formed write through the four layers and, if it is an act, to a hold or to its end. */
-export async function attemptWrite(path: WritePath, request: WriteRequest): Promise<Answer> {
+async function attemptWrite(path: WritePath, request: WriteRequest): Promise<Answer> {
   const { capability, input, context, attempt, mode } = request;
   const { jobs } = context.cell.store;
   const inputHash = inputHashOf(capability.name, input);
@@ -52,12 +89,12 @@ export async function attemptWrite(path: WritePath, request: WriteRequest): Prom
   if (mode !== "act" || capability.conclude === undefined) return dryRun(path, request, jobId);
 
   const known = await jobs.find(jobId);
-  if (known) return answerAgain(path, request, known);
+  if (known) return answerAgain(path.jobs, request, known);
   try {
     const examined = await examineOnRecord(path, request);
     const { decisionId, ...accepted } = await accept(request, examined, { jobId, inputHash });
     if (accepted.job) {
-      return finish(request, path.jobs.run(capability, accepted.job, context, examined.rehearsal), decisionId);
+      return answerOfRun(request, path.jobs.run(capability, accepted.job, context, examined.rehearsal), decisionId);
     }
     const { held } = accepted;
     path.announce(held);
@@ -66,7 +103,7 @@ export async function attemptWrite(path: WritePath, request: WriteRequest): Prom
     // Of two equal requests at once, the later may be refused by the earlier's own effects. It gets the same answer.
     const twin = await jobs.find(jobId);
     if (twin === undefined) throw error;
-    return answerAgain(path, request, twin);
+    return answerAgain(path.jobs, request, twin);
   }
 }
 
@@ -129,48 +166,4 @@ async function accept(request: WriteRequest, examined: Examined, { jobId: id, in
       decisionId: await recordDecision(store, attempt, { ...ALLOWED, reason }),
     };
   });
-}
-
-/** A known job: its stored result, its earlier failure, or the rest of its work. */
-async function answerAgain(path: WritePath, request: WriteRequest, job: Job): Promise<Answer> {
-  const { capability, context, attempt } = request;
-  if (job.caller !== context.caller.id && !sees(context.caller, "operator")) {
-    throw new Refusal("conflict", `The job ${job.id} is another caller's. Give a jobId of your own.`);
-  }
-  if (job.inputHash !== attempt.inputHash)
-    throw new Conflict(`The job ${job.id}`, job.inputHash, String(attempt.inputHash));
-  if (!isOpen(job) && job.status !== "done") throw await failureOf(request, job);
-
-  const reason = isOpen(job) ? "The job is unfinished, and goes on." : "The job is done, and this is its result.";
-  const decisionId = await recordDecision(context.cell.store, attempt, {
-    verdict: "allowed",
-    gate: "idempotent",
-    reason,
-  });
-  const answer = await finish(request, path.jobs.run(capability, job, context), decisionId);
-  return "output" in answer ? { ...answer, idempotent: true } : answer;
-}
-
-async function finish(request: WriteRequest, run: Promise<Job>, decisionId: string): Promise<Answer> {
-  const { context, attempt, patienceMs } = request;
-  const { jobId } = attempt;
-  const pending = (reason: string) =>
-    ({ ok: false, gate: "pending", reason, passing: true, decisionId, jobId }) as const;
-
-  let job: Job | undefined;
-  try {
-    job = await (patienceMs === undefined ? run : Promise.race([run, sleep(patienceMs, undefined, { ref: false })]));
-  } catch (error) {
-    return pending(forCaller(refusalOf(error, "pending").message, context));
-  }
-  if (job === undefined) return pending("The job is still running. Repeat the request to go on waiting.");
-  if (job.status !== "done") throw await failureOf(request, job);
-
-  const operations = await operationsOf(context.cell.store, job.id);
-  return { ok: true, output: job.result as Json, decisionId, jobId, operations };
-}
-
-async function failureOf({ context, attempt }: WriteRequest, job: Job): Promise<Refusal> {
-  attempt.operationId = (await operationsOf(context.cell.store, job.id)).at(-1)?.operationId;
-  return new Refusal("execution", `${job.error ?? `The job was ${job.status}.`} To try again, give a new jobId.`);
 }
