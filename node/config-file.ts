@@ -1,5 +1,5 @@
 import { unwatchFile, watchFile } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { chmod, readFile } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import type { Address } from "viem";
 import { FogaError } from "../core/errors.ts";
@@ -30,7 +30,8 @@ export async function loadConfig(path: string): Promise<CellConfig> {
   return {
     ...config,
     world: beside(world),
-    store: isDatabaseUrl(store) ? store : beside(store),
+    // A database is always for several cells, so that a successor has a place in it.
+    ...(isDatabaseUrl(store) ? { sharesStore: true } : { store: beside(store) }),
     mcpServers: beside(config.mcpServers),
     skills: { ...skills, dir: beside(skills.dir), inputDir: beside(skills.inputDir) },
     runtime: { ...runtime, http: { ...runtime.http, documentsDir: beside(runtime.http.documentsDir) } },
@@ -40,16 +41,17 @@ export async function loadConfig(path: string): Promise<CellConfig> {
 export const setIdentityField = (path: string, field: "account" | "factory" | "operator", value: Address) =>
   setField(path, `identity.${field}`, value);
 
-/** A database is for several cells. Its URL may hold a password, so no message quotes it. */
+/** A database's URL may hold a password. So no message quotes it, and then only the file's user may read the file. */
 export async function setDatabase(path: string, url: string): Promise<void> {
-  await replaceFile(path, withValues(await readFile(path, "utf8"), { store: url, sharesStore: true })).catch(
-    (cause) => {
-      throw new FogaError(`${path} cannot be written (${cause.code}).`, {
-        next: "The cell has moved. Set store to the database's URL, and sharesStore to true, in it yourself.",
-        cause,
-      });
-    },
-  );
+  try {
+    if (/:\/\/.*:.*@|password=/i.test(url)) await chmod(path, 0o600);
+    await replaceFile(path, withValues(await readFile(path, "utf8"), { store: url }));
+  } catch (cause) {
+    throw new FogaError(`${path} cannot be written (${(cause as NodeJS.ErrnoException).code}).`, {
+      next: "The cell has moved. Set store to the database's URL in it yourself.",
+      cause,
+    });
+  }
 }
 
 /** Changes the groups that the file has open now, which may not be those that this process read, and gives them. */

@@ -286,7 +286,9 @@ export const cellConfigSchema = z.strictObject({
   sharesStore: z
     .boolean()
     .optional()
-    .describe("Other cells keep their records in that store too. Otherwise it is this cell's, and refuses any other"),
+    .describe(
+      "Other cells keep their records in that file too. Otherwise it refuses them. A database is always shared",
+    ),
   rpc: z
     .union([url, z.array(url).min(1).max(8)], "must be a URL that begins with http:// or https://, or a list of them")
     .optional()

@@ -5,7 +5,8 @@ import type { RecordedEvent, RunEvent } from "./events.ts";
 import { advance, isFinished, type Run, runOf } from "./state.ts";
 
 // A run's events are one stream of the store's journal, and a repository's list of runs is another.
-const eventsOf = (db: Database, id: string) => journalOf(db, `code run ${id}`);
+export const historyNameOf = (id: string) => `code run ${id}`;
+const eventsOf = (db: Database, id: string) => journalOf(db, historyNameOf(id));
 const indexOf = (db: Database, repository: string) => journalOf(db, `code runs ${repository}`);
 
 const eventOf = ({ seq, at, event, detail }: JournalEntry) => ({ ...detail, type: event, seq, at }) as RecordedEvent;

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import {
@@ -34,9 +34,15 @@ class AtomicSqliteDialect extends SqliteDialect {
   }
 }
 
+/** A store holds unrevealed answers and signed payments. SQLite gives its log the mode of its file. */
+function makePrivately(path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, "", { flag: "a", mode: 0o600 });
+}
+
 /** Kysely over Node's own SQLite, set up so that a commit survives power loss and several processes can write. */
 export function sqliteDialect(path: string): Dialect {
-  if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true });
+  if (path !== IN_MEMORY && !existsSync(path)) makePrivately(path);
   const database = new DatabaseSync(path, { timeout: LOCK_WAIT_MS });
   database.exec("pragma journal_mode = wal; pragma synchronous = full");
 

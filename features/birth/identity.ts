@@ -24,7 +24,7 @@ export async function identityOf(store: CellStore): Promise<Identity> {
   const identity = await findIdentity(store);
   if (identity !== undefined) return identity;
   throw new FogaError("The store does not know this cell's birth.", {
-    next: "Restore the store from a backup, or run `foga cell init`, which reads the cell's ids from the chain.",
+    next: "Name the cell's own store in its file, or fill this one with `foga store restore`. Without a backup, `foga cell init` reads the cell's ids from the chain.",
   });
 }
 

@@ -17,6 +17,10 @@ export const noteRun = (store: CellStore, input: CodeInput, runId: string) =>
     await journal.append(BEGUN, { runId, snapshot: input.snapshot.hash });
   });
 
+/** Newest first. */
+export const latestRunIds = async (journal: CellStore["journal"], limit: number) =>
+  (await journal.latest(0, limit, BEGUN)).map(({ detail }) => String(detail.runId)).reverse();
+
 export const codeRunList = read({
   name: "code_run_list",
   title: "List the coding runs",
@@ -43,8 +47,8 @@ export const codeRunList = read({
   async read({ limit }, { cell: { store } }) {
     const { readRun } = await import("../../agent/harness/history.ts");
     const runs = [];
-    for (const { detail } of (await store.journal.latest(0, limit, BEGUN)).reverse()) {
-      const { id: runId, status, reason = null, used, candidate } = await readRun(store.db, String(detail.runId));
+    for (const runId of await latestRunIds(store.journal, limit)) {
+      const { status, reason = null, used, candidate } = await readRun(store.db, runId);
       const { turns, tokens, repairs } = used;
       runs.push({ runId, status, reason, turns, tokens, repairs, candidate: candidate?.hash ?? null });
     }

@@ -5,8 +5,9 @@ import { FogaError } from "../../core/errors.ts";
 import { assertWritable } from "../../core/files.ts";
 import { journalOf } from "../../core/store/journal.ts";
 import { copyRows, inSnapshot } from "../../core/store/rows.ts";
+import { belongingsOf, namesOf } from "./belongings.ts";
 import { writeManifest } from "./manifest.ts";
-import { assertInService, setRetirement } from "./retirement.ts";
+import { retired, retirementOf, setRetirement } from "./retirement.ts";
 import { type CustodyOptions, type Source, withSource, withStore } from "./stores.ts";
 
 /**
@@ -38,13 +39,16 @@ export async function backUp(path: string, options: CustodyOptions) {
 }
 
 async function fill(path: string, source: Source, options: CustodyOptions) {
-  const { store, address, origin, belongingsFor } = source;
+  const { store, address, config, origin, names } = source;
   return withStore(path, options, async (backup) => {
     await backup.bind({ ...origin, cell: address });
     const takenAt = Date.now();
     const rows = await inSnapshot(store.db, async (snapshot) => {
-      await assertInService(snapshot, address);
-      return backup.db.transaction().execute((into) => copyRows(snapshot, into, belongingsFor(false), options.onTable));
+      // A move that was cut off may never end, and then these rows are all that there is.
+      const retirement = await retirementOf(snapshot, address);
+      if (retirement && retirement.why !== "moving") throw retired(retirement);
+      const belongings = await belongingsOf(snapshot, address, names, namesOf(config, address, false));
+      return backup.db.transaction().execute((into) => copyRows(snapshot, into, belongings, options.onTable));
     });
     await setRetirement(backup.db, address, { why: "backup" });
     await writeManifest(backup.db, { cell: address, takenAt });

@@ -42,6 +42,9 @@ export async function verifiedManifest(copy: string, path: string): Promise<Mani
       if (later) throw new FogaError(`${path} ${later}.`);
 
       const manifest = manifestSchema.parse(json);
+      // The hashes are of whole tables, and a restore finds its rows through their indexes.
+      const checked = await sql<{ integrity_check: string }>`pragma integrity_check(1)`.execute(backup);
+      if (checked.rows[0]?.integrity_check !== "ok") throw refusal("is damaged: SQLite finds it inconsistent");
       for (const [table, digest] of Object.entries(manifest.tables)) {
         if (isSameDigest(digest, await digestOf(backup, { table }))) continue;
         throw refusal(`is damaged: its table ${table} is not as it was written`);

@@ -5,6 +5,7 @@ import { type Database, inTransaction, isPostgres } from "../../core/store/schem
 import type { Store } from "../../core/store/store.ts";
 import { setDatabase } from "../../node/config-file.ts";
 import { SHARED } from "../../node/tables.ts";
+import { belongingsOf, cellTablesOf, namesOf } from "./belongings.ts";
 import { fence, retired, retirementOf, setRetirement } from "./retirement.ts";
 import { type CustodyOptions, type Source, withSource, withStore } from "./stores.ts";
 
@@ -27,32 +28,37 @@ export async function moveToDatabase(given: string, options: CustodyOptions) {
       });
     }
     const moved = await withStore(url, options, (database) => move(source, database, options));
-    await setDatabase(options.configPath, url);
+    // Until the cell's file is written, this must be a move that can be run again.
+    await setDatabase(options.configPath, url).finally(() =>
+      setRetirement(store.db, address, { why: "moved", to: moved.to }),
+    );
     return { cell: address, from: store.path, ...moved };
   });
 }
 
 async function move(source: Source, database: Store, { onTable }: CustodyOptions) {
-  const { store, address, origin, tables, names } = source;
-  const belongings = source.belongingsFor(true);
+  const { store, address, config, origin, names } = source;
   const to = database.path;
   await database.bind({ ...origin, cell: SHARED });
 
-  await inTransaction(store.db, async (within) => {
+  const isRepeated = await inTransaction(store.db, async (within) => {
     const earlier = await retirementOf(within, address);
     if (earlier && !(earlier.why === "moving" && earlier.to === to)) throw retired(earlier);
     await setRetirement(within, address, { why: "moving", to });
-    await fence(within, tables, address, names);
+    await fence(within, await cellTablesOf(within), address, names);
+    return earlier !== undefined;
   });
 
   let mayHaveArrived = true;
   const arriving = (from: Database) =>
     inTransaction(database.cell(address).db, async (into) => {
+      const belongings = await belongingsOf(from, address, names, namesOf(config, address, true));
       if (await hasAny(into, belongings)) {
         // A move that was interrupted after its commit has left just these rows.
         const rows = await countCopies(from, into, belongings);
         if (rows !== undefined) return rows;
-        mayHaveArrived = false;
+        // They may be those rows, and what a node has made of them since.
+        mayHaveArrived = isRepeated;
         throw new FogaError(`${to} already has the cell ${address}, with other records.`, {
           next: "A move replaces nothing. Name another database.",
         });
@@ -67,6 +73,5 @@ async function move(source: Source, database: Store, { onTable }: CustodyOptions
     if (!mayHaveArrived) await setRetirement(store.db, address, null);
     throw error;
   });
-  await setRetirement(store.db, address, { why: "moved", to });
   return { to, rows };
 }

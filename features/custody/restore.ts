@@ -9,7 +9,7 @@ import { atomically, type Store } from "../../core/store/store.ts";
 import { loadConfig } from "../../node/config-file.ts";
 import { accountOf } from "../../node/open.ts";
 import { tenancyOf } from "../../node/tables.ts";
-import { belongingsOf, cellTablesOf, namesOf } from "./belongings.ts";
+import { belongingsOf, namesOf } from "./belongings.ts";
 import { distrust } from "./distrust.ts";
 import { type Manifest, verifiedManifest } from "./manifest.ts";
 import { type CustodyOptions, withStore } from "./stores.ts";
@@ -35,7 +35,7 @@ export async function restore(path: string, options: CustodyOptions) {
       });
     }
     const names = (isShared = false) => namesOf(config, address, isShared);
-    const belongings = belongingsOf(await cellTablesOf(backup.db), names(), names(config.sharesStore));
+    const belongings = await belongingsOf(backup.db, address, names(), names(config.sharesStore));
     const origin = { ...(await backup.origin()), ...tenancyOf(config, address) };
 
     return withStore(config.store, options, async (store) => {

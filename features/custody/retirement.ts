@@ -28,8 +28,8 @@ export function retired(retirement: Retirement): FogaError {
   const isDone = retirement.why === "moved";
   return new FogaError(`The cell ${isDone ? "has moved" : "is moving"} from this store to ${retirement.to}.`, {
     next: isDone
-      ? "Name that database as store in the cell's file, with sharesStore set to true."
-      : "If `foga store migrate` was interrupted, run it again.",
+      ? "Name that database as store in the cell's file."
+      : "If `foga store migrate` was interrupted, run it again. If that database is gone, back this store up and restore it.",
   });
 }
 

@@ -7,7 +7,7 @@ import { loadConfig } from "../../node/config-file.ts";
 import type { Feature } from "../../node/feature.ts";
 import { accountOf } from "../../node/open.ts";
 import { migrationsOf, SHARED } from "../../node/tables.ts";
-import { belongingsOf, cellTablesOf, namesOf } from "./belongings.ts";
+import { namesOf } from "./belongings.ts";
 
 /** What a backup, a restore and a move all take. None of them needs the chain or a key. */
 export type CustodyOptions = {
@@ -41,7 +41,5 @@ async function sourceIn(store: Store, configPath: string, config: CellConfig) {
       next: "Name the cell's own store in its file.",
     });
   }
-  const [tables, names] = [await cellTablesOf(store.db), namesOf(config, address, cell === SHARED)];
-  const belongingsFor = (isShared: boolean) => belongingsOf(tables, names, namesOf(config, address, isShared));
-  return { store, address, origin, tables, names, belongingsFor };
+  return { store, address, config, origin, names: namesOf(config, address, cell === SHARED) };
 }

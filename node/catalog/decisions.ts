@@ -29,9 +29,11 @@ export type Attempt = {
 
 type Ruling = Pick<Decision, "verdict" | "gate" | "reason"> & { passing?: true };
 
+export const anonymousPartOf = (cell: string) => `${cell}/anonymous`;
+
 /** Anyone can be an anonymous caller, so their decisions are kept apart, a thousand at most and for an hour. */
 export function decisionsFor(store: CellStore, { isAnonymous }: Pick<Caller, "isAnonymous">) {
-  const decisions = isAnonymous ? decisionsOf(store.db, `${store.name}/anonymous`) : store.decisions;
+  const decisions = isAnonymous ? decisionsOf(store.db, anonymousPartOf(store.name)) : store.decisions;
   return { decisions, idOf: (seq: number) => `${isAnonymous ? "a" : "d"}${seq}` };
 }
 

@@ -1,6 +1,4 @@
 import { RecordBroken } from "../../core/audit/chain.ts";
-import { pathOf } from "../../core/store/location.ts";
-import type { Cell } from "../../node/cell.ts";
 import { command, EXIT, type Terminal } from "../terminal.ts";
 
 /** A broken record is a check that failed, and no error of the command's. */
@@ -15,6 +13,6 @@ export const auditCommand = (json: boolean, run: (terminal: Terminal) => Promise
     }),
   );
 
-/** Where a witness's seal of a cell is kept unless it names a place. On a fork that is among the copies. */
-export const usualSealPath = ({ config, configPath }: Pick<Cell, "config" | "configPath">, cell: string) =>
-  `${pathOf(config.store, configPath)}.seal-${cell.toLowerCase().slice(2, 10)}.json`;
+/** Where a witness's seal of a cell is kept unless it names a place. It must be found whatever store the file names. */
+export const usualSealPath = (configPath: string, cell: string) =>
+  `${configPath}.seal-${cell.toLowerCase().slice(2, 10)}.json`;

@@ -26,7 +26,7 @@ export default (args: Arguments, hre: HardhatRuntimeEnvironment) =>
         throw new FogaError(`That record is of another chain, ${subject.chainId}.`);
       const isOwn = isAddressEqual(subject.cell, cell.address);
       const witnesses = isOwn ? witnessesOf(cell.config) : undefined;
-      const path = args.seal ?? usualSealPath(cell, subject.cell);
+      const path = args.seal ?? usualSealPath(cell.configPath, subject.cell);
 
       // A witness signs only what continues all that it has signed before.
       terminal.line(`Verifying ${grouped(chain.head.seq)} entries...`);

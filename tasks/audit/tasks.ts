@@ -10,7 +10,7 @@ export default [
     .addOption(
       optional(
         "seal",
-        "The witness's copy of its seal, which is checked and then replaced (default: beside the store)",
+        "The witness's copy of its seal, which is checked and then replaced (default: beside the cell's file)",
       ),
     )
     .addFlag({ name: "anchor", description: "Also put the seal on chain, at the guardian's cost" })

@@ -64,7 +64,7 @@ async function verifyCell(args: Arguments, hre: Hre, given: Given) {
       });
 
   return withStoredCell(args.cell, async ({ config, ...cell }) => {
-    const kept = given.kept ?? (await readSeal(usualSealPath({ config, configPath: args.cell }, cell.address)));
+    const kept = given.kept ?? (await readSeal(usualSealPath(args.cell, cell.address)));
     const record = await recordOf({ ...cell, book: await bookOf(args.cell, config) });
     return verifyRecord(record, { witnesses: given.witnesses ?? witnessesOf(config), kept, anchors });
   });

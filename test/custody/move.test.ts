@@ -106,6 +106,7 @@ describePostgres("a cell that moves to PostgreSQL", () => {
     assert.equal((await again()).rows, rows);
     await ask(url, `insert into facts values ('${address}', 'later', null, '1')`);
     await assert.rejects(again(), { message: `${to} already has the cell ${address}, with other records.` });
+    await assert.rejects(openCell({ ...cell, features: FEATURES }), /The cell is moving from this store/);
   });
 
   it("is backed up as one moment while it is written to, without its neighbour", async () => {

@@ -5,7 +5,6 @@ import { get } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { pino } from "pino";
-import { shownLocation } from "../../core/store/location.ts";
 import { identityOf } from "../../features/birth/identity.ts";
 import { migrateCell } from "../../features/birth/migration.ts";
 import { passesOf } from "../../features/console/passes.ts";
@@ -237,18 +236,19 @@ describe("a host of many cells", () => {
   });
 
   it("refuses a file that takes a shared store for its own, or another's for a shared one", async () => {
-    const { ada, store, endpoints } = tenants;
+    const { ada, endpoints } = tenants;
     const opening = (changes) => {
       const configPath = join(ada.dir, "mistaken.config.json");
       cpSync(ada.configPath, configPath);
       editFile(configPath, changes);
       return openCell({ configPath, endpoints, features: FEATURES });
     };
-    await assert.rejects(opening({ sharesStore: false }), {
-      message: `The store ${shownLocation(store)} was made for cell many, but this run has cell ${ada.address}.`,
+    const [own, shared] = ["own", "shared"].map((name) => join(scratchDir(), `${name}.sqlite`));
+    await (await opening({ store: shared })).close();
+    await assert.rejects(opening({ store: shared, sharesStore: false }), {
+      message: `The store ${shared} was made for cell many, but this run has cell ${ada.address}.`,
     });
 
-    const own = join(scratchDir(), "own.sqlite");
     await (await opening({ store: own, sharesStore: false })).close();
     await assert.rejects(opening({ store: own }), {
       message: `The store ${own} was made for cell ${ada.address}, but this run has cell many.`,

@@ -114,7 +114,10 @@ export async function startCell({ features = FEATURES, capital = parseEther("1")
     async reopen({ config, ...changes } = {}) {
       await shut();
       if (config) editFile(configPath, config);
-      if (config?.store?.endsWith(".sqlite")) editFile(configPath, { store: await storeFor(config.store) });
+      if (config?.store?.endsWith(".sqlite")) {
+        editFile(configPath, { store: await storeFor(config.store) });
+        await bearCell({ configPath, keys, endpoints });
+      }
       await open(changes);
     },
 
