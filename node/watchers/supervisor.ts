@@ -6,6 +6,7 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { backoffMs, describeFailure } from "../failures.ts";
 import type { News } from "../follower/live-track.ts";
 import { logsOf } from "../follower/track.ts";
+import { paced } from "./pacing.ts";
 import type { Watcher } from "./watcher.ts";
 
 export const WATCHER: Caller = { id: "watcher", entrance: "watcher", level: "act", visibility: "operator" };
@@ -32,6 +33,8 @@ export function supervise(watcher: Watcher, catalog: Catalog, claim?: Claim) {
   let timer: NodeJS.Timeout | undefined;
   let isStopped = false;
 
+  const isOver = () => isStopped || claim?.lost.aborted;
+
   async function turn(head: BlockHeader): Promise<void> {
     const tick = { head, logs, isAfresh };
     [logs, isAfresh] = [[], false];
@@ -46,11 +49,16 @@ export function supervise(watcher: Watcher, catalog: Catalog, claim?: Claim) {
   }
 
   function begin(): void {
-    const head = latest;
-    if (running || isStopped || claim?.lost.aborted || head === undefined) return;
+    if (running || isOver() || latest === undefined) return;
+
+    let head = latest;
+    async function turnIfStillDue(): Promise<void> {
+      head = latest ?? head;
+      if (!isOver()) await turn(head);
+    }
 
     clearTimeout(timer);
-    running = turn(head).then(() => {
+    running = (claim && cell.store.claims.isShared ? paced(turnIfStillDue) : turn(head)).then(() => {
       running = undefined;
       if (isStopped) return;
       const restMs = latest === head ? IDLE_TURN_MS : 0;
