@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { parseEnv } from "node:util";
 import { type Logger, pino } from "pino";
 import { FogaError } from "../core/errors.ts";
+import { StoreUnavailable } from "../core/store/engine.ts";
 import type { Cell } from "./cell.ts";
 import { createCommons } from "./commons.ts";
 import { type CellConfig, plainName } from "./config.ts";
@@ -43,19 +44,27 @@ export async function openCells({ folder, log = pino({ enabled: false }), ...sha
     for (const mark of marks) holders.set(mark, name);
   }
 
+  const outages = new Map<string, string>();
   for (const name of await namesIn(folder)) {
-    await open(name).catch((error) => {
+    await open(name).catch(async (error) => {
+      if (isOutage(error)) outages.set((await loadConfig(resolve(folder, name, CELL_FILE))).store, error.message);
       const described = describeFailure(error);
       failures.set(name, [described.reason, described.next].filter(Boolean).join(" "));
       log.error({ cell: name, ...described }, "A cell cannot be opened, and is left out");
     });
   }
-  if (cells.size > 0) return { cells, failures, close: commons.close };
+  // A replica that served only the cells from before or after a database's restart would look healthy, and refuse the rest.
+  const outage = [...cells.values()].map(({ config }) => outages.get(config.store)).find(Boolean);
+  if (cells.size > 0 && outage === undefined) return { cells, failures, close: commons.close };
 
   await commons.close();
+  if (outage)
+    throw new FogaError(`Only some of a database's cells could be opened. ${outage}`, { next: "Start again." });
   const reasons = [...failures].map(([name, reason]) => `\n  ${name}: ${reason}`);
   throw new FogaError(`No cell in ${folder} can be opened.${reasons.join("")}`);
 }
+
+const isOutage = (error: Error) => error instanceof StoreUnavailable || error.cause instanceof StoreUnavailable;
 
 async function namesIn(folder: string): Promise<string[]> {
   const entries = await readdir(folder).catch(({ code }: NodeJS.ErrnoException) => {

@@ -4,7 +4,7 @@ import { Gauge, Registry } from "prom-client";
 import { VERSION } from "../../../core/version.ts";
 import type { Cell } from "../../cell.ts";
 import type { Answerer } from "./cells.ts";
-import { headProbe } from "./health.ts";
+import { headProbe, storeProbe } from "./health.ts";
 import { processMetrics } from "./metrics.ts";
 
 export type Hosted = {
@@ -17,22 +17,27 @@ export type Hosted = {
 
 const digestOf = (text: string) => hash("sha256", text, "buffer");
 
+const doesAnyAnswer = async (probes: (() => Promise<unknown>)[]) =>
+  (await Promise.all(probes.map((probe) => probe()))).some((answer) => answer !== undefined);
+
 /** What a host answers for itself. Only its own token is told which cells it has. */
 export function hostFront({ cells, failures, token }: Hosted, healthMs: number): Answerer {
   const app = new Hono();
   const probes = [...new Set(cells.values().map(({ chain }) => chain))].map((chain) => headProbe(chain, healthMs));
+  const stores = new Map(cells.values().map(({ config, store }) => [config.store, storeProbe(store, healthMs)]));
   const metrics = Registry.merge([hostMetrics({ cells, failures }), processMetrics()]);
   const isHost = (authorization = "") =>
     Boolean(token) && timingSafeEqual(digestOf(authorization), digestOf(`Bearer ${token}`));
 
   app.get("/healthz", async ({ req, json }) => {
     // One cell's endpoint may be down, and a load balancer must still send the others their requests.
-    const ok = (await Promise.all(probes.map((probe) => probe()))).some((block) => block !== undefined);
+    const [hasChain, hasStore] = await Promise.all([doesAnyAnswer(probes), doesAnyAnswer([...stores.values()])]);
+    const ok = hasChain && hasStore;
     const details = isHost(req.header("authorization")) && {
       cells: [...cells.keys()],
       failures: Object.fromEntries(failures),
     };
-    const reason = ok ? undefined : "No chain answers.";
+    const reason = ok ? undefined : `No ${hasChain ? "store" : "chain"} answers.`;
     return json({ ok, version: VERSION, reason, ...details }, ok ? 200 : 503);
   });
 

@@ -4,12 +4,12 @@ import { VERSION } from "../../../core/version.ts";
 import type { Cell } from "../../cell.ts";
 import type { Env } from "./exchange.ts";
 
-/** Asks for the chain's head, and gives undefined after `waitMs`. */
-export function headProbe(chain: Cell["chain"], waitMs: number) {
-  // Probes that overlap share one question, so that they do not pile up on an endpoint in trouble.
-  let asking: Promise<bigint | undefined> | undefined;
+/** Asks, and gives undefined on a failure or after `waitMs`. */
+function probeOf<T>(ask: () => Promise<T>, waitMs: number) {
+  // Probes that overlap share one question, so that they do not pile up on a server in trouble.
+  let asking: Promise<T | undefined> | undefined;
   return () => {
-    asking ??= Promise.race([chain.pin.poll(), sleep(waitMs, undefined, { ref: false })])
+    asking ??= Promise.race([ask(), sleep(waitMs, undefined, { ref: false })])
       .catch(() => undefined)
       .finally(() => {
         asking = undefined;
@@ -18,14 +18,20 @@ export function headProbe(chain: Cell["chain"], waitMs: number) {
   };
 }
 
-/** Says who the cell is, and whether its chain answers within `waitMs`. */
-export function health({ config, address, book, chain }: Cell, waitMs: number): Handler<Env> {
+export const headProbe = (chain: Cell["chain"], waitMs: number) => probeOf(chain.pin.poll, waitMs);
+
+export const storeProbe = ({ db }: Cell["store"], waitMs: number) =>
+  probeOf(() => db.selectFrom("origin").select("name").limit(1).execute(), waitMs);
+
+/** Says who the cell is, and whether its chain and its store answer within `waitMs`. */
+export function health({ config, address, book, chain, store }: Cell, waitMs: number): Handler<Env> {
   const facts = { cell: config.name, account: address, worldId: book.worldId, chainId: chain.id, version: VERSION };
-  const head = headProbe(chain, waitMs);
+  const [head, stored] = [headProbe(chain, waitMs), storeProbe(store, waitMs)];
 
   return async (exchange) => {
-    const block = await head();
-    if (block !== undefined) return exchange.json({ ok: true, ...facts, block: Number(block) });
-    return exchange.json({ ok: false, ...facts, block: null, reason: "The chain does not answer." }, 503);
+    const [block, rows] = await Promise.all([head(), stored()]);
+    if (block !== undefined && rows) return exchange.json({ ok: true, ...facts, block: Number(block) });
+    const reason = block === undefined ? "The chain does not answer." : "The store does not answer.";
+    return exchange.json({ ok: false, ...facts, block: null, reason }, 503);
   };
 }
