@@ -14,7 +14,7 @@ Usage: npm run bench [-- OPTIONS]
             amsterdam hardfork, S3 gives S4 too, C is the capabilities at two sizes with L2's packing and
             audit, L1 is every read in a crowded world, L3 gives L2's first sync too, M is memory with L2's import,
             H is the coding harness, F is floods of requests, U is start-up and installed size,
-            K is a host of many cells, and LD is Loop D
+            K is a host of many cells, L4 is replicas that die (it needs PostgreSQL), and LD is Loop D
   --check   Exit 1 if gas misses a target, or is over 2% above bench/committed-gas.json
   --commit  Write the measured gas to bench/committed-gas.json, and draw docs/images/gas.svg from that`;
 
@@ -36,6 +36,7 @@ const MEASURES: Record<string, Measure> = {
   C: async (progress) => (await import("./capabilities.ts")).measureCapabilities(progress),
   L1: async (progress) => (await import("./reads.ts")).measureReads(progress),
   L3: async (progress) => (await import("./endurance.ts")).measureEndurance(progress),
+  L4: async (progress) => (await import("./replicas/measure.ts")).measureReplicas(progress),
   H: async (progress) => (await import("./coding.ts")).measureCoding(progress),
   M: async (progress) => (await import("./memory.ts")).measureMemory(progress),
   F: async (progress) => (await import("./flood.ts")).measureFloods(progress),

@@ -5,7 +5,7 @@
 export type Row = {
   id: string;
   work: string;
-  unit: "gas" | "s" | "ms" | "/s" | "/block" | "/tender" | "blocks" | "MB";
+  unit: "gas" | "s" | "ms" | "/s" | "/block" | "/tender" | "blocks" | "MB" | "cells";
   figure: number;
   baseline: number;
   ratio: number;

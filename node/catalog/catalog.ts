@@ -92,6 +92,7 @@ export function createCatalog(cell: Cell, features: readonly Feature[]): Catalog
 
     const caller: Caller = { id: job.caller, entrance: "watcher", level: "act", visibility: "caller" };
     const taken = await path.jobs.takeUp(capability, job, { cell, caller, catalog });
+    if (taken) cell.log.info({ job: job.id }, "A job that nobody was running is taken up");
     taken?.run.catch((error: Error) => {
       cell.log.warn({ job: job.id, reason: error.message }, "A job is still unfinished");
     });
