@@ -2,10 +2,10 @@ import { setMaxListeners } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setInterval, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { openStore } from "../../core/store/store.ts";
 import { FEATURES } from "../../features/index.ts";
-import { migrationsOf } from "../../node/home.ts";
+import { migrationsOf } from "../../node/tables.ts";
 import { isPostgresInstalled, startPostgresServer } from "../postgres.ts";
 import { median, type Row, ratioOf } from "../rows.ts";
 import { createClients, OWN_TENDER_SECONDS } from "./clients.ts";
@@ -20,7 +20,7 @@ const KILL_EVERY_MS = 10_000;
 const WORK_MS = 60_000;
 /** Between two kills, so that all three replicas are at work. */
 const DATABASE_CRASH_MS = 37_000;
-const PATIENCE_MS = 300_000;
+const PATIENCE_MS = 900_000;
 const SETTLING_MS = 90_000;
 
 type Progress = (message: string) => void;
@@ -32,6 +32,8 @@ export async function measureReplicas(progress: Progress, cells = CELLS): Promis
     return [];
   }
   const endings: (() => unknown)[] = [];
+  // Only an exit ends the database's server and the replicas.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
   try {
     return [await run(progress, cells, (ending) => endings.unshift(ending))];
   } finally {
@@ -55,7 +57,7 @@ async function run(progress: Progress, cells: number, defer: (ending: () => unkn
   defer(() => ending.abort());
   const signal = AbortSignal.any([ending.signal, AbortSignal.timeout(PATIENCE_MS)]);
   setMaxListeners(0, signal);
-  while (fleet.urls().length < REPLICAS) await sleep(100, undefined, { signal });
+  await untilWhole(fleet, signal);
 
   await stage.chain.request("evm_setAutomine", false);
   await stage.chain.request("evm_setIntervalMining", BLOCK_MS);
@@ -65,38 +67,58 @@ async function run(progress: Progress, cells: number, defer: (ending: () => unkn
     fleet.stopTiming();
     return database.restart("immediate");
   });
-  const [told] = await Promise.all([work(stage, fleet, signal), crash]);
+  const [told] = await Promise.all([work(stage, fleet, signal), crash]).catch((error) => {
+    throw signal.aborted
+      ? new Error(`Some callers had no answer after ${PATIENCE_MS / 1000} s. See ${logPath}.`)
+      : error;
+  });
   const { faults, soundCells, transactions } = await settledVerdict(stage, told, database.url);
   ending.abort();
 
   faults.push(...fleet.crashes);
-  progress(`${transactions} transactions, ${await killing} kills and one crash of the database`);
+  const pauses = await killing;
+  const secondsApart = Math.round(median(pauses) / 1000);
+  progress(`${transactions} transactions, ${pauses.length} kills and one crash of the database`);
   for (const [what, seconds] of Object.entries(fleet.takeovers)) {
     progress(
       `After a kill, ${what} went on in ${median(seconds)} s, and ${Math.max(0, ...seconds)} s at worst (${seconds.length} times)`,
     );
   }
   for (const fault of faults) progress(fault);
-  if (faults.length === 0 && !process.env.KEEP) await rm(scratch, { recursive: true });
+  if (faults.length === 0) await rm(scratch, { recursive: true });
 
   const figures = { figure: soundCells, baseline: cells, ratio: ratioOf(soundCells, cells), target: 1 };
   return {
     id: "L4",
-    work: "cells without a fault, on replicas that die",
+    work: `cells without a fault, with a replica killed every ${secondsApart} s`,
     unit: "cells",
     ...figures,
-    met: faults.length === 0,
+    met: faults.length === 0 && secondsApart <= KILL_EVERY_MS / 1000,
   };
 }
 
-async function killInTurn(fleet: Fleet, signal: AbortSignal): Promise<number> {
-  let kills = 0;
+async function untilWhole(fleet: Fleet, signal: AbortSignal): Promise<void> {
+  while (fleet.urls().length < REPLICAS) await sleep(100, undefined, { signal });
+}
+
+/**
+ * Gives the milliseconds before each kill. One waits until the last victim is back, because on a machine too busy to
+ * start a replica in that time nothing would ever be served, and the run would show nothing.
+ */
+async function killInTurn(fleet: Fleet, signal: AbortSignal): Promise<number[]> {
+  const pauses: number[] = [];
   try {
-    for await (const _ of setInterval(KILL_EVERY_MS, undefined, { signal })) fleet.kill(kills++ % REPLICAS);
+    for (;;) {
+      const since = Date.now();
+      await sleep(KILL_EVERY_MS, undefined, { signal });
+      await untilWhole(fleet, signal);
+      fleet.kill(pauses.length % REPLICAS);
+      pauses.push(Date.now() - since);
+    }
   } catch (error) {
     if (!signal.aborted) throw error;
   }
-  return kills;
+  return pauses;
 }
 
 /** Each kind of work is spread over the run, so that every kill meets some. */
