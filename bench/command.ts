@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import type { Born } from "./cell.ts";
 import { type Row, ratioOf } from "./rows.ts";
 
-const FOGA = fileURLToPath(new URL("../bin/foga.ts", import.meta.url));
+export const FOGA = fileURLToPath(new URL("../bin/foga.ts", import.meta.url));
 const MEGABYTE = 2 ** 20;
 const FLAT = 1.2;
 

@@ -5,9 +5,9 @@ import { mkdtemp, open, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { fileURLToPath } from "node:url";
 import { saveJson } from "../core/files.ts";
 import { bornCell } from "./cell.ts";
+import { FOGA } from "./command.ts";
 import { type Answer, FLOODS, type Flood, ordinaryCalls } from "./floods.ts";
 import { percentile95, type Row, ratioOf } from "./rows.ts";
 import { serveChain } from "./serve-chain.ts";
@@ -15,7 +15,6 @@ import { serveChain } from "./serve-chain.ts";
 const CAP_MB = 512;
 const FLOOD_MS = 8000;
 const QUICK_MS = 1000;
-const FOGA = fileURLToPath(new URL("../bin/foga.ts", import.meta.url));
 
 /** F: a node on default settings, under a memory cap, meets each flood while ordinary callers go on. It needs Linux. */
 export async function measureFloods(progress: (message: string) => void): Promise<Row[]> {

@@ -3,9 +3,11 @@ import { readFileSync } from "node:fs";
 import { parseEther, zeroAddress } from "viem";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { ETHER } from "../../core/cell/caps.ts";
-import { assertRefusal, outputOf, SKILL, startMarket, until } from "../gates/market.ts";
+import { assertRefusal, outputOf, SKILL, startMarket } from "../gates/market.ts";
 import { CALLERS } from "../support/cell.ts";
-import { newScheme, setBalance } from "./support.ts";
+import { setBalance } from "../support/chain.ts";
+import { until } from "../support/waiting.ts";
+import { newScheme } from "./support.ts";
 
 describe("a cell's identity", () => {
   let rig;

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -11,9 +10,10 @@ import { advise, printShortAdvice } from "../../tasks/preflight/advice.ts";
 import { preflight } from "../../tasks/preflight/preflight.ts";
 import { assertRefusal, outputOf, SKILL, startMarket } from "../gates/market.ts";
 import { draftCell, editFile } from "../support/cell.ts";
-import { startChain } from "../support/chain.ts";
+import { setBalance, startChain } from "../support/chain.ts";
 import { scratchDir } from "../support/files.ts";
-import { newScheme, ownerOf, setBalance } from "./support.ts";
+import { listening } from "../support/http.ts";
+import { newScheme, ownerOf } from "./support.ts";
 
 describe("before a cell runs", () => {
   let rig;
@@ -145,8 +145,7 @@ describe("before a cell runs", () => {
       const node = await serveEntrances(rig.catalog, { listen: "127.0.0.1:0" });
       let body;
       const other = createServer((_, response) => response.end(body));
-      await once(other.listen(0, "127.0.0.1"), "listening");
-      const otherUrl = `http://127.0.0.1:${other.address().port}`;
+      const { url: otherUrl } = await listening(other);
       async function at(publicUrl, changes) {
         editFile(rig.configPath, { runtime: { http: { publicUrl } } });
         return (await findings(changes))["public: reachable"];

@@ -1,4 +1,3 @@
-import { numberToHex } from "viem";
 import { cellActor } from "../../core/cell/actor.ts";
 import { landedFrom } from "../../core/chain/call.ts";
 import { runFlow } from "../../core/flows/flow.ts";
@@ -27,8 +26,6 @@ export function ownerOf(rig) {
     through: async (call) => cellActor(await signer(), rig.cell.address).send(`by-owner-${++serial}`, { call }),
   };
 }
-
-export const setBalance = ({ chain }, address, wei) => chain.rpc("hardhat_setBalance", address, numberToHex(wei));
 
 /** A new scheme of a stranger's, and a way to have anyone attest under it. */
 export async function newScheme({ chain, world }) {

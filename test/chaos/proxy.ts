@@ -1,8 +1,8 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { keccak256, numberToHex } from "viem";
+import { listening } from "../support/http.ts";
 
 const SILENCE_MS = 60;
 const BLOCK_READS = ["eth_call", "eth_estimateGas", "eth_getBalance", "eth_getCode", "eth_getTransactionCount"];
@@ -75,8 +75,5 @@ export async function startProxy(miner, dice, onRequest) {
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify({ jsonrpc: "2.0", id: call.id, ...outcome }));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-
-  const url = `http://127.0.0.1:${server.address().port}`;
-  return Object.assign(proxy, { url, close: () => server.close().closeAllConnections() });
+  return Object.assign(proxy, await listening(server));
 }

@@ -5,6 +5,7 @@ import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import solc from "solc/package.json" with { type: "json" };
 import { compile as realCompile } from "../../tasks/bundle/solc.ts";
+import { listening } from "../support/http.ts";
 
 const problem = (customCode, message) => ({ customCode, message, errorId: randomUUID() });
 
@@ -78,9 +79,8 @@ export async function startSourcify(rpc, compile = realCompile, holdMs = 5000) {
     const [status, body] = await answer(request);
     response.writeHead(status, { "content-type": "application/json", connection: "close" }).end(JSON.stringify(body));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: (await listening(server)).url,
     verified,
     jobs,
     stop: () => once(server.close(), "close"),

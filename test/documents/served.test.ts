@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { keccakText } from "../../core/formats/json.ts";
 import { fetchServed } from "../../tasks/documents/served.ts";
+import { listening } from "../support/http.ts";
 import { freePort } from "../support/project.ts";
 
 describe("fetching a cell's own documents (NODE-32)", () => {
@@ -11,10 +11,9 @@ describe("fetching a cell's own documents (NODE-32)", () => {
   const at = (publicUrl) => ({ presence: {}, runtime: { http: { publicUrl } } });
 
   async function findingOf(answer, timeoutMs) {
-    const server = createServer((_, response) => answer(response)).listen(0, "127.0.0.1");
-    await once(server, "listening");
-    const served = await fetchServed(at(`http://127.0.0.1:${server.address().port}`), files, timeoutMs);
-    server.close().closeAllConnections();
+    const { url, close } = await listening(createServer((_, response) => answer(response)));
+    const served = await fetchServed(at(url), files, timeoutMs);
+    close();
     assert.equal(served.length, 3);
     return [served[0].ok, served[0].detail];
   }

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { parseEther } from "viem";
 import { budgetUse } from "../../features/budget/books.ts";
-import { assertRefusal, outputOf, ROOMY, SKILL, startMarket, until } from "./market.ts";
+import { until } from "../support/waiting.ts";
+import { assertRefusal, outputOf, ROOMY, SKILL, startMarket } from "./market.ts";
 
 const PRICE = parseEther("0.0008");
 

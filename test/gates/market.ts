@@ -119,7 +119,3 @@ export async function startMarket({ budget = ROOMY, ...options } = {}) {
     },
   });
 }
-
-export async function until(condition) {
-  while (!(await condition())) await new Promise((resolve) => setTimeout(resolve, 5));
-}

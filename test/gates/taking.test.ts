@@ -7,7 +7,8 @@ import { attestedDescriptor, ladder } from "../../core/standards/standing/descri
 import { accountSubject } from "../../core/standards/standing/subjects.ts";
 import { readTender } from "../../core/standards/tenders/tender.ts";
 import { CALLERS } from "../support/cell.ts";
-import { assertRefusal, outputOf, policyGates, REWARD, SKILL, startMarket, until } from "./market.ts";
+import { until } from "../support/waiting.ts";
+import { assertRefusal, outputOf, policyGates, REWARD, SKILL, startMarket } from "./market.ts";
 
 describe("taking a tender", () => {
   let rig;

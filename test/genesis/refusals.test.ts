@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -7,6 +6,7 @@ import { json } from "node:stream/consumers";
 import { english, generateMnemonic, generatePrivateKey, mnemonicToAccount, privateKeyToAddress } from "viem/accounts";
 import { DEVELOPMENT_PHRASE } from "../../core/chain/keys.ts";
 import { roleKeys } from "../../tasks/genesis/roles.ts";
+import { listening } from "../support/http.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
 
 const LOCALHOST = ["--network", "localhost"];
@@ -62,8 +62,7 @@ describe("commands that cannot go ahead", () => {
           }),
         );
       });
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      env = { URL: `http://127.0.0.1:${server.address().port}` };
+      env = { URL: (await listening(server)).url };
     });
     beforeEach(() => {
       asked = [];

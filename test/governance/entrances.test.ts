@@ -3,10 +3,11 @@ import { randomUUID } from "node:crypto";
 import { stub } from "../../agent/models/stub.ts";
 import { sha256Text } from "../../core/formats/json.ts";
 import { runCell } from "../../tasks/node/run.ts";
-import { outputOf, until } from "../gates/market.ts";
+import { outputOf } from "../gates/market.ts";
 import { call, connectHttp, INPUT, SKILL, serveCell } from "../protocols/support.ts";
 import { scratchFoga } from "../support/foga.ts";
 import { send } from "../support/http.ts";
+import { until } from "../support/waiting.ts";
 import { grant, held, listen, rule } from "./support.ts";
 
 describe("a hold at each entrance", () => {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { recoverMessageAddress } from "viem";
 import { outputOf } from "../gates/market.ts";
+import { listening } from "../support/http.ts";
 
 export const toSign = async (rig, holdId) => outputOf(await rig.invoke("hold_status", { holdId })).toSign;
 
@@ -34,8 +34,7 @@ export async function listen() {
     if (typeof peer.reply === "number") response.writeHead(peer.reply).end();
     else response.end(JSON.stringify(peer.reply));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const close = () => server.close().closeAllConnections();
-  const peer = { url: `http://127.0.0.1:${server.address().port}/secret-path`, posts: [], reply: {}, close };
+  const { url, close } = await listening(server);
+  const peer = { url: `${url}/secret-path`, posts: [], reply: {}, close };
   return peer;
 }

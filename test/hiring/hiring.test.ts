@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { stub } from "../../agent/models/stub.ts";
@@ -15,9 +14,11 @@ import { FEATURES } from "../../features/index.ts";
 import { startNode } from "../../node/run.ts";
 import { RUNNER } from "../../node/runner/tools.ts";
 import { runCell } from "../../tasks/node/run.ts";
-import { assertRefusal, outputOf, ROOMY, until } from "../gates/market.ts";
+import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
 import { CALLERS } from "../support/cell.ts";
 import { scratchDir } from "../support/files.ts";
+import { listening } from "../support/http.ts";
+import { until } from "../support/waiting.ts";
 import { CHECKER, SKILL, writeFolder, writeSkill } from "./factoring.ts";
 import { GOOD, REWARD, startHiring, WINDOW } from "./support.ts";
 
@@ -144,10 +145,10 @@ describe("hiring", () => {
       const server = createServer(({ url }, response) =>
         isUp && url === "/back" ? response.end(deliverableOf(GOOD, h.stranger.address)) : response.writeHead(503).end(),
       );
-      await once(server.listen(0, "127.0.0.1"), "listening");
+      const { url } = await listening(server);
       const [back, gone] = [await h.post(), await h.post()];
-      await h.handIn(back, GOOD, { uri: `http://127.0.0.1:${server.address().port}/back` });
-      await h.handIn(gone, GOOD.replace("7,13", "13,7"), { uri: `http://127.0.0.1:${server.address().port}/gone` });
+      await h.handIn(back, GOOD, { uri: `${url}/back` });
+      await h.handIn(gone, GOOD.replace("7,13", "13,7"), { uri: `${url}/gone` });
       const statuses = async () => [await h.statusOf(back), await h.statusOf(gone)];
 
       const turn = h.watch(buyer);

@@ -15,11 +15,12 @@ import { signRequest } from "../../node/access/signing.ts";
 import { GROUP_NAMES } from "../../node/groups.ts";
 import { openCell } from "../../node/open.ts";
 import { startHost } from "../../tasks/node/cells.ts";
-import { assertRefusal, outputOf, REWARD, SKILL, until } from "../gates/market.ts";
+import { assertRefusal, outputOf, REWARD, SKILL } from "../gates/market.ts";
 import { call, connectHttp, INPUT } from "../protocols/support.ts";
 import { CALLERS, editFile, startCell } from "../support/cell.ts";
 import { scratchDir } from "../support/files.ts";
 import { scratchFoga } from "../support/foga.ts";
+import { until } from "../support/waiting.ts";
 import { startTenants } from "./support.ts";
 
 const SECRET = "adasecret";

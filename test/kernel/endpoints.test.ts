@@ -4,7 +4,8 @@ import { transfer } from "../../core/chain/call.ts";
 import { openChain } from "../../core/chain/chain.ts";
 import { createSender } from "../../core/sender/sender.ts";
 import { startChain } from "../support/chain.ts";
-import { nodeError, PAYEE, QUICK, startRig, tamperable, until } from "./rig.ts";
+import { until } from "../support/waiting.ts";
+import { nodeError, PAYEE, QUICK, startRig, tamperable } from "./rig.ts";
 
 describe("several endpoints", () => {
   let rig, first, second;

@@ -4,7 +4,8 @@ import * as fc from "fast-check";
 import { numberToHex, parseGwei, parseTransaction } from "viem";
 import { transfer } from "../../core/chain/call.ts";
 import { OperationPending } from "../../core/sender/errors.ts";
-import { nodeError, PAYEE, startRig, until } from "./rig.ts";
+import { until } from "../support/waiting.ts";
+import { nodeError, PAYEE, startRig } from "./rig.ts";
 
 describe("recovery", () => {
   let rig;

@@ -76,8 +76,3 @@ export async function startRig({ path } = {}) {
     },
   };
 }
-
-/** Waits until a condition holds. */
-export async function until(condition) {
-  while (!(await condition())) await new Promise((resolve) => setTimeout(resolve, 2));
-}

@@ -7,7 +7,8 @@ import { encodeErrorResult, keccak256, numberToHex, parseAbi, parseGwei, parseTr
 import { deployment, transfer } from "../../core/chain/call.ts";
 import { decodeRevert } from "../../core/chain/revert.ts";
 import { scratchDir } from "../support/files.ts";
-import { nodeError, PAYEE, startRig, until } from "./rig.ts";
+import { until } from "../support/waiting.ts";
+import { nodeError, PAYEE, startRig } from "./rig.ts";
 
 describe("sending once", () => {
   let rig;

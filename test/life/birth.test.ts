@@ -14,7 +14,8 @@ import { loadConfig } from "../../node/config-file.ts";
 import { byRole } from "../../node/keys/roles.ts";
 import { openCell } from "../../node/open.ts";
 import { editFile, serveProvider } from "../support/cell.ts";
-import { asPublic, draft, fund, interruptedAtEachStep, nonceOf, refusal } from "./support.ts";
+import { setBalance } from "../support/chain.ts";
+import { asPublic, draft, interruptedAtEachStep, nonceOf, refusal } from "./support.ts";
 
 const bear = ({ configPath, keys: { owner }, endpoints }, more) =>
   bearCell({ configPath, keys: { owner }, endpoints, ...more });
@@ -169,7 +170,7 @@ describe("a birth", () => {
       const endpoints = [asPublic(d.chain)];
       const { next } = await refusal(bear(d, { endpoints }), /The owner has 0 ETH and needs/, new RegExp(address));
 
-      await fund(d, address, parseEther(/Send ([\d.]+) ETH/.exec(next)[1]));
+      await setBalance(d, address, parseEther(/Send ([\d.]+) ETH/.exec(next)[1]));
       const { account } = await bear(d, { endpoints });
       assert.equal(await d.chain.reader.balance(account), parseEther("0.005"));
     });

@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { parseEther } from "viem";
 import { keptAs } from "../../node/keys/wallet.ts";
 import { serveProvider } from "../support/cell.ts";
+import { setBalance } from "../support/chain.ts";
 import { FOGA } from "../support/program.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
-import { asPublic, fund, nonceOf, sharedWorld } from "./support.ts";
+import { asPublic, nonceOf, sharedWorld } from "./support.ts";
 
 describe("a cell's life at the command line", () => {
   let d;
@@ -32,7 +33,7 @@ describe("a cell's life at the command line", () => {
       URL: server.url,
     });
     assert.equal(project.read("cell.config.json").rpc, server.url);
-    await fund(d, addresses.owner, parseEther("1"));
+    await setBalance(d, addresses.owner, parseEther("1"));
 
     assertRefused(await foga(["cell", "init"]), /must be encrypted for a public chain/, /FOGA_PASSPHRASE/);
     assert.equal(await nonceOf(d, addresses.owner), 0);

@@ -21,8 +21,9 @@ import { heldSkills, saveHeld } from "../../features/skills/held.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
 import { openCell } from "../../node/open.ts";
 import { CALLERS, editFile, startCell } from "../support/cell.ts";
+import { setBalance } from "../support/chain.ts";
 import { RESULT, REWARD, TERMS } from "../tenders/market.ts";
-import { asPublic, fund, interruptedAtEachStep, nonceOf, refusal, sharedWorld } from "./support.ts";
+import { asPublic, interruptedAtEachStep, nonceOf, refusal, sharedWorld } from "./support.ts";
 
 const started = [];
 
@@ -265,10 +266,10 @@ describe("a migration", () => {
     const c = await oldCell();
     await c.skill();
     const endpoints = [asPublic(c.chain)];
-    await fund(c, c.keys.owner.address, 0n);
+    await setBalance(c, c.keys.owner.address, 0n);
     const { next } = await c.refused(/The owner has 0 ETH/, /Send/, { endpoints });
 
-    await fund(c, c.keys.owner.address, parseEther(/Send ([\d.]+) ETH/.exec(next)[1]));
+    await setBalance(c, c.keys.owner.address, parseEther(/Send ([\d.]+) ETH/.exec(next)[1]));
     assert.equal((await c.migrate({ endpoints, sweep: false })).skills.length, 1);
   });
 });

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { numberToHex } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { draftCell } from "../support/cell.ts";
 
@@ -12,8 +11,6 @@ export function sharedWorld() {
 }
 
 export const draft = async (config) => draftCell({ config, on: await sharedWorld() });
-
-export const fund = ({ chain }, address, wei) => chain.rpc("hardhat_setBalance", address, numberToHex(wei));
 
 export const nonceOf = async ({ chain }, address) =>
   Number(await chain.rpc("eth_getTransactionCount", address, "latest"));

@@ -21,9 +21,10 @@ import { readOptions } from "../../tasks/join/options.ts";
 import { setUp } from "../../tasks/join/set-up.ts";
 import networkHooks from "../../tasks/networks/network-hooks.ts";
 import { bookPathOf } from "../../tasks/world/source.ts";
-import { outputOf, until } from "../gates/market.ts";
+import { outputOf } from "../gates/market.ts";
 import { serveProvider, startCell } from "../support/cell.ts";
 import { scratchFoga } from "../support/foga.ts";
+import { until } from "../support/waiting.ts";
 
 const SEPOLIA = 11_155_111;
 const SKILL = "finch-extract-verify";

@@ -1,9 +1,9 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { AgentCard, Message } from "@a2a-js/sdk";
 import * as current from "@a2a-js/sdk/server";
 import * as old from "a2a-js-sdk-0.3/server";
+import { listening } from "../support/http.ts";
 
 /** A loopback server. `routes` gives the answer for a path, and `seen` lists the requests. */
 export async function serveSite() {
@@ -17,9 +17,7 @@ export async function serveSite() {
     if (response.headersSent) return response.end();
     response.writeHead(answer ? 200 : 503, { "content-type": "application/json" }).end(JSON.stringify(answer));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  return { url: `http://127.0.0.1:${port}`, port, routes, seen, close: () => server.close().closeAllConnections() };
+  return { ...(await listening(server)), routes, seen };
 }
 
 const CARD = { name: "Echo", description: "", version: "1", capabilities: {}, skills: [] };

@@ -15,9 +15,10 @@ import { setGroups } from "../../node/config-file.ts";
 import { startNode, tickOnce } from "../../node/run.ts";
 import { newScheme } from "../capabilities/support.ts";
 import { dryFirst } from "../gates/dry-runs.ts";
-import { assertRefusal, outputOf, ROOMY, until } from "../gates/market.ts";
+import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
 import { CHECKER, SKILL, writeSkill } from "../hiring/factoring.ts";
 import { startCell } from "../support/cell.ts";
+import { until } from "../support/waiting.ts";
 import { hostCurrentAgent, hostOldAgent, serveSite } from "./agents.ts";
 
 const base64 = (bytes) => Buffer.from(bytes).toString("base64");

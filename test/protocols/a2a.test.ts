@@ -5,8 +5,8 @@ import { ClientFactory, JsonRpcTransportFactory } from "@a2a-js/sdk/client";
 import { LegacyJsonRpcTransport } from "@a2a-js/sdk/compat/v0_3/client";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { signRequest } from "../../node/access/signing.ts";
-import { until } from "../kernel/rig.ts";
 import { output, REWARD } from "../runtime/support.ts";
+import { until } from "../support/waiting.ts";
 import { SKILL, serveCell } from "./support.ts";
 
 const message = (part, more) => ({

@@ -5,8 +5,8 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
-import { until } from "../kernel/rig.ts";
 import { REWARD } from "../runtime/support.ts";
+import { until } from "../support/waiting.ts";
 import { call, commandFor, connectHttp, MCP_CLIENTS, serveCell } from "./support.ts";
 
 describe("real MCP clients", () => {

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { openStore } from "../../core/store/store.ts";
 import { holderAmong, rosterOf } from "../../node/watchers/roster.ts";
-import { until } from "../kernel/rig.ts";
 import { scratchDir } from "../support/files.ts";
 import { ask, describePostgres, freshDatabase } from "../support/postgres.ts";
+import { until } from "../support/waiting.ts";
 
 const NAMES = Array.from({ length: 40 }, (_, serial) => `cell ${serial}`);
 

@@ -16,10 +16,10 @@ import { startNode } from "../../node/run.ts";
 import { runCell } from "../../tasks/node/run.ts";
 import { outputOf, ROOMY, SKILL, startMarket } from "../gates/market.ts";
 import { grant, held, rule } from "../governance/support.ts";
-import { until } from "../kernel/rig.ts";
 import { CALLERS } from "../support/cell.ts";
 import { send } from "../support/http.ts";
 import { describePostgres, freshDatabase } from "../support/postgres.ts";
+import { until } from "../support/waiting.ts";
 
 const RATE = 20;
 

@@ -8,10 +8,11 @@ import { sha256Text } from "../../core/formats/json.ts";
 import { after as afterStep, fresh } from "../../features/runner/prospect.ts";
 import { CUT_SHORT } from "../../features/skills/run-jobs.ts";
 import { modelBook } from "../../node/runner/model-book.ts";
-import { outputOf, REWARD, until } from "../gates/market.ts";
+import { outputOf, REWARD } from "../gates/market.ts";
 import { tamperable } from "../kernel/rig.ts";
 import { scratchDir } from "../support/files.ts";
 import { scratchProject } from "../support/project.ts";
+import { until } from "../support/waiting.ts";
 import { call, paidModel, resultsIn, situationIn, startWorkplace } from "./support.ts";
 
 describe("the runner", () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { stateOf } from "../../core/standards/liveness/anchor.ts";
-import { until } from "../kernel/rig.ts";
 import { startCell } from "../support/cell.ts";
 import { assertRefused, freePort, scratchProject } from "../support/project.ts";
+import { until } from "../support/waiting.ts";
 import { journaled, listed, post } from "./support.ts";
 
 describe("node tick, watch and serve", () => {

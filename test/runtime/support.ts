@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { numberToHex, zeroHash } from "viem";
+import { zeroHash } from "viem";
 import { runFlow } from "../../core/flows/flow.ts";
 import { postTender } from "../../core/flows/post-tender.ts";
 import { sha256Text } from "../../core/formats/json.ts";
@@ -36,8 +36,6 @@ export async function post({ chain, world }, offer = {}, by = chain.wallets[1].a
 export async function mine({ chain }, blocks = 1) {
   for (let mined = 0; mined < blocks; mined++) await chain.rpc("evm_mine");
 }
-
-export const setBalance = ({ chain }, address, wei) => chain.rpc("hardhat_setBalance", address, numberToHex(wei));
 
 /** Marks the head. The function that it gives replaces all later blocks with a longer fork, which `instead` begins. */
 export async function forkPoint(rig) {

@@ -15,19 +15,11 @@ import { FEATURES } from "../../features/index.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
 import { openCell } from "../../node/open.ts";
 import { startNode, tickOnce } from "../../node/run.ts";
-import { nodeError, until } from "../kernel/rig.ts";
+import { nodeError } from "../kernel/rig.ts";
 import { CALLERS } from "../support/cell.ts";
-import {
-  forkPoint,
-  journaled,
-  listed,
-  mine,
-  output,
-  post,
-  requestsDuring,
-  setBalance,
-  startFollowed,
-} from "./support.ts";
+import { setBalance } from "../support/chain.ts";
+import { until } from "../support/waiting.ts";
+import { forkPoint, journaled, listed, mine, output, post, requestsDuring, startFollowed } from "./support.ts";
 
 const DAILY_GAS = parseEther("0.005");
 

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -24,7 +23,7 @@ import { template } from "../../tasks/skill/templates.ts";
 import { serveToolbox } from "../mcp/server.ts";
 import { CALLERS } from "../support/cell.ts";
 import { scratchFoga } from "../support/foga.ts";
-import { send } from "../support/http.ts";
+import { listening, send } from "../support/http.ts";
 import { serveModel } from "../support/models.ts";
 import { assertRefusal, outputOf, roomyCell } from "./support.ts";
 
@@ -34,9 +33,8 @@ async function listen(answer) {
     requests.push({ method: request.method, url: request.url, body: await textIn(request) });
     answer(request, response);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url: (await listening(server)).url,
     requests,
     close: () => server.close().closeAllConnections(),
   };

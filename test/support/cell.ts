@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
@@ -13,6 +12,7 @@ import { createCatalog } from "../../node/catalog/catalog.ts";
 import { byRole } from "../../node/keys/roles.ts";
 import { openCell } from "../../node/open.ts";
 import { scratchDir } from "./files.ts";
+import { listening } from "./http.ts";
 import { storeFor } from "./postgres.ts";
 import { startWorld } from "./world.ts";
 
@@ -46,8 +46,7 @@ export async function serveProvider(provider) {
     );
     response.setHeader("content-type", "application/json").end(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${server.address().port}`, close: () => server.close().closeAllConnections() };
+  return listening(server);
 }
 
 let cells = 0;

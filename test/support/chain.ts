@@ -115,3 +115,5 @@ export async function assertReverts(attempt, error, args) {
   if (args !== undefined) assert.deepEqual(reason.args, args);
   return reason;
 }
+
+export const setBalance = ({ chain }, address, wei) => chain.rpc("hardhat_setBalance", address, numberToHex(wei));

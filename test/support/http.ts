@@ -20,3 +20,10 @@ export async function send(url, path, { method, headers, body, as } = {}) {
   const isJson = answer !== "" && response.headers["content-type"]?.startsWith("application/json");
   return { status: response.statusCode, headers: response.headers, body: isJson ? JSON.parse(answer) : answer };
 }
+
+/** Has a server listen on a free port of this machine. */
+export async function listening(server) {
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { port } = server.address();
+  return { url: `http://127.0.0.1:${port}`, port, close: () => server.close().closeAllConnections() };
+}

@@ -1,7 +1,7 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { stub } from "../../agent/models/stub.ts";
+import { listening } from "./http.ts";
 
 export const MODEL_KEY = "sk-test-5f0c1d7e9b3a4c62";
 
@@ -102,8 +102,6 @@ export async function serveModel(provider) {
     const calls = next.blocks.filter(({ type }) => type === "tool-use");
     reply(200, format.write({ ...next, model: body.model, calls, tokens: { read: 1000, written: 50 } }));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-
-  const url = `http://127.0.0.1:${server.address().port}`;
-  return { url, env: format.env(url), requests, script, close: () => server.close().closeAllConnections() };
+  const { url, close } = await listening(server);
+  return { url, env: format.env(url), requests, script, close };
 }

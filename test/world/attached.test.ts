@@ -21,10 +21,10 @@ import { FEATURES } from "../../features/index.ts";
 import { shippedPackage } from "../../features/skills/shipped.ts";
 import { withHome } from "../../node/home.ts";
 import { assertRefusal, outputOf, REWARD, SKILL, startMarket } from "../gates/market.ts";
-import { asPublic, fund, nonceOf, refusal } from "../life/support.ts";
+import { asPublic, nonceOf, refusal } from "../life/support.ts";
 import { EXTENSIONS, SEPOLIA, startSepoliaShaped } from "../support/attached.ts";
 import { draftCell, editFile } from "../support/cell.ts";
-import { rewindAfterEach } from "../support/chain.ts";
+import { rewindAfterEach, setBalance } from "../support/chain.ts";
 import { describePublished, published } from "../support/vectors.ts";
 
 describePublished("the extensions that an attached world is stripped of", () => {
@@ -84,20 +84,20 @@ describe("a world shaped like Sepolia's", () => {
       assert.ok(asked instanceof FundsNeeded);
       assert.match(asked.message, /of which 0\.\d+ ETH deploys this world's cell factory\. Nothing was sent\.$/);
 
-      await fund(on, asked.address, asked.needed);
+      await setBalance(on, asked.address, asked.needed);
       const born = await bear(first);
       assert.ok(isCellCode(on.world.cell, await on.chain.reader.code(born.account)));
 
       const askedLater = await request(second);
       assert.doesNotMatch(askedLater.message, /factory/);
-      await fund(on, askedLater.address, askedLater.needed);
+      await setBalance(on, askedLater.address, askedLater.needed);
       assert.equal((await bear(second)).sent, born.sent - 2);
     });
 
     it("sends nothing on a chain without the deterministic deployer", async () => {
       const draft = await draftCell({ on });
       await on.chain.rpc("hardhat_setCode", CREATE2_DEPLOYER.address, "0x");
-      await fund(on, draft.keys.owner.address, parseEther("1"));
+      await setBalance(on, draft.keys.owner.address, parseEther("1"));
       await refusal(bear(draft), /has no cell factory, and its chain has no deterministic deployer\.$/);
       assert.equal(await nonceOf(on, draft.keys.owner.address), 0);
     });

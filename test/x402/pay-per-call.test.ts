@@ -22,11 +22,12 @@ import { createCatalog } from "../../node/catalog/catalog.ts";
 import { cellConfigSchema } from "../../node/config.ts";
 import { template } from "../../tasks/skill/templates.ts";
 import { assertDry } from "../gates/dry-runs.ts";
-import { assertRefusal, outputOf, ROOMY, until } from "../gates/market.ts";
+import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
 import { grant, rule } from "../governance/support.ts";
 import { CALLERS, startCell } from "../support/cell.ts";
 import { assertReverts } from "../support/chain.ts";
 import { scratchFoga } from "../support/foga.ts";
+import { until } from "../support/waiting.ts";
 import { startFacilitator, startShop } from "./stock.ts";
 
 const PRICE = 50_000n;
