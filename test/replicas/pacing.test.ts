@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { paced } from "../../node/watchers/pacing.ts";
-import { until } from "../kernel/rig.ts";
+import { until } from "../support/waiting.ts";
 
 describe("the pacing of watchers' turns", () => {
   it("begins four at once, and the rest although those four never end", async () => {
