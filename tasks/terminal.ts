@@ -19,6 +19,11 @@ const inertJson = (json: string) =>
 /** With `json`, stdout carries one document and people are spoken to on stderr. */
 export function createTerminal(json: boolean) {
   const stream = json ? process.stderr : process.stdout;
+
+  function document(value: unknown) {
+    if (json) process.stdout.write(`${inertJson(stringify(value, 2))}\n`);
+  }
+
   return {
     /** One line. A part is text, or text with a style. */
     line(...parts: (string | [text: string, style: Style])[]) {
@@ -28,9 +33,29 @@ export function createTerminal(json: boolean) {
       stream.write(`${texts.join("")}\n`);
     },
 
-    document(value: unknown) {
-      if (json) process.stdout.write(`${inertJson(stringify(value, 2))}\n`);
+    document,
+
+    /** Ends the command with `{ok: false, reason}`, as any entrance ends a request. */
+    fail(failure: Failure) {
+      for (const text of [failure.reason, failure.next]) if (text) console.error(printable(text));
+      document({ ok: false, ...failure });
+      process.exitCode = EXIT.error;
     },
+  };
+}
+
+type Failure = { name: string; reason: string; next?: string };
+
+/** What the user can act on: an error of ours, or the system's refusal of a file or a port. */
+export function failureOf(error: unknown): Failure | undefined {
+  if (error instanceof FogaError || error instanceof StoreUnavailable) {
+    return { name: error.name, reason: error.message, next: error.next };
+  }
+  if (!(error instanceof Error && "syscall" in error)) return undefined;
+  return {
+    name: "SystemError",
+    reason: `The system refused: ${error.message}.`,
+    next: "Mend that, and run this again.",
   };
 }
 
@@ -40,10 +65,9 @@ export async function command<T>(json: boolean, run: (terminal: Terminal) => Pro
   try {
     return await run(terminal);
   } catch (error) {
-    if (!(error instanceof FogaError || error instanceof StoreUnavailable)) throw error;
-    for (const text of [error.message, error.next]) if (text) console.error(printable(text));
-    terminal.document({ error: { name: error.name, message: error.message, next: error.next } });
-    process.exitCode = EXIT.error;
+    const failure = failureOf(error);
+    if (failure === undefined) throw error;
+    terminal.fail(failure);
     return undefined;
   }
 }

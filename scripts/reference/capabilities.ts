@@ -1,7 +1,7 @@
 import type { Capability } from "../../node/capability.ts";
 import { wireSchemasOf } from "../../node/catalog/schemas.ts";
 import type { Command } from "../../tasks/capabilities/command.ts";
-import { flagOf } from "../../tasks/capabilities/input.ts";
+import { flagOf } from "../../tasks/options.ts";
 import { code, page, table } from "./markdown.ts";
 
 type Entry = { capability: Capability; command: Command };

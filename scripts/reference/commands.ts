@@ -1,8 +1,7 @@
 import type { NewTaskDefinition, TaskDefinition } from "hardhat/types/tasks";
 import capabilities from "../../tasks/capabilities/commands.json" with { type: "json" };
-import { flagOf } from "../../tasks/capabilities/input.ts";
 import { cellOption } from "../../tasks/cell/options.ts";
-import { jsonFlag } from "../../tasks/options.ts";
+import { flagOf, jsonFlag, meaningOf, placeholderOf } from "../../tasks/options.ts";
 import plugin from "../../tasks/plugin.ts";
 import { code, page, table } from "./markdown.ts";
 
@@ -24,16 +23,13 @@ const isCommon = ({ name, description }: Argument) =>
 const isOwnCommand = (task: TaskDefinition): task is NewTaskDefinition =>
   "positionalArguments" in task && !(task.id[0] === "cell" && (task.id[1] ?? "") in capabilities);
 
-function rowOf(label: string, { description = "", defaultValue }: Argument): string[] {
-  const usual = [defaultValue ?? []].flat().join();
-  return [code(label), ["", "false", "0"].includes(usual) ? description : `${description} (default: ${usual})`];
-}
+const rowOf = (label: string, argument: Argument) => [code(label), meaningOf(argument)];
 
 function section({ id, description = "", options, positionalArguments }: NewTaskDefinition): string[] {
   const all = Object.values(options).filter(({ hidden }) => !hidden);
   const common = all.filter(isCommon).map(({ name }) => code(flagOf(name)));
   const rows = [
-    ...positionalArguments.map((argument) => rowOf(argument.name.toUpperCase(), argument)),
+    ...positionalArguments.map((argument) => rowOf(placeholderOf(argument), argument)),
     ...all.filter((option) => !isCommon(option)).map((option) => rowOf(flagOf(option.name), option)),
   ];
   return [

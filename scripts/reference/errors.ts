@@ -65,7 +65,7 @@ function classesSection(): string[] {
   const exported = Object.keys(library).filter((name) => rows.some(([shown]) => shown === code(name)));
   return [
     "## Error classes",
-    `The library throws these, and under \`--json\` a command prints one as \`{error: {name, message, next}}\`. Tell them\napart by \`name\`. The package exports ${exported.map(code).join(", ")}.`,
+    `The library throws these, and under \`--json\` a command prints one as \`{ok: false, name, reason, next}\`. Tell them\napart by \`name\`, which from a command can also be \`SystemError\`, \`HardhatError\` or \`Bug\`. The package exports ${exported.map(code).join(", ")}.`,
     table(["`name`", "Means"], rows.sort()),
   ];
 }

@@ -3,12 +3,10 @@ import type { Capability } from "../../node/capability.ts";
 import { wireSchemasOf } from "../../node/catalog/schemas.ts";
 import { inputFromQuery } from "../../node/entrances/http/query.ts";
 import { parsedOption } from "../cell/arguments.ts";
+import { flagOf } from "../options.ts";
 import type { Command } from "./command.ts";
 
 const SCALARS: unknown[] = ["string", "integer", "number", "boolean"];
-
-/** `tokenId` as `--token-id`. */
-export const flagOf = (option: string) => `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 
 /** A command's options as its capability's input. A field's own option counts before what `--args` says of it. */
 export function inputOf(capability: Capability, options: Command["options"], args: Record<string, unknown>) {

@@ -1,4 +1,7 @@
+import { ArgumentType } from "hardhat/types/arguments";
+import type { Task } from "hardhat/types/tasks";
 import { VERSION } from "../../core/version.ts";
+import { flagOf, isRequired, meaningOf, placeholderOf } from "../options.ts";
 import plugin from "../plugin.ts";
 
 /** A command that no section names is listed last, so a new one cannot go unseen. */
@@ -27,6 +30,10 @@ function commands(): Map<string, string> {
   return new Map([...ours, ...HARDHATS_OWN].filter(([name]) => !UNLISTED.test(name)));
 }
 
+/** Of Hardhat's other commands, such as `test` and `console`, none has a project to work on here. */
+export const isOffered = (name: string) =>
+  HARDHATS_OWN.some(([own]) => own === name) || (plugin.tasks ?? []).some(({ id }) => id[0] === name);
+
 export function help(): string {
   const described = commands();
   const placed = Object.values(SECTIONS).flat();
@@ -41,4 +48,38 @@ export function help(): string {
     ),
     "Add --help to a command for its options and subcommands, or --json for output that a program can read.",
   ].join("\n\n");
+}
+
+const NETWORK = ["--network VALUE", "The chain, such as localhost, sepolia, rpc or fork"];
+
+/** One command's help, or a group's. */
+export function helpOf({ id, description, isEmpty, options, positionalArguments, subtasks }: Task): string {
+  const name = `foga ${id.join(" ")}`;
+  const places = positionalArguments.map((each) =>
+    isRequired(each) ? placeholderOf(each) : `[${placeholderOf(each)}]`,
+  );
+  const usages = [!isEmpty && [name, ...places, "[OPTIONS]"].join(" "), subtasks.size > 0 && `${name} COMMAND`];
+  const flags = [...options.values()]
+    .filter(({ hidden }) => !hidden)
+    .map((each) => [`${flagOf(each.name)}${each.type === ArgumentType.FLAG ? "" : " VALUE"}`, meaningOf(each)]);
+
+  return [
+    `${description}.`,
+    `Usage: ${usages.filter(Boolean).join("\n   or: ")}`,
+    ...listed(
+      "Arguments",
+      positionalArguments.map((each) => [placeholderOf(each), meaningOf(each)]),
+    ),
+    ...listed("Options", isEmpty ? [] : [...flags, NETWORK]),
+    ...listed(
+      "Commands",
+      [...subtasks].map(([word, task]) => [word, task.description]),
+    ),
+  ].join("\n\n");
+}
+
+function listed(title: string, rows: string[][]): string[] {
+  const width = Math.max(...rows.map(([name = ""]) => name.length));
+  const lines = rows.map(([name = "", meaning]) => `  ${name.padEnd(width)}  ${meaning}`);
+  return rows.length === 0 ? [] : [[`${title}:`, ...lines].join("\n")];
 }

@@ -43,7 +43,7 @@ describe("commands that cannot go ahead", () => {
 
   it("put the refusal in the one document under --json", async () => {
     const { stdout } = await project.hardhat(["genesis", "--zk", "off", "--json"]);
-    assert.equal(JSON.parse(stdout).error.message, '--zk cannot be "off".');
+    assert.equal(JSON.parse(stdout).reason, '--zk cannot be "off".');
   });
 
   describe("on a chain that is not a development chain", () => {

@@ -56,7 +56,7 @@ describe("coding through the commands", function () {
 
   it("has another cell verify, for the wallet that is logged in", async () => {
     const run = ["code", "Make add add.", "--model-name", "scripted", "--verifier", server.url, "--view"];
-    assert.equal((await foga(run)).error.message, "Another cell verifies only for someone it knows.");
+    assert.equal((await foga(run)).reason, "Another cell verifies only for someone it knows.");
 
     await foga(["code", "login", "--dir", wallet.dir]);
     const holder = `signer:${wallet.addresses.operator}`;

@@ -29,7 +29,7 @@ describe("code profile and code qualify, on a stand-in server", () => {
     const addWith = (sha256) => code(...add, "--weights", weights.source, "--weights-sha256", sha256);
 
     try {
-      assert.equal((await addWith(digest("other"))).error.name, "WrongDigest");
+      assert.equal((await addWith(digest("other"))).name, "WrongDigest");
       assert.equal((await addWith(weights.sha256.toUpperCase())).isDefault, true);
 
       model.script.push(...SOLUTIONS.flatMap((line) => [calls(sh(line)), says()]));

@@ -53,7 +53,7 @@ describe("the foga command", () => {
   it("leads its help with the quickstart, and calls itself foga", async () => {
     const [general, ofTask] = await Promise.all([foga.run([]), foga.run(["genesis", "--help"])]);
     assert.match(general.stdout, /Start here:\n {2}foga quickstart/);
-    assert.match(ofTask.stdout, /Usage: foga \[GLOBAL OPTIONS\] genesis/);
+    assert.match(ofTask.stdout, /Usage: foga genesis \[OPTIONS\]/);
     assert.doesNotMatch(general.stdout + ofTask.stdout, /hardhat [[<]/);
     assert.deepEqual(readdirSync(foga.cwd), []);
   });

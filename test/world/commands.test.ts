@@ -85,9 +85,9 @@ describe("world attach and world deploy", () => {
   }
 
   async function assertRefused(name, args, message, next) {
-    const { error } = await world(name, args);
-    assert.match(error.message, message);
-    assert.match(error.next, next);
+    const failure = await world(name, args);
+    assert.match(failure.reason, message);
+    assert.match(failure.next, next);
     assert.deepEqual(sent, []);
   }
 
