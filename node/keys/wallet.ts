@@ -30,14 +30,16 @@ const indexPath = (dir: string) => join(dir, "wallet.json");
 export const keyPath = (dir: string, role: Role) => join(dir, `${role}.key`);
 
 /** A folder as it is given, a named wallet's, or the default wallet's. */
-export function walletDir({ dir, name }: { dir?: string; name?: string } = {}): string {
-  if (name === undefined) return resolve(dir ?? join(fogaHome(), "wallet"));
-  if (dir !== undefined)
+export function walletDir({ wallet, name }: { wallet?: string; name?: string } = {}): string {
+  if (name === undefined) return resolve(wallet ?? join(fogaHome(), "wallet"));
+  if (wallet !== undefined)
     throw new FogaError("A wallet is given by both name and folder.", { next: "Keep one of them." });
 
   const { data, error } = plainName.safeParse(name);
   if (error)
-    throw new FogaError("A wallet's name may hold only letters, digits and ._-", { next: "For a folder, use --dir." });
+    throw new FogaError("A wallet's name may hold only letters, digits and ._-", {
+      next: "For a folder, use --wallet.",
+    });
   return join(fogaHome(), "wallets", data);
 }
 
@@ -45,7 +47,7 @@ export function refuseExistingWallet(dir: string): void {
   const existing = [indexPath(dir), ...ROLES.map((role) => keyPath(dir, role))].find(existsSync);
   if (existing === undefined) return;
   throw new FogaError(`${existing} exists, and a wallet is never overwritten.`, {
-    next: "Use that wallet, or make another with --name or --dir.",
+    next: "Use that wallet, or make another with --name or --wallet.",
   });
 }
 

@@ -14,7 +14,7 @@ const EXITS: Record<keyof typeof EXIT, string> = {
   error: "It could not be done or asked. The cause and the next step are on stderr",
   refused: "A gate refused it",
   pending: "It waits for a transaction or an approval. Repeat the command to go on",
-  failedCheck: "A check failed, as in `doctor`, `genesis` or `audit verify`",
+  failedCheck: "A check failed, as in `doctor`, `genesis`, `audit verify` or `cell docs publish`",
   notReady: "A preflight found something to mend first",
   crash: "The genesis crashed where it was told to",
 };

@@ -10,7 +10,7 @@ export default [
     .build(),
 
   task(["bundle", "verify"], "Check every source's hash, compile the sources again, and compare with the bundle")
-    .addOption(optional("only", "Compile only these contracts, files or folders, separated by commas"))
+    .addOption(optional("only", "Compile only these contracts, files or folders, with commas between"))
     .addOption(optional("sample", "Compile only this many files, picked by the bundle's hash"))
     .addFlag(jsonFlag)
     .setAction(() => import("./verify-task.ts"))

@@ -45,7 +45,7 @@ async function rolesOf(args: Arguments): Promise<ByRole<Address>> {
   const { owner, operator, guardian } = given;
   if (owner && operator && guardian) return { owner, operator, guardian };
 
-  const { addresses } = await requireWallet(walletDir({ dir: args.wallet }));
+  const { addresses } = await requireWallet(walletDir({ wallet: args.wallet }));
   return byRole((role) => given[role] ?? addresses[role]);
 }
 

@@ -77,7 +77,7 @@ export default [
 
   codeTask(["login"], "Choose the wallet that you are known by, to a verifier and as an authority")
     .addOption(optional("name", "A wallet in ~/.foga/wallets, instead of ~/.foga/wallet"))
-    .addOption(optional("dir", "A wallet's folder, anywhere"))
+    .addOption(optional("wallet", "A wallet's folder, anywhere"))
     .setAction(() => import("./login-task.ts"))
     .build(),
 

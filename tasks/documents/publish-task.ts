@@ -23,6 +23,6 @@ export default (args: CellArguments & { noFetch: boolean }, hre: HardhatRuntimeE
       const served = args.noFetch ? [] : await fetchServed(cell.config, documents);
       const ok = printFindings(terminal, readBack, served);
       terminal.document({ ...answer, ok, served });
-      if (!ok) process.exitCode = EXIT.refused;
+      if (!ok) process.exitCode = EXIT.failedCheck;
     }),
   );

@@ -43,7 +43,7 @@ function startAfresh(): void {
 /** All that needs the owner's key, which is not among what it gives. */
 async function toBirth(terminal: Terminal, options: JoinOptions, hre: Hre) {
   const nameFor = ({ addresses }: Wallet) => options.name ?? `cell-${addresses.owner.slice(2, 6).toLowerCase()}`;
-  const dir = walletDir({ dir: options.wallet });
+  const dir = walletDir({ wallet: options.wallet });
   const found = await readWallet(dir);
 
   // A cell that was begun has its own copy of the world, so it starts again when the original is gone.

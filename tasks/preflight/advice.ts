@@ -114,7 +114,7 @@ export function printTitles(terminal: Terminal, advice: readonly Advice[], confi
 }
 
 async function ownerKeyPlace({ identity }: CellConfig, dir: string | undefined, env: NonNullable<Place["env"]>) {
-  const wallet = await readWallet(walletDir({ dir }));
+  const wallet = await readWallet(walletDir({ wallet: dir }));
   const file = wallet?.addresses.owner === identity.owner ? keyPath(wallet.dir, "owner") : undefined;
   return file && existsSync(file) ? file : strangeKeys(env).find((name) => /OWNER/i.test(name));
 }

@@ -7,7 +7,7 @@ import { findKey } from "../wallet/keys.ts";
 import type { Row } from "./check.ts";
 import { preflight } from "./preflight.ts";
 
-type Arguments = CellArguments & { noExecutors: boolean; noNetwork: boolean; strict: boolean; out?: string };
+type Arguments = CellArguments & { noExecutors: boolean; noNetwork: boolean; out?: string };
 
 const STYLES: Record<Row["verdict"], Style> = { Pass: "green", Warn: "yellow", Fail: "red", NotTested: "dim" };
 
@@ -33,6 +33,6 @@ export default (args: Arguments, hre: HardhatRuntimeEnvironment) =>
     );
     terminal.document(report);
     if (args.out !== undefined) await saveJson(args.out, report);
-    if (args.strict && !report.isReady) process.exitCode = EXIT.notReady;
+    if (!report.isReady) process.exitCode = EXIT.notReady;
     return report;
   });

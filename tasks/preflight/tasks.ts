@@ -6,7 +6,6 @@ export default [
   cellTask(["node", "preflight"], "Check that a cell is ready to run, and send nothing")
     .addFlag({ name: "noExecutors", description: "Run no skill" })
     .addFlag({ name: "noNetwork", description: "Do not fetch the cell's public URL" })
-    .addFlag({ name: "strict", description: "Exit with 5 if a check fails" })
     .addOption(optional("out", "A file for the report, as JSON"))
     .setAction(() => import("./preflight-task.ts"))
     .build(),

@@ -20,7 +20,7 @@ export default (args: QuickstartArguments, hre: HardhatRuntimeEnvironment) =>
     }
     const { name, port, listen } = await readOptions(args);
     const folder = folderAt(args.dir);
-    const walletAt = walletDir({ dir: args.wallet });
+    const walletAt = walletDir({ wallet: args.wallet });
 
     const release = await claimFolder(folder, walletAt);
     let served: Awaited<ReturnType<typeof serveChain>> | undefined;

@@ -19,7 +19,7 @@ export default [
 
   task(["world", "verify"], "Publish the source of each contract that the world deployed, on Sourcify")
     .addFlag({ name: "sourcify", description: "Use Sourcify, which is also the default" })
-    .addOption(optional("only", "Only these contracts or standards, separated by commas"))
+    .addOption(optional("only", "Only these contracts or standards, with commas between"))
     .addOption(server)
     .addOption(world)
     .addFlag(dryRun)

@@ -19,7 +19,7 @@ export async function protectColdKeys(
   if (chain.isDevelopment) return;
   await refusePlainColdKeys(process.env);
 
-  const wallet = await readWallet(walletDir({ dir: args.wallet }));
+  const wallet = await readWallet(walletDir({ wallet: args.wallet }));
   const isThisCells = COLD_ROLES.some((role) => wallet?.addresses[role] === config.identity[role]);
   if (wallet && isThisCells) await encryptColdKeys(wallet.dir, hre, terminal);
 }

@@ -18,7 +18,7 @@ export default function walletNew(args: WalletArguments, hre: HardhatRuntimeEnvi
     const wallet = await createWallet(dir, { passphrase });
     if (!wallet.isKept) {
       throw new FogaError(`${dir} cannot be written (${wallet.refusal}), so no wallet was made.`, {
-        next: "Name a folder that you can write to with --dir, or set FOGA_HOME.",
+        next: "Name a folder that you can write to with --wallet, or set FOGA_HOME.",
       });
     }
     await describeWallet(terminal, wallet);

@@ -1,12 +1,12 @@
 import { task } from "hardhat/config";
 import { jsonFlag, optional } from "../options.ts";
 
-export type WalletArguments = { name?: string; dir?: string; json: boolean };
+export type WalletArguments = { name?: string; wallet?: string; json: boolean };
 
 const walletTask = (name: string, description: string) =>
   task(["wallet", name], description)
     .addOption(optional("name", "A wallet in ~/.foga/wallets, instead of ~/.foga/wallet"))
-    .addOption(optional("dir", "A wallet's folder, anywhere"))
+    .addOption(optional("wallet", "A wallet's folder, anywhere"))
     .addFlag(jsonFlag);
 
 export default [

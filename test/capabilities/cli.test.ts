@@ -144,15 +144,15 @@ describe("the command line", () => {
       assert.equal(JSON.parse(stdout).output.commitment, String(commitmentOf(secret)));
     });
 
-    it("exits 5 from a strict preflight that fails, and 0 otherwise (NODE-33)", async () => {
+    it("exits 5 from a preflight that fails (NODE-33)", async () => {
       const out = join(home, "preflight.json");
-      const [strict, lenient] = await Promise.all([
-        onCell(["node", "preflight", "--no-executors", "--strict", "--out", out]),
+      const [told, printed] = await Promise.all([
+        onCell(["node", "preflight", "--no-executors", "--out", out]),
         onCell(["node", "preflight", "--no-executors", "--json"]),
       ]);
-      assert.deepEqual([strict.code, lenient.code], [5, 0]);
-      assert.match(strict.stdout, /^Fail +account: safety +The cell's safety binding is NotSatisfied/m);
-      assert.deepEqual(JSON.parse(readFileSync(out, "utf8")).rows, JSON.parse(lenient.stdout).rows);
+      assert.deepEqual([told.code, printed.code], [5, 5]);
+      assert.match(told.stdout, /^Fail +account: safety +The cell's safety binding is NotSatisfied/m);
+      assert.deepEqual(JSON.parse(readFileSync(out, "utf8")).rows, JSON.parse(printed.stdout).rows);
     });
   });
 });

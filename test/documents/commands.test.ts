@@ -40,7 +40,7 @@ describe("the documents at the command line", () => {
     assert.equal(program.join, `foga join --world http://${listen}/.well-known/foga-cell.json --rpc RPC_URL`);
   });
 
-  it("builds without a key, and a publication exits 2 until its URLs serve what was committed (NODE-32)", async () => {
+  it("builds without a key, and a publication exits 3 until its URLs serve what was committed (NODE-32)", async () => {
     await rig.serveRpc();
     const docs = (args, env) => foga(rig.dir, ["cell", "docs", ...args], env);
     const key = { FOGA_OPERATOR_KEY: rig.privateKeys.operator };
@@ -56,7 +56,7 @@ describe("the documents at the command line", () => {
     const { ok, output, served } = JSON.parse(unserved.stdout);
     assert.deepEqual(
       [unserved.code, ok, output.version, served.map((each) => each.ok)],
-      [2, false, 1, [false, false, false]],
+      [3, false, 1, [false, false, false]],
     );
 
     const server = await serveEntrances(rig.catalog, { listen });

@@ -58,7 +58,7 @@ describe("coding through the commands", function () {
     const run = ["code", "Make add add.", "--model-name", "scripted", "--verifier", server.url, "--view"];
     assert.equal((await foga(run)).reason, "Another cell verifies only for someone it knows.");
 
-    await foga(["code", "login", "--dir", wallet.dir]);
+    await foga(["code", "login", "--wallet", wallet.dir]);
     const holder = `signer:${wallet.addresses.operator}`;
     await grant(buyer, { holder, capabilities: ["code_verify"], commands: ["sh"] });
     model.script.push(...fixAfterOneFailure());

@@ -48,7 +48,7 @@ describe("hiring through the foga command", function () {
     const options = ["--cell", file, "--wallet", wallet];
     const listen = `127.0.0.1:${await freePort()}`;
     writeFolder(join(root, name), {});
-    await foga("wallet", "new", "--dir", wallet);
+    await foga("wallet", "new", "--wallet", wallet);
     await foga("cell", "new", "--name", name, "--world", join(root, "world.json"), "--rpc", rpc, ...options);
     await client.setBalance({ address: readJson(file).identity.owner, value: parseEther("1") });
     editFile(file, { runtime: { http: { listen } } });
