@@ -8,11 +8,15 @@ const FILES_AT_ONCE = 32;
 
 const PRIVATE = /^(\.git|\.env(\.(?!example$|sample$|template$).*)?)$/i;
 
-export const isPrivateName = (name: string) => PRIVATE.test(name);
+const KEYS =
+  /^(\.(npmrc|netrc|pypirc|envrc|git-credentials|ssh|aws)|id_(rsa|ecdsa|ed25519)|.*\.(key|p12|pfx|phrase))$/i;
+
+/** Nothing of this name is published. */
+export const isSecretName = (name: string) => PRIVATE.test(name) || KEYS.test(name);
 
 /**
  * Every file under a folder, hidden ones too. A package is meant to be published, so whatever could carry a secret
- * into it unnoticed is refused: a link, a repository or an environment file.
+ * into it unnoticed is refused: a link, a repository, an environment file or a key file.
  */
 export async function readFolder(folder: string): Promise<Files> {
   const paths: string[] = [];
@@ -20,7 +24,7 @@ export async function readFolder(folder: string): Promise<Files> {
   async function walk(prefix: string) {
     for (const entry of await readdir(join(folder, prefix), { withFileTypes: true })) {
       const path = prefix + entry.name;
-      if (isPrivateName(entry.name)) throw unfit(path, "is private, and would be published with the package");
+      if (isSecretName(entry.name)) throw unfit(path, "is private, and would be published with the package");
 
       if (entry.isDirectory()) await walk(`${path}/`);
       else if (entry.isFile()) checkSize(paths.push(path), 0);
@@ -49,7 +53,7 @@ export async function readFolder(folder: string): Promise<Files> {
 export async function writeFolder(folder: string, files: Files): Promise<void> {
   const paths = [...files.keys()];
   checkPaths(paths);
-  const hidden = paths.find((path) => path.split("/").some(isPrivateName));
+  const hidden = paths.find((path) => path.split("/").some((name) => PRIVATE.test(name)));
   if (hidden !== undefined) throw new PackageError(`The package holds ${quote(hidden)}, which is not safe to save.`);
 
   const refusal = (why: string) => new PackageError(`${folder} ${why}.`, { next: "Name a new folder." });

@@ -3,7 +3,7 @@ import type { Repository } from "../../agent/harness/repository.ts";
 import { FogaError } from "../../core/errors.ts";
 import { quote } from "../../core/formats/quote.ts";
 import { LIMITS } from "../../core/packages/files.ts";
-import { isPrivateName } from "../../core/packages/folder.ts";
+import { isSecretName } from "../../core/packages/folder.ts";
 import { MAX_UNPACKED_BYTES, type SourceFile, tooLarge } from "./snapshot.ts";
 
 /** Files and folders, from the repository's top. `.` is all of it. */
@@ -12,8 +12,6 @@ type Choice = { publish: readonly string[]; exclude: readonly string[] };
 type Entry = { mode: string; id: string; size: number; path: string };
 
 const MODES = { plain: "100644", executable: "100755" };
-const SECRET_NAME =
-  /^(\.(npmrc|netrc|pypirc|envrc|git-credentials|ssh|aws)|id_(rsa|ecdsa|ed25519)|.*\.(key|p12|pfx))$/i;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY( BLOCK)?-----\r?\n/;
 
 const unfit = (path: string, why: string) =>
@@ -28,7 +26,7 @@ export async function filesToPublish({ git }: Repository, commit: string, choice
 
   for (const { path, mode } of chosen) {
     if (mode !== MODES.plain && mode !== MODES.executable) throw unfit(path, "is a link or a submodule");
-    if (path.split("/").some((name) => isPrivateName(name) || SECRET_NAME.test(name))) {
+    if (path.split("/").some(isSecretName)) {
       throw unfit(path, "is named like a file of secrets");
     }
   }
