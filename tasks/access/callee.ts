@@ -2,6 +2,7 @@ import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
 import type { Callee } from "../../node/access/envelope.ts";
 import { loadConfig } from "../../node/config-file.ts";
+import { isLoopback } from "../../node/entrances/http/sites.ts";
 import { address } from "../../node/fields.ts";
 import { bookOf } from "../../node/home.ts";
 import { accountOf } from "../../node/open.ts";
@@ -10,6 +11,14 @@ import { cellOption } from "../cell/options.ts";
 const HEALTH_WAIT_MS = 15_000;
 
 const health = z.object({ account: address, chainId: z.int().positive() });
+
+/** A stranger's server could say that it is the signer's own cell, and then use the signature there. */
+export const localUrl = z
+  .url({ protocol: /^https?$/, error: "must begin with http:// or https://", abort: true })
+  .refine(
+    (url) => isLoopback(new URL(url).hostname),
+    "must be on this machine. Name a cell elsewhere with --account and --chain-id",
+  );
 
 /** The cell that a signature is for, named in one of three ways. */
 export async function calleeOf(named: Partial<Callee> & { cell?: string; url?: string }): Promise<Callee> {

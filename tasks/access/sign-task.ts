@@ -9,11 +9,10 @@ import { ROLES } from "../../node/keys/roles.ts";
 import { optionValue } from "../cell/arguments.ts";
 import { command, createTerminal } from "../terminal.ts";
 import { requireKey } from "../wallet/keys.ts";
-import { calleeOf } from "./callee.ts";
+import { calleeOf, localUrl } from "./callee.ts";
 
 const WHOLE = "must be a whole number above zero";
 const positive = z.coerce.number(WHOLE).int(WHOLE).positive(WHOLE);
-const httpUrl = z.url({ protocol: /^https?$/, error: "must begin with http:// or https://" });
 const role = z.string().trim().toLowerCase().pipe(z.enum(ROLES, "must be operator, owner or guardian"));
 
 type RequestArguments = Partial<Record<"method" | "path" | "body" | "bodyFile", string>>;
@@ -27,7 +26,7 @@ export default function sign(args: Arguments, hre: HardhatRuntimeEnvironment) {
     const request = await requestOf(args);
     const cell = await calleeOf({
       cell: args.cell,
-      url: optionValue("--url", httpUrl, args.url),
+      url: optionValue("--url", localUrl, args.url),
       account: optionValue("--account", address, args.account),
       chainId: optionValue("--chain-id", positive, args.chainId),
     });

@@ -27,7 +27,7 @@ export default [
 
   task(["wallet", "sign"], "Print a FOGA-EIP712 header for calling a cell: a session, or with --path one request")
     .addOption(optional("cell", "The file of the cell to call (default: cell.config.json)"))
-    .addOption(optional("url", "The URL of the cell to call, instead of --cell"))
+    .addOption(optional("url", "The URL of a cell on this machine, instead of --cell"))
     .addOption(optional("account", "The account of the cell to call, with --chain-id, instead of --cell"))
     .addOption(optional("chainId", "The id of that account's chain"))
     .addOption(walletOption)

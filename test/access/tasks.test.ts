@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { calleeOf } from "../../tasks/access/callee.ts";
+import { calleeOf, localUrl } from "../../tasks/access/callee.ts";
 import { startServed } from "../http/served.ts";
 import { assertRefused, scratchProject } from "../support/project.ts";
 
@@ -43,6 +43,11 @@ describe("the access commands", () => {
   it("will not sign a session when half a request was given (ENT-17)", async () => {
     const result = await run("wallet", "sign", "--cell", node.test.configPath, "--body", "{}");
     assertRefused(result, /^A request is --method and --path/, /none of them to sign a session/);
+  });
+
+  it("takes no word of a server elsewhere for which cell it is", () => {
+    assert.match(localUrl.safeParse("https://cell.example").error.issues[0].message, /^must be on this machine/);
+    assert.match(localUrl.safeParse("cell").error.issues[0].message, /^must begin with http/);
   });
 
   it("finds the cell to sign for in exactly one of three ways (ENT-17)", async () => {

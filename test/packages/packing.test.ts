@@ -254,7 +254,7 @@ describe("readFolder", () => {
   });
 
   it("refuses what could publish a secret", async () => {
-    for (const path of [".env", "app/.env.local", ".git/config"]) {
+    for (const path of [".env", "app/.env.local", ".git/config", "wallet/operator.key", ".npmrc"]) {
       write(path);
       await assert.rejects(readFolder(folder), refusal(/is private/));
       rmSync(join(folder, path.split("/")[0]), { recursive: true });
