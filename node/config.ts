@@ -153,6 +153,10 @@ const reachable = z
 const hiring = z.strictObject({
   judgesFor: z.array(address).default([]).describe("The buyers whose tenders it judges"),
   maxRejections: z.int().positive().default(10).describe("The rejections after which it cancels a tender"),
+  paysPatchesUnread: z
+    .boolean()
+    .default(false)
+    .describe("Accept a patch as soon as it passes its checks, although it can be written to fool them"),
 });
 
 const peers = z.strictObject({

@@ -16,6 +16,10 @@ const underWay = new Map<string, Promise<Finding>>();
 export const byChecks: Judging = {
   profile: CHECKS_PROFILE,
 
+  // The checks run the patch's own code, which can end them with 0 or disarm their assertions.
+  doubtOf: ({ config }) =>
+    config.policy.hiring.paysPatchesUnread ? undefined : "Every check passed. A patch can fool them, so read it.",
+
   async judge({ task, answer }, cell) {
     const { data: input } = codeInput.safeParse(task.input);
     if (input === undefined) return { verdict: "fail", reason: "The task names checks, but is no coding task." };

@@ -38,7 +38,7 @@ export const codePost = write({
   description:
     "Publishes files of one commit, and offers a reward for a patch that makes the checks pass. What is published " +
     "cannot be taken back, so simulate first and read the list of files. It needs a lease on the repository's " +
-    "folder, and the judge's node must be running. Next, submission_fetch gives the patch.",
+    "folder, and the judge's node must be running. Next, submission_fetch gives the patch, to read before submission_accept.",
   ercs: [8414],
   visibility: "operator",
   isBeyondRunner: true,

@@ -69,7 +69,8 @@ export async function examine(
     const finding = await judging.judge({ task, answer, fulfiller }, cell);
     if (finding.verdict === "pass") await keepWork(cell, bytes);
     if (finding.verdict === "undecided") await keepWork(cell, bytes, new Date(keptUntil(tender.terms)));
-    return finding;
+    const doubt = finding.verdict === "pass" ? judging.doubtOf?.(cell) : undefined;
+    return doubt === undefined ? finding : { verdict: "undecided", reason: doubt };
   } catch (error) {
     if (error instanceof Undelivered) return { verdict: error.isPassing ? "unproven" : "fail", reason: error.message };
     throw error;

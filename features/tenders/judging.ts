@@ -25,6 +25,8 @@ export type Judging = {
   profile: string;
   /** Whether a worker can get the verdict for itself, and so asks before it pays gas to submit. */
   isOpenToWorkers?: boolean;
+  /** Why a pass proves too little for this cell, and is left for its person to accept. */
+  doubtOf?(cell: Cell): string | undefined;
   /** It throws only for trouble of the judge's own, and is then asked again. */
   judge(work: HandedIn, cell: Cell): Promise<Finding>;
 };

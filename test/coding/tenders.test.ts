@@ -161,6 +161,23 @@ describe("coding tenders", () => {
       );
     });
 
+    it("pays no patch unread, since one that exits with 0 passes any check", async () => {
+      const patch = "--- /dev/null\n+++ b/add.js\n@@ -0,0 +1 @@\n+export const add = process.exit(0);\n";
+      const removal = `--- a/add.js\n+++ /dev/null\n@@ -1 +0,0 @@\n-${FILES["add.js"]}`;
+      const bytes = deliverableOf(JSON.stringify({ patch: removal + patch }), stranger.address);
+      await stranger.do(token.call("submitFulfillment", [BigInt(tokenId), digestOf(bytes), inline(bytes)]));
+      await tick(buyer);
+
+      const latest = async (event) => (await buyer.cell.store.journal.latest(0, 1, event))[0].detail;
+      assert.equal(
+        (await latest("submission-checked")).reason,
+        "Every check passed. A patch can fool them, so read it.",
+      );
+      assert.equal((await latest("judgment-needed")).submissionId, "4");
+      assert.equal(await statusOf(tokenId, 4n), "Pending");
+      outputOf(await buyer.invoke("submission_reject", { tokenId, submissionId: "4" }));
+    });
+
     it("stops at the day's model budget, and goes on with the same run when there is more", async () => {
       model.script.push(...fixAfterOneFailure());
       const { day } = await modelBook(worker.cell, worker.cell.store);
@@ -184,6 +201,7 @@ describe("coding tenders", () => {
       assert.equal((await runs())[0].status, "accepted");
 
       const before = await balance();
+      await buyer.reopen({ config: { policy: { hiring: { paysPatchesUnread: true } } } });
       await tick(buyer);
       assert.equal((await balance()) - before, REWARD);
       await tick(worker);

@@ -36,7 +36,9 @@ describe("coding through the commands", function () {
     env = { ...model.env, FOGA_HOME: scratchDir(), FOGA_CACHE_DIR: scratchDir() };
     Object.assign(process.env, model.env);
     const access = { signers: { allow: [{ address: wallet.addresses.operator, level: "act" }] } };
-    buyer = await startCell({ config: { groups: ["coding"], access, policy: { budget: ROOMY } } });
+    buyer = await startCell({
+      config: { groups: ["coding"], access, policy: { budget: ROOMY, hiring: { paysPatchesUnread: true } } },
+    });
     const policy = { budget: ROOMY, tenders: { acceptance: [buyer.cell.address], maxRiskWei: "1 ETH" } };
     const runtime = { model: { provider: "openai-compatible", model: "scripted" } };
     worker = await startCell({ on: buyer, config: { groups: ["coding"], policy, runtime } });
