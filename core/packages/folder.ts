@@ -45,7 +45,10 @@ export async function readFolder(folder: string): Promise<Files> {
     return new Map(await Promise.all(paths.map((path) => inTurn(() => read(path)))));
   } catch (cause) {
     if (cause instanceof PackageError) throw cause;
-    throw new PackageError(`Cannot read the package: ${(cause as Error).message}.`, { cause });
+    throw new PackageError(`Cannot read the package: ${(cause as Error).message}.`, {
+      next: "Name its folder.",
+      cause,
+    });
   }
 }
 

@@ -48,3 +48,14 @@ export type Refused = {
 };
 
 export type Answer = Success | Built | Refused;
+
+/** No gate said no to these. Whoever took one for a refusal might ask anew, and pay twice. */
+const HEADINGS: Record<string, string> = {
+  held: "held",
+  pending: "pending",
+  unavailable: "not decided",
+  execution: "failed",
+};
+
+/** The words before a reason, at every entrance that speaks. */
+export const headingOf = (gate: string) => HEADINGS[gate] ?? `refused at ${gate}`;

@@ -3,6 +3,7 @@ import { offersAmong } from "../../node/catalog/permission.ts";
 import { loadConfig } from "../../node/config-file.ts";
 import { describeOffer } from "../../node/entrances/http/listing.ts";
 import { GROUP_NAMES } from "../../node/groups.ts";
+import { cellOption } from "../cell/options.ts";
 import { columns, command } from "../terminal.ts";
 import { callerOf, type ViewArguments } from "./caller.ts";
 import { CAPABILITIES } from "./lookup.ts";
@@ -10,7 +11,8 @@ import { CAPABILITIES } from "./lookup.ts";
 export default (args: ViewArguments & { cell: string; public: boolean; json: boolean }) =>
   command(args.json, async (terminal) => {
     const caller = callerOf(args.public ? { ...args, caller: "anonymous" } : args);
-    const open = existsSync(args.cell) ? (await loadConfig(args.cell)).groups : [];
+    const hasCell = args.cell !== cellOption.defaultValue || existsSync(args.cell);
+    const open = hasCell ? (await loadConfig(args.cell)).groups : [];
     const capabilities = offersAmong(CAPABILITIES, open, caller, () => true).map(describeOffer);
     const { id, level, visibility } = caller;
     const listing = { caller: { id, level, visibility }, capabilities };

@@ -1,14 +1,7 @@
 import type { Mode } from "../../node/capability.ts";
-import type { Answer, Built, Refused, Success } from "../../node/catalog/answer.ts";
+import { type Answer, type Built, headingOf, type Refused, type Success } from "../../node/catalog/answer.ts";
 import { EXIT, type Terminal } from "../terminal.ts";
 import { outline } from "./outline.ts";
-
-const HEADINGS: Record<string, string> = {
-  pending: "Pending",
-  held: "Held",
-  unavailable: "Not decided",
-  execution: "Failed",
-};
 
 /** Gives an answer as JSON or for a person, and has a refusal set the exit code. */
 export function reportAnswer(terminal: Terminal, answer: Answer, { json, mode }: { json: boolean; mode?: Mode }): void {
@@ -36,7 +29,8 @@ function printAnswer(terminal: Terminal, answer: Answer, mode?: Mode): void {
 }
 
 function printRefusal(terminal: Terminal, { gate, reason }: Refused) {
-  terminal.line([`${HEADINGS[gate] ?? `Refused at ${gate}`}: `, isWaiting(gate) ? "yellow" : "red"], reason);
+  const heading = headingOf(gate).replace(/^./, (letter) => letter.toUpperCase());
+  terminal.line([`${heading}: `, isWaiting(gate) ? "yellow" : "red"], reason);
 }
 
 function printCalls(terminal: Terminal, { as, calls, later }: Built) {

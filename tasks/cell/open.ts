@@ -3,6 +3,7 @@ import type { Logger } from "pino";
 import { FEATURES } from "../../features/index.ts";
 import { type Catalog, createCatalog } from "../../node/catalog/catalog.ts";
 import type { Cell, Role } from "../../node/cell.ts";
+import { loadConfig } from "../../node/config-file.ts";
 import { refuseOtherKeys } from "../../node/keys/sources.ts";
 import { openCell } from "../../node/open.ts";
 import { findKey, missingKey, requireKey } from "../wallet/keys.ts";
@@ -33,6 +34,8 @@ export async function withCell<T>(
   work: (cell: Cell, catalog: Catalog) => Promise<T>,
 ): Promise<T> {
   if (opening.isNode) refuseOtherKeys(process.env);
+  // A wrong file is told of before a key is missed, or its passphrase asked for.
+  await loadConfig(args.cell);
   const cell = await openCell({
     configPath: args.cell,
     keys: await keysFor(args, hre, opening),

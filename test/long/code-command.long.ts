@@ -42,7 +42,7 @@ describe("foga code, in real processes", () => {
     const { root, write, git } = buggyRepository();
     const { json, code } = codeIn(root, server, cache);
     const wallet = await createWallet(join(scratchDir(), "wallet"));
-    const refusal = async (...args) => (await json(...args)).error.message;
+    const refusal = async (...args) => (await json(...args)).reason;
 
     assert.equal(await refusal(), "There is no goal.");
     assert.equal(await refusal("statsu"), '"statsu" is no command, and too short for a goal.');

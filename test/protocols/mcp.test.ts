@@ -144,7 +144,7 @@ describe("the MCP entrance", () => {
 
     it("names the job of an act that is still pending (ENT-22)", async () => {
       served.intercept = async () => ({ ok: false, gate: "pending", reason: "Wait.", decisionId: "d7", jobId: "j" });
-      assert.equal(await refusal(clients.agent, "aid_heartbeat"), "refused at pending: Wait. (decision d7, job j)");
+      assert.equal(await refusal(clients.agent, "aid_heartbeat"), "pending: Wait. (decision d7, job j)");
     });
 
     it("answers a pre-check's yes and no as ordinary results, but a bad question as an error (ENT-23)", async () => {

@@ -1,7 +1,7 @@
 import { Task, TaskState } from "@a2a-js/sdk";
 import type { Json } from "../../../core/formats/json.ts";
 import type { Caller } from "../../caller.ts";
-import type { Refused } from "../../catalog/answer.ts";
+import { headingOf, type Refused } from "../../catalog/answer.ts";
 
 /** Where a task stands. `text` and `foga` make its status message; an artifact's data goes under `foga` too. */
 export type Progress = { state: TaskState; text: string; foga?: Json; artifact?: { name: string; foga: Json } };
@@ -42,14 +42,14 @@ export const isWorking = ({ progress }: StoredTask) => progress.state === TaskSt
 
 export const heldBy = ({ gate, reason, decisionId, holdId }: Refused): Progress => ({
   state: TaskState.TASK_STATE_INPUT_REQUIRED,
-  text: `held: ${reason}`,
+  text: `${headingOf(gate)}: ${reason}`,
   foga: { gate, reason, decisionId, holdId },
 });
 
 /** A gate's refusal rejects a task. What went wrong after the gates, or in their place, fails it. */
 export const endedBy = ({ gate, reason, decisionId }: Refused): Progress => ({
   state: ["execution", "unavailable"].includes(gate) ? TaskState.TASK_STATE_FAILED : TaskState.TASK_STATE_REJECTED,
-  text: `refused at ${gate}: ${reason}`,
+  text: `${headingOf(gate)}: ${reason}`,
   foga: { gate, reason, decisionId },
 });
 

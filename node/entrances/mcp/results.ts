@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Capability, Mode } from "../../capability.ts";
-import type { Answer, Refused, Success } from "../../catalog/answer.ts";
+import { type Answer, headingOf, type Refused, type Success } from "../../catalog/answer.ts";
 import { builtSchema, listOf, object, operationSchema, text } from "../../catalog/answer-schemas.ts";
 import { hasObjectOutput, type ObjectSchema, outputSchemaOf } from "./schemas.ts";
 
@@ -22,7 +22,7 @@ export function describeRefusal({ gate, reason, decisionId, jobId, holdId }: Ref
     holdId && `hold ${holdId}`,
   ];
   const cited = records.filter(Boolean).join(", ");
-  return `${gate === "held" ? gate : `refused at ${gate}`}: ${reason}${cited && ` (${cited})`}`;
+  return `${headingOf(gate)}: ${reason}${cited && ` (${cited})`}`;
 }
 
 /** Text alone: a client checks an error's structured content too, and a misfit would hide the reason. */
