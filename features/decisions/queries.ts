@@ -1,3 +1,4 @@
+import type { Expression } from "kysely";
 import type { Address, Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { decode } from "../../core/store/encoding.ts";
@@ -7,6 +8,7 @@ import { hash } from "../../node/fields.ts";
 import { decisionsOf, type IndexedIssue } from "./tables.ts";
 
 type Index = Pick<CellStore, "db">;
+type Voter = Address | Expression<Address>;
 
 export const issueId = hash.describe("The issue's id.");
 
@@ -15,7 +17,7 @@ const issueRows = ({ db }: Index) => decisionsOf(db).selectFrom("issues").select
 const issuesIn = async (rows: ReturnType<typeof issueRows>) =>
   (await rows.execute()).map(({ detail }) => decode<IndexedIssue>(detail));
 
-const seatsOf = ({ db }: Index, account: Address) =>
+const seatsOf = ({ db }: Index, account: Voter) =>
   decisionsOf(db).selectFrom("issue_voters").select("issue_id").where("account", "=", account);
 
 export const findIssue = async (index: Index, id: Hex) =>
@@ -28,12 +30,16 @@ export async function latestIssue(index: Index, consumer: Address, obligationId:
 }
 
 /** The issues in which an account has voted, and on which something is still to be done. */
-export const liveIssuesOf = (index: Index, voter: Address) =>
-  issuesIn(
-    issueRows(index)
-      .where("issue_id", "in", seatsOf(index, voter).where("has_voted", "=", 1))
-      .where("is_live", "=", 1),
-  );
+export const liveIssueRows = (index: Index, voter: Voter) =>
+  issueRows(index)
+    .where("issue_id", "in", seatsOf(index, voter).where("has_voted", "=", 1))
+    .where("is_live", "=", 1);
+
+export const liveIssuesOf = (index: Index, voter: Address) => issuesIn(liveIssueRows(index, voter));
+
+/** The issues in which an account has a seat, and whose round is not over. */
+export const openIssueRows = (index: Index, voter: Voter, now: number) =>
+  issueRows(index).where("issue_id", "in", seatsOf(index, voter)).where("open_until", ">=", now);
 
 /** The bodies of an issue that still take this voter's ballot, each with its last second. */
 export function seatsAwaiting({ state, round, bodies, ballots }: IndexedIssue, voter: Address, now: bigint) {
@@ -50,8 +56,7 @@ export function seatsAwaiting({ state, round, bodies, ballots }: IndexedIssue, v
 
 /** The ballots that await a voter, the most urgent first. */
 export async function ballotsAwaiting(index: Index, voter: Address, now: bigint) {
-  const rows = issueRows(index).where("issue_id", "in", seatsOf(index, voter));
-  const open = await issuesIn(rows.where("open_until", ">=", Number(now)).orderBy("open_until"));
+  const open = await issuesIn(openIssueRows(index, voter, Number(now)).orderBy("open_until"));
   return open.flatMap((issue) => seatsAwaiting(issue, voter, now).map((seat) => ({ issue, ...seat })));
 }
 

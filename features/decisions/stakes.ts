@@ -1,10 +1,11 @@
 import { min } from "../../core/amounts.ts";
 import type { Cell } from "../../node/cell.ts";
 import { type Duty, dutyWatcher } from "../../node/watchers/duties.ts";
+import { pendingPurchases, pendingWork, representations } from "../market/concerns.ts";
 import { findTender, ownWork, stakesOf } from "../market/queries.ts";
 import { deadlineOf, type IndexedSubmission, type IndexedTender } from "../market/tender.ts";
 import { adapterAt, obligationOf } from "./matters.ts";
-import { ballotsAwaiting, latestIssue, liveIssuesOf } from "./queries.ts";
+import { ballotsAwaiting, latestIssue, liveIssueRows, liveIssuesOf, openIssueRows } from "./queries.ts";
 import type { IndexedIssue } from "./tables.ts";
 
 type Case = { tender: IndexedTender; submission: IndexedSubmission; isBuyer: boolean; secondsNeeded: bigint };
@@ -93,12 +94,20 @@ async function ballotsDue({ store, address, config }: Cell, now: bigint): Promis
     }));
 }
 
-/** Takes the cell's cases and proposals to their end, and warns of ballots and appeals. It never votes. */
-export const decisionWatcher = dutyWatcher("decisions", async (cell, now) => {
+async function dutiesOf(cell: Cell, now: bigint): Promise<Duty[]> {
   const duties = await Promise.all<Duty[]>([
     ...(await casesOf(cell)).map((each) => dutiesInCase(cell, each, now)),
     ...(await liveIssuesOf(cell.store, cell.address)).map((issue) => dutiesInProposal(cell, issue, now)),
     ballotsDue(cell, now),
   ]);
   return duties.flat();
-});
+}
+
+/** Takes the cell's cases and proposals to their end, and warns of ballots and appeals. It never votes. */
+export const decisionWatcher = dutyWatcher("decisions", dutiesOf, (asked) => [
+  pendingPurchases(asked),
+  pendingWork(asked),
+  representations(asked),
+  liveIssueRows(asked, asked.cell),
+  openIssueRows(asked, asked.cell, asked.now),
+]);

@@ -4,6 +4,7 @@ import { backoffMs, describeFailure } from "../../node/failures.ts";
 import { createPursuer, safetyBindings } from "../../node/watchers/dues.ts";
 import { chainClock } from "../../node/watchers/duties.ts";
 import type { Watcher, Watching } from "../../node/watchers/watcher.ts";
+import { pendingPurchases } from "../market/concerns.ts";
 import { deadlineOf, type IndexedSubmission, type IndexedTender } from "../market/tender.ts";
 import type { Finding } from "../tenders/judging.ts";
 import { concernsOf, findingSchema } from "./submissions.ts";
@@ -23,6 +24,8 @@ type Case = { finding?: Finding; doubts: number; doubtedAt?: bigint; lookAt: num
 export const judgeWatcher: Watcher = {
   name: "judge",
   contracts: safetyBindings,
+  concerns: (asked) => [pendingPurchases(asked)],
+  neverRests: ({ config }) => config.policy.hiring.judgesFor.length > 0,
 
   start(watching) {
     const { cell } = watching;

@@ -1,6 +1,7 @@
 import type { Cell } from "../../node/cell.ts";
 import { createPursuer, type Due, safetyBindings } from "../../node/watchers/dues.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
+import { stakes } from "../market/concerns.ts";
 import { type Stake, stakesOf } from "../market/queries.ts";
 import { deadlineOf } from "../market/tender.ts";
 import { hasEnded, isSpent } from "./closing.ts";
@@ -9,6 +10,7 @@ import { hasEnded, isSpent } from "./closing.ts";
 export const refundWatcher: Watcher = {
   name: "refunds",
   contracts: safetyBindings,
+  concerns: (asked) => [stakes(asked)],
 
   start(watching) {
     const { cell } = watching;
@@ -16,8 +18,8 @@ export const refundWatcher: Watcher = {
 
     return async (tick) => {
       notice(tick);
-      const stakes = await stakesOf(cell.store, [cell.address]);
-      await Promise.all(stakes.flatMap((stake) => duesOf(cell, stake, tick.head.timestamp)).map(pursue));
+      const own = await stakesOf(cell.store, [cell.address]);
+      await Promise.all(own.flatMap((stake) => duesOf(cell, stake, tick.head.timestamp)).map(pursue));
     };
   },
 };

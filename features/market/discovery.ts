@@ -9,6 +9,9 @@ import { summaryOf } from "./view.ts";
 /** Journals each open tender of someone else's, once. A fresh start looks back `policy.tenders.lookbackBlocks`. */
 export const discoveryWatcher: Watcher = {
   name: "discovery",
+  concerns: ({ db, since }) => [
+    marketOf(db).selectFrom("tenders").where("is_open", "=", 1).where("changed_block", ">", since),
+  ],
 
   start({ cell: { store, address, config, log } }) {
     let seenThrough = 0n;

@@ -71,7 +71,7 @@ export async function submissionsBy(index: Index, account: Address, status: Inde
 /** The work that an account has handed in and that is neither paid nor rejected. */
 export const pendingSubmissionsOf = (index: Index, account: Address) => submissionsBy(index, account, "Pending");
 
-const REPRESENTED = "represented-accounts";
+export const REPRESENTED = "represented-accounts";
 const MOST_REPRESENTED = 500;
 
 /** Notes an account, such as a swarm's, in whose name the cell has handed in work. */

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { Write } from "../../agent/memory/events.ts";
 import { CELL_ONTOLOGY } from "../../agent/memory/ontology.ts";
 import type { Space } from "../../agent/memory/space.ts";
@@ -74,6 +75,13 @@ export async function recall(cell: Cell, subjects: readonly string[]) {
 
 export const memoryWatcher: Watcher = {
   name: "memory",
+
+  concerns({ db, cell }) {
+    const seen = db.selectFrom("facts").select("detail").where("cell", "=", cell).where("name", "=", SEEN);
+    const outcomes = memoryOf(db).selectFrom("outcomes").where("witness", "=", cell);
+    return [outcomes.where("serial", ">", sql<number>`coalesce(cast(${seen} as bigint), 0)`)];
+  },
+
   start:
     ({ cell }) =>
     () =>

@@ -5,7 +5,7 @@ import {
   readRegistration,
 } from "../../core/standards/identity/read-registration.ts";
 import { decode } from "../../core/store/encoding.ts";
-import { exclusively, SHARED_ROWS } from "../../core/store/schema.ts";
+import { type Database, exclusively, SHARED_ROWS } from "../../core/store/schema.ts";
 import { atomically } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
@@ -20,18 +20,24 @@ const REFRESH_MS = 86_400_000;
 /** The cells of one follower have one index, so one of them at a time fetches for all. */
 const fetching = new WeakSet<Cell["follower"]>();
 
+function dueFiles(db: Database, withIpfs: boolean) {
+  const due = peersOf(db).selectFrom("agents").where("fetch_at", "<=", Date.now());
+  return withIpfs ? due : due.where("host", "!=", IPFS);
+}
+
+const hasGateway = ({ config }: Cell) => config.runtime.fetch.ipfsGateway !== undefined;
+
 /** Fetches the files that are not inline. Whatever is registered, a turn asks a few hosts for one file each. */
 export const registrationWatcher: Watcher = {
   name: "registrations",
+  concerns: ({ db }) => [dueFiles(db, false)],
+  neverRests: hasGateway,
 
   start:
     ({ cell }) =>
     async () => {
       if (!cell.config.groups.includes("peers")) return;
-      let due = peersOf(cell.store.db).selectFrom("agents").where("fetch_at", "<=", Date.now());
-      if (cell.config.runtime.fetch.ipfsGateway === undefined) due = due.where("host", "!=", IPFS);
-
-      const newestOfEachHost = await due
+      const newestOfEachHost = await dueFiles(cell.store.db, hasGateway(cell))
         .select(({ fn }) => fn.max("id").as("id"))
         .groupBy("host")
         .orderBy(({ fn }) => fn.min("fetch_at"))

@@ -67,14 +67,19 @@ export const agentRate = write({
 });
 
 /** Work that was paid only because its judge stayed silent earns no praise unasked. */
-export const ratingWatcher = dutyWatcher("ratings", async (cell) => {
+const praiseworthy = (...whose: Parameters<typeof unratedPayments>) =>
+  unratedPayments(...whose).where("is_unjudged", "=", 0);
+
+export const ratingWatcher = dutyWatcher("ratings", dueRatings, ({ db, cell }) => [praiseworthy(db, cell)]);
+
+async function dueRatings(cell: Cell) {
   const { config, store, address, world } = cell;
   const mayRate = config.groups.includes("peers") && "8004/ReputationRegistry" in world.addresses;
   if (!mayRate || !config.policy.peers.autoRate) return [];
 
   const own = peersOf(store.db).selectFrom("peer_payments").select("position").where("payer", "=", address);
   const latest = own.where("position", "is not", null).orderBy("position", "desc").limit(LATEST_PAYMENTS);
-  const unrated = unratedPayments(store.db, address).where("is_unjudged", "=", 0).where("position", "in", latest);
+  const unrated = praiseworthy(store.db, address).where("position", "in", latest);
 
   const dues = [];
   for (const paid of await unrated.execute()) {
@@ -82,4 +87,4 @@ export const ratingWatcher = dutyWatcher("ratings", async (cell) => {
     dues.push({ key: `rate:${paid.name}`, capability: "agent_rate", input: { payment: paid.name } });
   }
   return dues;
-});
+}

@@ -8,6 +8,7 @@ import type { World } from "../../core/world/world.ts";
 import type { Cell } from "../../node/cell.ts";
 import { integer } from "../../node/fields.ts";
 import type { Change, Projection } from "../../node/follower/projection.ts";
+import type { Asked } from "../../node/watchers/concerns.ts";
 import { book, type Kind, unbook } from "../earnings/ledger.ts";
 import { positionOf } from "../earnings/tenders.ts";
 
@@ -141,6 +142,10 @@ export const findCall = async (db: Database, id: bigint) =>
 /** The cell's calls on one side that are in one of these states. */
 export const callsOf = ({ store, address }: Cell, side: Side, ...states: IndexedCall["state"][]) =>
   callsIn(rowsOf(store.db).where(side, "=", address).where("state", "in", states));
+
+/** For a watcher's `concerns`. */
+export const callRows = ({ db, cell }: Asked, side: Side, states: readonly string[] = CALL_STATES) =>
+  rowsOf(db).where(side, "=", cell).where("state", "in", states);
 
 /** A page of the cell's calls on one side, newest first. */
 export function listCalls({ store, address }: Cell, side: Side, { before, limit }: { before?: bigint; limit: number }) {

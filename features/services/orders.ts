@@ -10,6 +10,7 @@ import { atomically, type CellStore } from "../../core/store/store.ts";
 import { DAY_MS } from "../../core/time.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash, jsonObject } from "../../node/fields.ts";
+import type { Asked } from "../../node/watchers/concerns.ts";
 import { keepContent, readContent } from "../content/content.ts";
 import { skillName } from "../skills/packages.ts";
 import type { IndexedCall } from "./calls.ts";
@@ -69,7 +70,7 @@ export const isRequestOf = (call: IndexedCall, request: Request, { chain }: Cell
 
 type Row = { cell: string; name: string; serve_until: number; detail: string };
 
-const tableOf = ({ db }: CellStore) => db.withTables<{ service_orders: Row }>();
+const tableOf = ({ db }: Pick<CellStore, "db">) => db.withTables<{ service_orders: Row }>();
 
 export async function createOrderTable({ schema }: Kysely<unknown>): Promise<void> {
   await schema
@@ -87,7 +88,7 @@ export async function createOrderTable({ schema }: Kysely<unknown>): Promise<voi
 const nameOf = ({ address }: Cell, { callId, client, termsHash }: Naming) =>
   client === address ? termsHash : `${termsHash}:${callId}`;
 
-const rowsOf = (store: CellStore) =>
+const rowsOf = (store: Pick<CellStore, "db"> & { name: string | Asked["cell"] }) =>
   tableOf(store).selectFrom("service_orders").select("detail").where("cell", "=", store.name);
 
 export async function findOrder(cell: Cell, call: Naming): Promise<Order | undefined> {
@@ -103,9 +104,12 @@ export async function requireOrder(cell: Cell, call: Naming): Promise<Order> {
 
 /** The orders that the cell has taken and may still serve. */
 export async function ordersToServe({ store }: Cell, now: bigint): Promise<Order[]> {
-  const rows = await rowsOf(store).where("serve_until", ">=", Number(now)).execute();
+  const rows = await rowsToServe(store, Number(now)).execute();
   return rows.map(({ detail }) => decode<Order>(detail));
 }
+
+export const rowsToServe = (store: Parameters<typeof rowsOf>[0], now: number) =>
+  rowsOf(store).where("serve_until", ">=", now);
 
 /** Stores an order, or the changes to one that is stored. */
 export const saveOrder = (cell: Cell, call: Naming, changes: Partial<Order>) =>

@@ -3,8 +3,8 @@ import { backoffMs } from "../../node/failures.ts";
 import { createPursuer, safetyBindings } from "../../node/watchers/dues.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
 import { balanceOf, isWanted, wantedCalls } from "./balance.ts";
-import { callsOf, findCall, heldUntil, lastEnding, listCalls } from "./calls.ts";
-import { findOrder, type Order, ordersToServe } from "./orders.ts";
+import { callRows, callsOf, findCall, heldUntil, lastEnding, listCalls } from "./calls.ts";
+import { findOrder, type Order, ordersToServe, rowsToServe } from "./orders.ts";
 import { collect } from "./provider.ts";
 
 const FIRST_ASK_MS = 500;
@@ -14,6 +14,7 @@ const LAST_ASK_MS = 60_000;
 export const servingWatcher: Watcher = {
   name: "serving",
   contracts: safetyBindings,
+  concerns: ({ db, cell, now }) => [rowsToServe({ db, name: cell }, now)],
 
   start(watching) {
     const { cell } = watching;
@@ -42,6 +43,7 @@ export const servingWatcher: Watcher = {
 /** Asks providers for the answers that the cell waits for or has been charged for, ever more seldom. */
 export const collectingWatcher: Watcher = {
   name: "collecting",
+  concerns: (asked) => [callRows(asked, "client", ["Open", "Held"])],
 
   start({ cell }) {
     let asked = new Map<string, { times: number; nextAt: number }>();
@@ -79,6 +81,7 @@ async function markOf(cell: Cell, now: bigint): Promise<string | undefined> {
 export const withdrawingWatcher: Watcher = {
   name: "withdrawing",
   contracts: safetyBindings,
+  concerns: (asked) => [callRows(asked, "client"), callRows(asked, "provider")],
 
   start(watching) {
     const { cell } = watching;

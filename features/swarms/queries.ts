@@ -1,3 +1,4 @@
+import type { Expression } from "kysely";
 import type { Address, Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
 import { decode } from "../../core/store/encoding.ts";
@@ -24,7 +25,7 @@ export const findSwarm = async (index: Index, id: Hex) =>
   (await swarmsIn(swarmRows(index).where("swarm_id", "=", id))).at(0);
 
 /** The swarms in which an account has ever taken a seat. */
-export const joinedRows = (index: Index, account: Address) =>
+export const joinedRows = (index: Index, account: Address | Expression<Address>) =>
   swarmRows(index).where(
     "swarm_id",
     "in",

@@ -12,11 +12,15 @@ import type { Charter, IndexedSwarm } from "./tables.ts";
 
 const MILLION = 1_000_000n;
 
+const liveRows = (...whose: Parameters<typeof joinedRows>) => joinedRows(...whose).where("state", "!=", "DISSOLVED");
+
 /** As a lead, claims and shares each reward. As a member, warns of one that its lead leaves unshared. */
-export const sharingWatcher = dutyWatcher("swarm rewards", async (cell, now) => {
-  const swarms = await swarmsIn(joinedRows(cell.store, cell.address).where("state", "!=", "DISSOLVED"));
+export const sharingWatcher = dutyWatcher("swarm rewards", dutiesOf, ({ db, cell }) => [liveRows({ db }, cell)]);
+
+async function dutiesOf(cell: Cell, now: bigint): Promise<Duty[]> {
+  const swarms = await swarmsIn(liveRows(cell.store, cell.address));
   return (await Promise.all(swarms.map((swarm) => dutyIn(cell, swarm, now)))).filter((duty) => duty !== undefined);
-});
+}
 
 async function dutyIn({ store, address }: Cell, swarm: IndexedSwarm, now: bigint): Promise<Duty | undefined> {
   const work = await workOf(store, swarm);
@@ -48,6 +52,7 @@ async function dutyIn({ store, address }: Cell, swarm: IndexedSwarm, now: bigint
  */
 export const auditWatcher: Watcher = {
   name: "swarm shares",
+  concerns: ({ db, cell, since }) => [joinedRows({ db }, cell).where("changed_block", ">", since)],
 
   start({ cell }) {
     const { store, address } = cell;

@@ -1,6 +1,7 @@
 import type { Cell } from "../../node/cell.ts";
 import { createPursuer, type Due, safetyBindings } from "../../node/watchers/dues.ts";
 import type { Watcher } from "../../node/watchers/watcher.ts";
+import { credits, pendingWork } from "../market/concerns.ts";
 import { creditsOf, findTender, pendingSubmissionsOf } from "../market/queries.ts";
 import { deadlineOf, type IndexedSubmission } from "../market/tender.ts";
 import { findRun } from "../skills/runs.ts";
@@ -10,6 +11,7 @@ import { commitmentTo } from "./common.ts";
 export const settlementWatcher: Watcher = {
   name: "settlement",
   contracts: safetyBindings,
+  concerns: (asked) => [pendingWork(asked), credits(asked)],
 
   start(watching) {
     const { notice, pursue } = createPursuer(watching);

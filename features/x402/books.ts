@@ -41,12 +41,12 @@ export async function review(cell: Cell, payment: Payment, isSecondLook = false)
   return settlement;
 }
 
+const dueAmong = (rows: ReturnType<typeof paymentRows>, block: number, now: number) =>
+  rows.where("review_at", "<=", block).where("valid_before", "<=", now);
+
 /** Reviews the payments that are open, and those whose ending has had time to become final. */
 async function reviewDue(cell: Cell, { number, timestamp }: Omit<BlockHeader, "hash">): Promise<void> {
-  const due = paymentRows(cell.store)
-    .select(["detail", "review_at"])
-    .where("review_at", "<=", Number(number))
-    .where("valid_before", "<=", Number(timestamp));
+  const due = dueAmong(paymentRows(cell.store), Number(number), Number(timestamp)).select(["detail", "review_at"]);
   for (const { detail, review_at } of await due.execute()) await review(cell, decode(detail), Number(review_at) > 0);
 }
 
@@ -59,6 +59,7 @@ export const paymentSource: LedgerSource = {
 /** It leaves a payment alone until it has expired, so that an open one costs no request for each block. */
 export const paymentWatcher: Watcher = {
   name: "x402",
+  concerns: ({ db, cell, block, now }) => [dueAmong(paymentRows({ db, name: cell }), block, now)],
   start:
     ({ cell }) =>
     ({ head }) =>

@@ -1,4 +1,4 @@
-import type { Kysely } from "kysely";
+import type { Expression, Kysely } from "kysely";
 import { type Address, concat, type Hex, keccak256 } from "viem";
 import { max } from "../../core/amounts.ts";
 import type { Chain } from "../../core/chain/chain.ts";
@@ -49,7 +49,7 @@ type Row = {
 
 const paymentsIn = (db: Database) => db.withTables<{ x402_payments: Row }>();
 
-export const paymentRows = ({ db, name }: CellStore) =>
+export const paymentRows = ({ db, name }: { db: Database; name: string | Expression<string> }) =>
   paymentsIn(db).selectFrom("x402_payments").where("cell", "=", name);
 
 export const paymentId = (side: Payment["side"], { from, nonce }: Authorization) =>

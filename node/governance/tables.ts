@@ -29,7 +29,7 @@ type Tables = {
   };
 };
 
-export const governanceTables = ({ db }: CellStore) => db.withTables<Tables>();
+export const governanceTables = ({ db }: Pick<CellStore, "db">) => db.withTables<Tables>();
 
 export const governanceMigrations: Migrations = {
   "0002-governance": {

@@ -24,9 +24,14 @@ const URGENT_PERCENT = 80n;
  * @example
  * dutyWatcher("rounds", async (cell, now) => [{ key: `settle:${id}`, capability: "issue_advance", input: { id } }]);
  */
-export function dutyWatcher(name: string, dutiesOf: (cell: Cell, now: bigint) => Promise<Duty[]>): Watcher {
+export function dutyWatcher(
+  name: string,
+  dutiesOf: (cell: Cell, now: bigint) => Promise<Duty[]>,
+  concerns?: Watcher["concerns"],
+): Watcher {
   return {
     name,
+    concerns,
     contracts: safetyBindings,
 
     start(watching) {

@@ -1,18 +1,32 @@
 import { min } from "../../core/amounts.ts";
-import { isOpen } from "../../core/store/jobs.ts";
-import type { Operation } from "../../core/store/operations.ts";
+import { isOpen, OPEN_JOB } from "../../core/store/jobs.ts";
+import { OPEN_OPERATION, type Operation } from "../../core/store/operations.ts";
 import { atomically } from "../../core/store/store.ts";
 import type { Catalog, HandOut } from "../catalog/catalog.ts";
 import type { Cell } from "../cell.ts";
+import { OPEN_HOLD } from "../governance/holds.ts";
+import { governanceTables } from "../governance/tables.ts";
 import type { Watcher } from "./watcher.ts";
 
 /** The operations up to this block were found on the chain when it was final, however long the node was away since. */
 const CHECKED_FINAL = "recovery.checkedFinal";
 
+const unfinishedWork: Watcher["concerns"] = ({ db, cell, since }) => {
+  const operations = db.selectFrom("operations").where("cell", "=", cell);
+  const holds = governanceTables({ db }).selectFrom("holds").where("cell", "=", cell);
+  return [
+    db.selectFrom("jobs").where("cell", "=", cell).where("status", "in", OPEN_JOB),
+    operations.where("status", "in", OPEN_OPERATION),
+    operations.where("block", ">", since),
+    holds.where("status", "in", OPEN_HOLD).where("expires_at", ">", Date.now()),
+  ];
+};
+
 /** Sees accepted jobs through: those that a crash or an outage left, and those that a reorganization undid. */
 export const recoveryWatcher = (catalog: Catalog, handOut?: HandOut): Watcher => ({
   name: "recovery",
   contracts: ({ address }) => [address],
+  concerns: unfinishedWork,
 
   start({ cell }) {
     const { chain, sender, store } = cell;

@@ -6,12 +6,15 @@ import type { Catalog } from "../catalog/catalog.ts";
 import { backoffMs, describeFailure } from "../failures.ts";
 import type { News } from "../follower/live-track.ts";
 import { logsOf } from "../follower/track.ts";
+import { isConcerned } from "./concerns.ts";
 import { paced } from "./pacing.ts";
 import type { Watcher } from "./watcher.ts";
 
 export const WATCHER: Caller = { id: "watcher", entrance: "watcher", level: "act", visibility: "operator" };
 
 const IDLE_TURN_MS = 5000;
+/** Bounds the harm of `concerns` that overlook something. */
+const LONGEST_REST_MS = 300_000;
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 300_000;
 /** A watcher that falls further behind than this starts afresh instead. */
@@ -32,33 +35,52 @@ export function supervise(watcher: Watcher, catalog: Catalog, claim?: Claim) {
   let running: Promise<void> | undefined;
   let timer: NodeJS.Timeout | undefined;
   let isStopped = false;
+  let since = 0n;
+  let restsUntil = 0;
 
   const isOver = () => isStopped || claim?.lost.aborted;
 
+  function fail(error: unknown): undefined {
+    const described = describeFailure(error);
+    [failures, failure, isAfresh] = [failures + 1, described.reason, true];
+    cell.log.warn({ watcher: watcher.name, ...described }, "A watcher failed");
+  }
+
   async function turn(head: BlockHeader): Promise<void> {
     const tick = { head, logs, isAfresh };
-    [logs, isAfresh] = [[], false];
+    [logs, isAfresh, since, restsUntil] = [[], false, head.number, Date.now() + LONGEST_REST_MS];
     try {
       await (claim ? claim.guard(() => takeTurn(tick)) : takeTurn(tick));
       [failures, failure] = [0, undefined];
     } catch (error) {
-      const described = describeFailure(error);
-      [failures, failure, isAfresh] = [failures + 1, described.reason, true];
-      cell.log.warn({ watcher: watcher.name, ...described }, "A watcher failed");
+      fail(error);
     }
+  }
+
+  /** Gives the head that it has dealt with, by a turn or by finding that none is needed. */
+  async function attendTo(head: BlockHeader): Promise<BlockHeader> {
+    const { concerns } = watcher;
+    if (concerns && !isAfresh && logs.length === 0 && Date.now() < restsUntil && !watcher.neverRests?.(cell)) {
+      const moment = { block: Number(head.number), now: Number(head.timestamp), since: Number(since) };
+      if (!(await isConcerned(cell.store, concerns, moment).catch(fail))) {
+        since = head.number;
+        return head;
+      }
+    }
+
+    async function turnIfStillDue(): Promise<void> {
+      head = latest ?? head;
+      if (!isOver()) await turn(head);
+    }
+    await (claim && cell.store.claims.isShared ? paced(turnIfStillDue) : turnIfStillDue());
+    return head;
   }
 
   function begin(): void {
     if (running || isOver() || latest === undefined) return;
 
-    let head = latest;
-    async function turnIfStillDue(): Promise<void> {
-      head = latest ?? head;
-      if (!isOver()) await turn(head);
-    }
-
     clearTimeout(timer);
-    running = (claim && cell.store.claims.isShared ? paced(turnIfStillDue) : turn(head)).then(() => {
+    running = attendTo(latest).then((head) => {
       running = undefined;
       if (isStopped) return;
       const restMs = latest === head ? IDLE_TURN_MS : 0;

@@ -1,3 +1,4 @@
+import type { Expression } from "kysely";
 import { type Address, type Hex, type Log, parseEventLogs } from "viem";
 import type { Database } from "../../../core/store/schema.ts";
 import type { Change, Projection } from "../../../node/follower/projection.ts";
@@ -101,7 +102,7 @@ export const callPayments: Projection<CallChange> = {
 };
 
 /** One payer's payments that no rating has cited yet. */
-export const unratedPayments = (db: Database, payer: Address) =>
+export const unratedPayments = (db: Database, payer: Address | Expression<Address>) =>
   peersOf(db)
     .selectFrom("peer_payments")
     .select(["name", "payee", "position", "tx_hash"])

@@ -1,4 +1,4 @@
-import type { Kysely } from "kysely";
+import type { Expression, Kysely } from "kysely";
 import { type Address, type Hex, type Log, parseEventLogs } from "viem";
 import { FogaError } from "../../../core/errors.ts";
 import type { NameIn } from "../../../core/formats/enumeration.ts";
@@ -175,6 +175,11 @@ export const caseProjection: Projection<Step> = {
 
 const rowsOf = (db: Database) => tableOf(db).selectFrom("service_cases").select("detail");
 
+type Role = "claimant" | "respondent";
+
+export const liveCaseRows = (db: Database, party: Address | Expression<Address>, role: Role) =>
+  rowsOf(db).where(role, "=", party).where("is_live", "=", 1);
+
 const casesIn = async (rows: ReturnType<typeof rowsOf>) =>
   (await rows.execute()).map(({ detail }) => decode<IndexedCase>(detail));
 
@@ -183,8 +188,7 @@ export const findCase = async (db: Database, id: Hex) => (await casesIn(rowsOf(d
 export const casesOver = (db: Database, callId: bigint) => casesIn(rowsOf(db).where("call_id", "=", Number(callId)));
 
 /** The cell's cases in one role that are still being heard, or whose refund is still to be made. */
-export const liveCasesOf = ({ store, address }: Cell, role: "claimant" | "respondent") =>
-  casesIn(rowsOf(store.db).where(role, "=", address).where("is_live", "=", 1));
+export const liveCasesOf = ({ store, address }: Cell, role: Role) => casesIn(liveCaseRows(store.db, address, role));
 
 export const caseId = hash.describe("The case's id, or that of its issue before the council");
 

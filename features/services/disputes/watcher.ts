@@ -2,9 +2,9 @@ import type { Cell } from "../../../node/cell.ts";
 import { type Duty, dutyWatcher } from "../../../node/watchers/duties.ts";
 import { findIssue } from "../../decisions/queries.ts";
 import { payeeOf } from "../balance.ts";
-import { callsOf, heldUntil, type IndexedCall } from "../calls.ts";
+import { callRows, callsOf, heldUntil, type IndexedCall } from "../calls.ts";
 import { findOrder } from "../orders.ts";
-import { casesOver, evidenceOf, type IndexedCase, isEnactable, liveCasesOf } from "./cases.ts";
+import { casesOver, evidenceOf, type IndexedCase, isEnactable, liveCaseRows, liveCasesOf } from "./cases.ts";
 import { nextStep } from "./cranks.ts";
 import { fileBy } from "./filing.ts";
 
@@ -63,8 +63,7 @@ async function deadlinesOfParty(cell: Cell, found: IndexedCase, now: bigint): Pr
   return [{ key: `evidence:${caseId}`, event: "evidence-due", says, from: filedAt, until: evidenceCloseAt, detail }];
 }
 
-/** Takes the cell's charges and claims to their end, and warns of each window that needs a decision. */
-export const disputeWatcher = dutyWatcher("disputes", async (cell, now) => {
+async function dutiesOf(cell: Cell, now: bigint): Promise<Duty[]> {
   const [claims, defences] = [await liveCasesOf(cell, "claimant"), await liveCasesOf(cell, "respondent")];
   const duties = await Promise.all([
     settlements(cell, now),
@@ -73,4 +72,12 @@ export const disputeWatcher = dutyWatcher("disputes", async (cell, now) => {
     ...[...claims, ...defences].map((found) => deadlinesOfParty(cell, found, now)),
   ]);
   return duties.flat();
-});
+}
+
+/** Takes the cell's charges and claims to their end, and warns of each window that needs a decision. */
+export const disputeWatcher = dutyWatcher("disputes", dutiesOf, (asked) => [
+  callRows(asked, "client", ["Open", "Held"]),
+  callRows(asked, "provider", ["Held"]),
+  liveCaseRows(asked.db, asked.cell, "claimant"),
+  liveCaseRows(asked.db, asked.cell, "respondent"),
+]);

@@ -1,11 +1,13 @@
 import { TaskState } from "@a2a-js/sdk";
 import { atomically, type CellStore } from "../../../core/store/store.ts";
 import { HOUR_MS } from "../../../core/time.ts";
+import type { Concerns } from "../../watchers/concerns.ts";
 import type { TaskTables } from "./tables.ts";
 import { isWaiting, type StoredTask } from "./task.ts";
 
 const KEPT_OF_STRANGERS = 1000;
 const KEPT_FOR_MS = HOUR_MS;
+const UNFINISHED = [TaskState.TASK_STATE_WORKING, TaskState.TASK_STATE_INPUT_REQUIRED];
 
 type Listing = {
   caller: string;
@@ -20,12 +22,16 @@ type Listing = {
 
 export type Tasks = ReturnType<typeof tasksOf>;
 
-const tables = ({ db }: CellStore) => db.withTables<TaskTables>();
+const tables = ({ db }: Pick<CellStore, "db">) => db.withTables<TaskTables>();
 const rows = (store: CellStore) => tables(store).selectFrom("a2a_tasks").where("cell", "=", store.name);
 const parsed = ({ detail }: { detail: string }): StoredTask => JSON.parse(detail);
 
 const living = (store: CellStore) =>
   rows(store).where((row) => row.or([row("expires_at", "is", null), row("expires_at", ">", Date.now())]));
+
+export const unfinishedTasks: Concerns = ({ db, cell }) => [
+  tables({ db }).selectFrom("a2a_tasks").where("cell", "=", cell).where("state", "in", UNFINISHED),
+];
 
 /** A cell's A2A tasks. Of anonymous callers' it keeps a thousand at most, for an hour. */
 export function tasksOf(store: CellStore) {
@@ -45,8 +51,7 @@ export function tasksOf(store: CellStore) {
 
     /** Those that are at work, or will be once they are approved. */
     async working(): Promise<StoredTask[]> {
-      const states = [TaskState.TASK_STATE_WORKING, TaskState.TASK_STATE_INPUT_REQUIRED];
-      const query = living(store).select("detail").where("state", "in", states);
+      const query = living(store).select("detail").where("state", "in", UNFINISHED);
       return (await query.execute()).map(parsed).filter((task) => !isWaiting(task));
     },
 

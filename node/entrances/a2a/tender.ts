@@ -1,4 +1,4 @@
-import { setInterval, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { TaskState } from "@a2a-js/sdk";
 import { z } from "zod";
 import type { Json } from "../../../core/formats/json.ts";
@@ -6,7 +6,8 @@ import { StoreUnavailable } from "../../../core/store/engine.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
 import { backoffMs, describeFailure } from "../../failures.ts";
 import { holdsOf } from "../../governance/holds.ts";
-import type { Tasks } from "./store.ts";
+import { isConcerned } from "../../watchers/concerns.ts";
+import { type Tasks, unfinishedTasks } from "./store.ts";
 import {
   endedBy,
   heldBy,
@@ -145,8 +146,14 @@ export function createTenderWorker(catalog: Catalog, tasks: Tasks) {
 
   /** Another replica may die with a task, and a database that restarts interrupts this one's own. */
   async function keepTakingUp(): Promise<void> {
-    for await (const _ of setInterval(LOOK_FOR_ORPHANS_MS, undefined, { signal, ref: false })) {
-      await takeUpAll().catch((error) => log.warn(describeFailure(error), "Unfinished A2A tasks cannot be looked for"));
+    for (;;) {
+      // By the clock, so that a host's cells all ask at once.
+      await sleep(LOOK_FOR_ORPHANS_MS - (Date.now() % LOOK_FOR_ORPHANS_MS), undefined, { signal, ref: false });
+      try {
+        if (await isConcerned(store, unfinishedTasks, {})) await takeUpAll();
+      } catch (error) {
+        log.warn(describeFailure(error), "Unfinished A2A tasks cannot be looked for");
+      }
     }
   }
 
