@@ -5,6 +5,7 @@ import { parseEnv } from "node:util";
 import { type Logger, pino } from "pino";
 import { FogaError } from "../core/errors.ts";
 import { StoreUnavailable } from "../core/store/engine.ts";
+import { takingTurns } from "../core/turns.ts";
 import type { Cell } from "./cell.ts";
 import { createCommons } from "./commons.ts";
 import { type CellConfig, plainName } from "./config.ts";
@@ -20,39 +21,50 @@ import { openCell } from "./open.ts";
 export type CellsOptions = Pick<OpenOptions, "features" | "endpoints" | "pace"> & { folder: string; log?: Logger };
 
 const CELL_FILE = "cell.config.json";
+const AT_ONCE = 8;
 
 /** Opens the cell in each folder of `folder`. One that cannot be opened is left out, with the reason in `failures`. */
 export async function openCells({ folder, log = pino({ enabled: false }), ...shared }: CellsOptions) {
   const commons = createCommons(log);
-  const cells = new Map<string, Cell>();
-  const failures = new Map<string, string>();
+  const opened = new Map<string, Cell>();
+  const reasons = new Map<string, string>();
+  const outages = new Map<string, string>();
   const holders = new Map<string, string>();
 
-  async function open(name: string): Promise<void> {
-    const dir = resolve(folder, name);
-    const configPath = join(dir, CELL_FILE);
-    if (plainName.safeParse(name).data !== name) {
-      throw new FogaError("Its folder's name is part of its URL.", { next: "Use 1 to 64 letters, digits and ._-" });
-    }
-    const marks = marksOf(await loadConfig(configPath));
+  async function open(name: string, marks: string[]): Promise<void> {
     const taken = marks.find((mark) => holders.has(mark));
     if (taken)
       throw new FogaError(`Its ${taken} is also that of ${holders.get(taken)}.`, { next: "Give each its own." });
 
-    const own = { configPath, keys: await keysIn(dir), env: await variablesIn(dir), log: log.child({ cell: name }) };
-    cells.set(name, await openCell({ ...shared, ...own, workDir: join(dir, "work"), commons }));
+    const dir = resolve(folder, name);
+    const own = { keys: await keysIn(dir), env: await variablesIn(dir), log: log.child({ cell: name }) };
+    const places = { configPath: join(dir, CELL_FILE), workDir: join(dir, "work") };
+    opened.set(name, await openCell({ ...shared, ...own, ...places, commons }));
     for (const mark of marks) holders.set(mark, name);
   }
 
-  const outages = new Map<string, string>();
-  for (const name of await namesIn(folder)) {
-    await open(name).catch(async (error) => {
-      if (isOutage(error)) outages.set((await loadConfig(resolve(folder, name, CELL_FILE))).store, error.message);
-      const described = describeFailure(error);
-      failures.set(name, [described.reason, described.next].filter(Boolean).join(" "));
-      log.error({ cell: name, ...described }, "A cell cannot be opened, and is left out");
-    });
+  function leaveOut(name: string, error: Error, config?: CellConfig): undefined {
+    if (config && isOutage(error)) outages.set(config.store, error.message);
+    const described = describeFailure(error);
+    reasons.set(name, [described.reason, described.next].filter(Boolean).join(" "));
+    log.error({ cell: name, ...described }, "A cell cannot be opened, and is left out");
   }
+
+  // Cells open side by side, but those that have a mark in common in the order of their names.
+  const inTurn = takingTurns(AT_ONCE);
+  const lastWith = new Map<string, Promise<void>>();
+  for (const name of await namesIn(folder)) {
+    const config = await configIn(folder, name).catch((error) => leaveOut(name, error));
+    if (config === undefined) continue;
+    const marks = marksOf(config);
+    const opening = Promise.all(marks.map((mark) => lastWith.get(mark)))
+      .then(() => inTurn(() => open(name, marks)))
+      .catch((error) => leaveOut(name, error, config));
+    for (const mark of marks) lastWith.set(mark, opening);
+  }
+  await Promise.all(lastWith.values());
+  const [cells, failures] = [byName(opened), byName(reasons)];
+
   // A replica that served only the cells from before or after a database's restart would look healthy, and refuse the rest.
   const outage = [...cells.values()].map(({ config }) => outages.get(config.store)).find(Boolean);
   if (cells.size > 0 && outage === undefined) return { cells, failures, close: commons.close };
@@ -60,8 +72,15 @@ export async function openCells({ folder, log = pino({ enabled: false }), ...sha
   await commons.close();
   if (outage)
     throw new FogaError(`Only some of a database's cells could be opened. ${outage}`, { next: "Start again." });
-  const reasons = [...failures].map(([name, reason]) => `\n  ${name}: ${reason}`);
-  throw new FogaError(`No cell in ${folder} can be opened.${reasons.join("")}`);
+  const lines = [...failures].map(([name, reason]) => `\n  ${name}: ${reason}`);
+  throw new FogaError(`No cell in ${folder} can be opened.${lines.join("")}`);
+}
+
+const byName = <T>(map: Map<string, T>) => new Map([...map].sort(([one], [other]) => (one < other ? -1 : 1)));
+
+async function configIn(folder: string, name: string): Promise<CellConfig> {
+  if (plainName.safeParse(name).data === name) return loadConfig(resolve(folder, name, CELL_FILE));
+  throw new FogaError("Its folder's name is part of its URL.", { next: "Use 1 to 64 letters, digits and ._-" });
 }
 
 const isOutage = (error: Error) => error instanceof StoreUnavailable || error.cause instanceof StoreUnavailable;

@@ -47,10 +47,15 @@ export async function openStore(location: string, more: Migrations = {}) {
   const { claims } = engine;
   const db = engine.databaseOf(SHARED_ROWS);
 
-  async function assertOrigin(origin: Origin, reading: Database = db) {
+  async function storedOrigin(reading: Database = db): Promise<Origin> {
     const rows = await reading.selectFrom("origin").selectAll().execute();
+    return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+  }
+
+  async function assertOrigin(origin: Origin, reading: Database = db) {
+    const known = await storedOrigin(reading);
     for (const [name, found] of Object.entries(origin)) {
-      const stored = rows.find((row) => row.name === name)?.value ?? found;
+      const stored = known[name] ?? found;
       if (stored !== found) throw new StoreMismatch(path, name, stored, found);
     }
   }
@@ -66,8 +71,12 @@ export async function openStore(location: string, more: Migrations = {}) {
     assertOrigin: (origin: Origin) => assertOrigin(origin),
 
     /** Ties the store to an origin for good, or refuses it. */
-    bind: (origin: Origin) =>
-      db.transaction().execute(async (transaction) => {
+    async bind(origin: Origin): Promise<void> {
+      // Each cell of a starting host asks, and a write would wait its turn behind the index's.
+      const stored = await storedOrigin();
+      if (Object.entries(origin).every(([name, value]) => stored[name] === value)) return;
+
+      await db.transaction().execute(async (transaction) => {
         await assertOrigin(origin, transaction);
         const rows = Object.entries(origin).map(([name, value]) => ({ name, value }));
         await transaction
@@ -75,12 +84,10 @@ export async function openStore(location: string, more: Migrations = {}) {
           .values(rows)
           .onConflict((conflict) => conflict.doNothing())
           .execute();
-      }),
-
-    async origin(): Promise<Origin> {
-      const rows = await db.selectFrom("origin").selectAll().execute();
-      return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+      });
     },
+
+    origin: () => storedOrigin(),
 
     cell: (name: string) => cellStoreOf(engine.databaseOf(`cell ${name}`), name, claims),
 
