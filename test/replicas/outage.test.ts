@@ -2,7 +2,9 @@ import assert from "node:assert/strict";
 import { StoreUnavailable } from "../../core/store/engine.ts";
 import { FEATURES } from "../../features/index.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
+import { STORE_UNAVAILABLE } from "../../node/catalog/refusals.ts";
 import { openCells } from "../../node/cells.ts";
+import { methodsFor } from "../../node/entrances/a2a/methods.ts";
 import { serveHost } from "../../node/entrances/http/server.ts";
 import { startTenants } from "../hosting/support.ts";
 import { send } from "../support/http.ts";
@@ -23,6 +25,12 @@ describe("a replica that loses its store", () => {
       message:
         "Only some of a database's cells could be opened. The store's database is unavailable (it is restarting).",
     });
+  });
+
+  it("tells an A2A caller to try again, and not that it met a bug", async () => {
+    const tasks = { find: () => Promise.reject(new StoreUnavailable("it is restarting")) };
+    const { getTask } = methodsFor({ catalog: tenants.ada.catalog, tasks });
+    await assert.rejects(getTask({ id: "any" }), { message: STORE_UNAVAILABLE });
   });
 
   it("while it serves tells the load balancer so", async () => {

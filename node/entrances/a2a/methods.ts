@@ -16,8 +16,10 @@ import {
 } from "@a2a-js/sdk/errors";
 import type { A2ARequestHandler } from "@a2a-js/sdk/server";
 import { z } from "zod";
+import { StoreUnavailable } from "../../../core/store/engine.ts";
 import { type Caller, reaches, seesRecordOf } from "../../caller.ts";
 import type { Catalog } from "../../catalog/catalog.ts";
+import { STORE_UNAVAILABLE } from "../../catalog/refusals.ts";
 import { checked, readMessage } from "./message.ts";
 import { quote } from "./quote.ts";
 import type { Tasks } from "./store.ts";
@@ -85,6 +87,7 @@ function shielded<Request, Result>(desk: Desk, method: (desk: Desk, request: Req
   return (request: Request) =>
     method(desk, request).catch((error) => {
       if (error instanceof A2AError) throw error;
+      if (error instanceof StoreUnavailable) throw new A2AError(STORE_UNAVAILABLE);
       desk.catalog.cell.log.error({ err: error }, "An A2A request met a bug");
       throw new A2AError(INTERNAL_ERROR);
     });
