@@ -3,9 +3,10 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { serveEntrances } from "../../features/entrances.ts";
-import { learnFromChain } from "../../features/memory/experience.ts";
+import { learnFromChain, memoryWatcher } from "../../features/memory/experience.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { RUNNER } from "../../node/runner/tools.ts";
+import { isConcerned } from "../../node/watchers/concerns.ts";
 import { exportSpace, importSpace } from "../../tasks/memory/transfer.ts";
 import { assertRefusal, outputOf, ROOMY, SKILL } from "../gates/market.ts";
 import { held, rule } from "../governance/support.ts";
@@ -111,9 +112,13 @@ describe("a cell's memory", () => {
     const { tokenId } = await ask("tender_post", { ...task, reward: "0.001 ETH", judgedBy: "person" });
     await rig.rival.do(rig.token.call("submitFulfillment", [BigInt(tokenId), rig.packageHash, ""]));
     await ask("submission_reject", { tokenId, submissionId: "1" });
+    const isAwake = () =>
+      rig.cell.follower.catchUp().then(() => isConcerned(rig.cell.store, memoryWatcher.concerns, {}));
+    assert.equal(await isAwake(), true);
     const [{ subject, axis, value }] = (await ask("memory_context", { space: "cell", subjects: [rig.rival.address] }))
       .items;
     assert.deepEqual([subject, axis, value], [rig.rival.address.toLowerCase(), "delivery", "rejected"]);
+    assert.equal(await isAwake(), false);
   });
 
   it("holds what a model says over MCP in a person's name, in the operator's spaces, until a person approves", async () => {

@@ -20,6 +20,7 @@ import { formOf, transferOf } from "../../features/x402/token.ts";
 import { readPayment } from "../../features/x402/wire.ts";
 import { createCatalog } from "../../node/catalog/catalog.ts";
 import { cellConfigSchema } from "../../node/config.ts";
+import { isConcerned } from "../../node/watchers/concerns.ts";
 import { template } from "../../tasks/skill/templates.ts";
 import { assertDry } from "../gates/dry-runs.ts";
 import { assertRefusal, outputOf, ROOMY } from "../gates/market.ts";
@@ -519,7 +520,11 @@ describe("paying for each call, by x402", () => {
       const { authorization, signature } = readPayment(shop.payments.at(-1)).payload;
       await anyone.do(transferOf(usdc.reader, usdc.address, authorization, signature));
       await rig.chain.mineAt(authorization.validBefore + 1n);
-      await paymentWatcher.start({ cell: rig.cell })({ head: await rig.chain.reader.block() });
+      const head = await rig.chain.reader.block();
+      const isAwakeAt = (now) =>
+        isConcerned(rig.cell.store, paymentWatcher.concerns, { block: Number(head.number), now });
+      assert.deepEqual([await isAwakeAt(0), await isAwakeAt(Number(head.timestamp))], [false, true]);
+      await paymentWatcher.start({ cell: rig.cell })({ head });
       assert.deepEqual([await inBudget(), await booked("spend")], [before + PRICE, spend + PRICE]);
     });
 
