@@ -85,6 +85,7 @@ async function run(progress: Progress, cells: number, defer: (ending: () => unkn
     );
   }
   for (const fault of faults) progress(fault);
+  await fleet.close();
   if (faults.length === 0) await rm(scratch, { recursive: true });
 
   const figures = { figure: soundCells, baseline: cells, ratio: ratioOf(soundCells, cells), target: 1 };
