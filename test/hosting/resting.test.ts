@@ -8,8 +8,8 @@ import { migrationsOf } from "../../node/tables.ts";
 import { isConcerned } from "../../node/watchers/concerns.ts";
 import { recoveryWatcher } from "../../node/watchers/recovery.ts";
 import { supervise } from "../../node/watchers/supervisor.ts";
-import { until } from "../kernel/rig.ts";
 import { describeEngines } from "../support/postgres.ts";
+import { until } from "../support/waiting.ts";
 
 const CONTRACT = "0x00000000000000000000000000000000000000c0";
 
