@@ -93,8 +93,8 @@ export function accountOf(configPath: string, { identity }: CellConfig): Address
   throw new FogaError(`The cell of ${configPath} is not born yet.`, { next: "Run `foga cell init`." });
 }
 
-/** The file's account, which must exist and have the file's owner and operator. */
-export async function bornAccount({ configPath, config, world }: Home): Promise<Address> {
+/** The file's account, which must exist and, for all but its guardian, have the file's owner and operator. */
+export async function bornAccount({ configPath, config, world, keys }: Home): Promise<Address> {
   const { identity } = config;
   const address = accountOf(configPath, config);
   if ((await world.reader.code(address)) === "0x") {
@@ -102,6 +102,8 @@ export async function bornAccount({ configPath, config, world }: Home): Promise<
       next: "Check the endpoint. For a new cell, remove identity.account, name a new store and run `foga cell init`.",
     });
   }
+  // The guardian's copy of the file may be old, and a thief with the owner's key can change both roles.
+  if (keys.guardian && !keys.owner && !keys.operator) return address;
 
   const account = world.cell.account(address);
   const [owner, operator] = await Promise.all([account.read("owner"), account.read("operator")]);

@@ -3,6 +3,7 @@ import { max } from "../../core/amounts.ts";
 import { type CellSettings, cellAddress, planCell } from "../../core/cell/creation.ts";
 import { provideCellCode } from "../../core/cell/deployment.ts";
 import { type Calls, transfer } from "../../core/chain/call.ts";
+import type { Reader } from "../../core/chain/reader.ts";
 import { FogaError } from "../../core/errors.ts";
 import { cellDocuments } from "../../core/flows/documents.ts";
 import { quoteFees } from "../../core/sender/fees.ts";
@@ -55,8 +56,8 @@ export async function planFounding(home: Home, config: CellConfig, capital?: big
     livenessWindow,
     capital: capital ?? CAPITAL[chain.isDevelopment ? "development" : "public"],
     gifts: {
-      operator: await shortfall(home, operator, config.policy.budget.dailyGasWei),
-      guardian: await shortfall(home, guardian, max(GUARDIAN.atLeast, GUARDIAN.gas * maxFeePerGas)),
+      operator: await shortfall(home.chain.reader, operator, config.policy.budget.dailyGasWei),
+      guardian: await shortfall(home.chain.reader, guardian, max(GUARDIAN.atLeast, GUARDIAN.gas * maxFeePerGas)),
     },
   };
 }
@@ -77,7 +78,7 @@ async function freeSalt({ world }: Home, owner: Address): Promise<bigint> {
 }
 
 /** A contract in a role, such as a multisig, pays no gas itself and may refuse ether. */
-async function shortfall({ chain: { reader } }: Home, key: Address, wanted: bigint): Promise<bigint> {
+export async function shortfall(reader: Reader, key: Address, wanted: bigint): Promise<bigint> {
   return (await reader.code(key)) === "0x" ? max(0n, wanted - (await reader.balance(key))) : 0n;
 }
 

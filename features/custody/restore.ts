@@ -14,7 +14,8 @@ import { distrust } from "./distrust.ts";
 import { type Manifest, verifiedManifest } from "./manifest.ts";
 import { type CustodyOptions, withStore } from "./stores.ts";
 
-const MAKE_ROOM = "A restore replaces nothing. Stop the node, and name a new store in the cell's file.";
+const MAKE_ROOM =
+  "A restore replaces nothing. Stop the node, and move that store aside whole or name a new one in the cell's file.";
 
 /**
  * Puts a backup's cell into the store that its file names, whole or not at all. That store must have nothing of it.

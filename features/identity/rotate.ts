@@ -1,14 +1,16 @@
 import { type Address, isAddressEqual, zeroAddress } from "viem";
 import { z } from "zod";
+import { min } from "../../core/amounts.ts";
 import { ETHER, LARGEST_CAP } from "../../core/cell/caps.ts";
-import type { Calls } from "../../core/chain/call.ts";
+import { type Calls, transfer } from "../../core/chain/call.ts";
 import { refuseWellKnownKey } from "../../core/chain/keys.ts";
 import { FogaError } from "../../core/errors.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
 import { setIdentityField } from "../../node/config-file.ts";
-import { address, amount, integer } from "../../node/fields.ts";
+import { address, amount, integer, wei } from "../../node/fields.ts";
 import { recurring } from "../../node/recurring.ts";
+import { shortfall } from "../birth/founding.ts";
 import { rolesOf } from "./status.ts";
 
 /** A later time than this was almost certainly given in milliseconds, and would never come. */
@@ -18,17 +20,22 @@ export const operatorRotate = write({
   name: "operator_rotate",
   title: "Replace the operator",
   description:
-    "Replaces the operator's key, on chain and in the cell's file, and keeps the identity and the allow-list. Give " +
-    "the present operator to change only its limits. Then send the new key ether for gas, and restart the node with it.",
+    "Replaces the operator's key, on chain and in the cell's file, and keeps the identity and the allow-list. The " +
+    "owner gives the new key a day's gas. Then restart the node with it. Give the present operator to change only its limits.",
   ercs: [],
   visibility: "operator",
   admin: "owner",
   input: z.strictObject({
-    operator: address.describe("The new key's address"),
+    operator: address.describe("The new key's address, as `foga wallet rotate` prints it"),
     validUntil: integer.optional().describe("When it expires, in Unix seconds; 0 is never (default: unchanged)"),
     dailyValueCapWei: amount.optional().describe("The ether that it may send in a day (default: unchanged)"),
   }),
-  output: z.object({ operator: address, previous: address, txHash: z.string() }),
+  output: z.object({
+    operator: address,
+    previous: address,
+    gasWei: wei.describe("What the owner gave it"),
+    txHash: z.string(),
+  }),
   jobIdOf: recurring("operator_rotate"),
 
   async plan({ operator, validUntil, dailyValueCapWei: cap }, { cell }) {
@@ -40,25 +47,36 @@ export const operatorRotate = write({
       throw new FogaError("validUntil must be a time to come, in Unix seconds, or 0 for no end.");
     }
     if (cap && cap > LARGEST_CAP) throw new FogaError(`dailyValueCapWei can be ${LARGEST_CAP} at most.`);
-    return { terms: { operator, previous, validUntil, cap }, effects: {} };
+    const gasWei = operator === previous ? 0n : await gasFor(cell, operator);
+    return { terms: { operator, previous, validUntil, cap, gasWei }, effects: {} };
   },
 
-  *flow({ operator, previous, validUntil, cap }, { cell: { account }, key }) {
+  *flow({ operator, previous, validUntil, cap, gasWei }, { cell: { account }, key }) {
     // The key goes first, so that a stolen one never has the new limits.
     const calls: Calls = {};
     if (operator !== previous) calls.operator = account.call("setOperator", [operator]);
     if (validUntil !== undefined) calls.expiry = account.call("setOperatorExpiry", [validUntil]);
     if (cap !== undefined) calls.cap = account.call("setCaps", [[{ asset: ETHER, daily: cap }]]);
+    if (gasWei > 0n) calls.gas = transfer(operator, gasWei);
     yield { by: key, calls };
   },
 
-  async conclude({ operator, previous }, { cell, txHash }) {
+  async conclude({ operator, previous, gasWei }, { cell, txHash }) {
     await setIdentityField(cell.configPath, "operator", operator);
-    return { operator, previous, txHash };
+    return { operator, previous, gasWei, txHash };
   },
 
-  preview: ({ operator, previous }) => ({ operator, previous, txHash: "0x" }),
+  preview: ({ operator, previous, gasWei }) => ({ operator, previous, gasWei, txHash: "0x" }),
 });
+
+/** A key without gas cannot even refill itself. The owner keeps half of its ether, so the rotation never fails for this. */
+async function gasFor({ chain: { reader }, config }: Cell, operator: Address): Promise<bigint> {
+  const [needed, held] = await Promise.all([
+    shortfall(reader, operator, config.policy.budget.dailyGasWei),
+    reader.balance(config.identity.owner),
+  ]);
+  return min(needed, held / 2n);
+}
 
 /** Refuses an address that must not be the operator, and gives the one that is. */
 async function previousOperator(cell: Cell, next: Address): Promise<Address> {

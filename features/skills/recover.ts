@@ -2,6 +2,7 @@ import { parseEther } from "viem";
 import { z } from "zod";
 import { readRecord } from "../../core/standards/discovery/records.ts";
 import type { Cell } from "../../node/cell.ts";
+import { findIdentity } from "../birth/identity.ts";
 import { adoptHeld, type HeldSkill, heldSkills } from "./held.ts";
 import { skillName } from "./packages.ts";
 import { type IndexedSkill, skillTokensOf } from "./projection.ts";
@@ -21,6 +22,8 @@ export async function restoreSkills(cell: Cell): Promise<void> {
   // A command of the owner or the guardian may be an emergency, which must not wait for a first reading of the chain.
   const { owner, guardian, operator } = cell.keys;
   if ((owner || guardian) && !operator) return;
+  // A store that does not know the cell stays empty, so that a backup can still be restored into it.
+  if ((await findIdentity(cell.store)) === undefined) return;
 
   await recoverHeld(cell);
   for (const held of await heldSkills(cell.store)) await serveHeld(cell, held);

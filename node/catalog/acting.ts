@@ -41,10 +41,17 @@ export async function rehearse(cell: Cell, capability: Write, terms: Storable, a
     await stage.by.simulate(stage.calls);
     return { acting, stage, gas };
   } catch (error) {
-    if (error instanceof Revert) return { acting, stage, failure: error };
+    if (error instanceof Revert) return { acting, stage, failure: as ? error : explained(error, from) };
     if (!isFault(error, "unfunded")) throw error;
     return { acting, stage, failure: new FogaError(`${from} cannot pay for this (${error.fault.wording}).`) };
   }
+}
+
+/** A node that outlives a rotation learns of it here. */
+function explained(revert: Revert, from: Address): FogaError {
+  const { error, depth } = revert.reason;
+  if (error !== "NotOperatorOrOwner" || depth > 0) return revert;
+  return new FogaError(`${from} is no longer the cell's operator. Restart the node with the new key.`);
 }
 
 /** Actors whose writes go on record as this job's. `firstGas`, from a rehearsal just made, saves a second estimate. */

@@ -15,7 +15,11 @@ const TYPES = {
 };
 
 /** What the owner or the guardian signs. It is plain JSON, which `eth_signTypedData_v4` takes as it is. */
-export const rulingOn = (hold: Hold, verdict: Verdict, { chain, address }: Cell) => ({
+export const rulingOn = (
+  hold: Pick<Hold, "id" | "summary" | "request" | "expiresAt">,
+  verdict: Verdict,
+  { chain, address }: { chain: { id: number }; address: Address },
+) => ({
   domain: { name: "FOGA Governance", version: "1", chainId: chain.id, verifyingContract: address },
   types: TYPES as Record<string, { name: string; type: string }[]>,
   primaryType: "Ruling",

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
-import { mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { Address, LocalAccount } from "viem";
 import { generatePrivateKey, privateKeyToAccount } from "viem/accounts";
 import { z } from "zod";
 import { FogaError } from "../../core/errors.ts";
-import { replaceFile } from "../../core/files.ts";
+import { assertWritableFolder, replaceFile } from "../../core/files.ts";
 import { readJsonFile } from "../../core/formats/json-file.ts";
 import { fogaHome } from "../../core/places.ts";
 import type { Role } from "../cell.ts";
@@ -27,6 +27,7 @@ const INDEX = {
 };
 
 const indexPath = (dir: string) => join(dir, "wallet.json");
+const indexOf = (addresses: Wallet["addresses"]) => JSON.stringify({ schema: "foga.wallet/1", addresses }, null, 2);
 export const keyPath = (dir: string, role: Role) => join(dir, `${role}.key`);
 
 /** A folder as it is given, a named wallet's, or the default wallet's. */
@@ -66,7 +67,7 @@ export async function createWallet(dir: string, { passphrase }: { passphrase?: s
   const files = [
     ...ROLES.map((role) => [keyPath(dir, role), texts[role]] as const),
     // Last, because this file is taken to mean that the wallet is whole.
-    [indexPath(dir), JSON.stringify({ schema: "foga.wallet/1", addresses }, null, 2)] as const,
+    [indexPath(dir), indexOf(addresses)] as const,
   ];
 
   const written: string[] = [];
@@ -81,6 +82,22 @@ export async function createWallet(dir: string, { passphrase }: { passphrase?: s
     for (const path of written) await rm(path);
     return { dir, addresses, keys, isKept: false, refusal: (error as NodeJS.ErrnoException).code };
   }
+}
+
+/** Gives a wallet a new operator's key. The old one stays beside it under its address, since it may hold ether. */
+export async function rotateOperator({ dir, addresses }: Wallet): Promise<Wallet> {
+  await assertWritableFolder(dir);
+  const path = keyPath(dir, "operator");
+  if (existsSync(path)) {
+    const { address } = await readKeyFile(path, path);
+    await rename(path, join(dir, `operator-${address}.key`));
+  }
+
+  const secret = generatePrivateKey();
+  const next = { ...addresses, operator: privateKeyToAccount(secret).address };
+  await writeFile(path, `${secret}\n`, { flag: "wx", mode: 0o600, flush: true });
+  await replaceFile(indexPath(dir), `${indexOf(next)}\n`);
+  return { dir, addresses: next };
 }
 
 /** A wallet's addresses, or undefined if the folder holds no wallet. No key is read. */

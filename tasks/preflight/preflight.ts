@@ -1,5 +1,6 @@
 import type { Endpoints } from "../../core/chain/endpoints.ts";
 import { FogaError } from "../../core/errors.ts";
+import { identityOf } from "../../features/birth/identity.ts";
 import { restorationOf } from "../../features/custody/restoration.ts";
 import { FEATURES } from "../../features/index.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -51,6 +52,7 @@ export async function preflight({ configPath, endpoints, onRow, ...circumstances
 
     const open = async () => {
       opened.cell = await openCell(opening);
+      await identityOf(opened.cell.store);
       const restoration = await restorationOf(opened.cell.store);
       if (restoration && !restoration.confirmedBy) {
         return fail("It was restored, so the cell does only what is due. Run `foga cell restore_confirm`.");

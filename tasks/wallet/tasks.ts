@@ -19,6 +19,10 @@ export default [
     .setAction(() => import("./show-task.ts"))
     .build(),
 
+  walletTask("rotate", "Give a wallet a new operator's key, offline, for `cell operator_rotate`")
+    .setAction(() => import("./rotate-task.ts"))
+    .build(),
+
   walletTask("encrypt", "Put the owner's and the guardian's keys under a passphrase")
     .setAction(() => import("./encrypt-task.ts"))
     .build(),

@@ -137,9 +137,17 @@ describe("a cell's identity", () => {
       assert.deepEqual(outputOf(await rotate({}, { mode: "simulate" })), {
         operator: next.address,
         previous,
+        gasWei: String(rig.cell.config.policy.budget.dailyGasWei),
         txHash: "0x",
       });
       assert.deepEqual([file(), await rig.cell.account.read("operator")], [before, previous]);
+    });
+
+    it("gives the new key no more than half of what the owner holds", async () => {
+      const owner = rig.keys.owner.address;
+      await setBalance(rig, owner, parseEther("0.01"));
+      assert.equal(outputOf(await rotate({}, { mode: "simulate" })).gasWei, String(parseEther("0.005")));
+      await setBalance(rig, owner, parseEther("100"));
     });
 
     it("changes only the limits when it is given the present operator", async () => {
@@ -149,14 +157,14 @@ describe("a cell's identity", () => {
       assert.deepEqual(await limits(), [validUntil, parseEther("0.25")]);
     });
 
-    it("replaces the key under a full stop, keeps its limits, and the cell opens with the new key (ACC-20, ACC-27)", async () => {
+    it("replaces the key under a full stop, keeps its limits, and the cell works with the new key (ACC-20, ACC-27)", async () => {
       const before = await limits();
       outputOf(await rig.invoke("guardian_suspend", { reason: "stolen", restrictions: ["fullStop"] }));
       assert.equal(outputOf(await rotate()).previous, rig.keys.operator.address);
       outputOf(await rig.invoke("guardian_resume", { reason: "replaced" }));
       assert.deepEqual([JSON.parse(file()).identity.operator, await limits()], [next.address, before]);
 
-      await setBalance(rig, next.address, parseEther("1"));
+      assertRefusal(await rig.invoke("tender_mint", rig.minting()), "wallet", /is no longer the cell's operator/);
       await rig.reopen({ keys: { ...rig.keys, operator: next } });
       outputOf(await rig.invoke("tender_mint", rig.minting()));
     });

@@ -63,6 +63,18 @@ describe("a cell that is restored from a backup", () => {
     assert.equal(await rig.sentByOperator(), sent + 2);
   });
 
+  it("still fits into its lost store's place, after someone has asked how it is", async () => {
+    const [lost, store] = [await startCell({ on: rig }), freshPath(rig, "sqlite")];
+    outputOf(await lost.invoke("skill_mint", { skill: "foga-probe" }));
+    const backup = await backupOf(lost);
+
+    editFile(lost.configPath, { store });
+    await lost.reopen({ keys: {} });
+    outputOf(await lost.invoke("cell_status", {}));
+    assert.equal((await restart(lost, backup, { store })).cell, lost.identity.account);
+    await lost.close();
+  });
+
   it("counts the tokens that it paid since", async () => {
     const dollar = await rig.chain.deployMock("DollarToken");
     await rig.setPolicy({ tokens: { USD: { address: dollar.address, dailyValue: "1000" } } });

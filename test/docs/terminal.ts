@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
 import { cacheDir } from "../../core/places.ts";
 import { scratchDir } from "../support/files.ts";
 import { FOGA } from "../support/program.ts";
@@ -10,11 +10,14 @@ import { commandsOf } from "./pages.ts";
 const bin = scratchDir();
 writeFileSync(join(bin, "foga"), `#!/bin/sh\nexec "${process.execPath}" "${FOGA}" "$@"\n`, { mode: 0o755 });
 
+/** Its path has no space, since the manual does not quote its variables. */
+const newHome = () => mkdtempSync(join(dirname(bin), "home-"));
+
 /**
  * A reader's terminal: bash, with `foga` on the PATH and a home of its own. It keeps its folder and its variables from
  * one command to the next. `fill` maps what a page shows, such as a port or an id, to what this reader types instead.
  */
-export function openTerminal({ home = scratchDir(), cwd = home, env = {}, fill = {} } = {}) {
+export function openTerminal({ home = newHome(), cwd = home, env = {}, fill = {} } = {}) {
   const saved = join(scratchDir(), "variables");
   const running = [];
   const PATH = bin + delimiter + process.env.PATH;

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { stub } from "../../agent/models/stub.ts";
 import { sha256Text } from "../../core/formats/json.ts";
 import { runCell } from "../../tasks/node/run.ts";
@@ -7,6 +9,7 @@ import { outputOf } from "../gates/market.ts";
 import { call, connectHttp, INPUT, SKILL, serveCell } from "../protocols/support.ts";
 import { scratchFoga } from "../support/foga.ts";
 import { send } from "../support/http.ts";
+import { assertRefused } from "../support/project.ts";
 import { until } from "../support/waiting.ts";
 import { grant, held, listen, rule } from "./support.ts";
 
@@ -130,5 +133,33 @@ describe("a hold at each entrance", () => {
     } finally {
       judge.close();
     }
+  });
+
+  it("is signed for on a machine that has only the wallet, which signs a ruling and nothing else", async () => {
+    const [laptop, keys] = [scratchFoga(), { FOGA_GUARDIAN_KEY: rig.privateKeys.guardian }];
+    const { holdId } = held(await rig.invoke("lease_request", { holder: "key:agent", hours: 1 }));
+    const shown = await rig.invoke("hold_status", { holdId });
+    async function sign(approve, ...flags) {
+      writeFileSync(join(laptop.cwd, "hold.json"), JSON.stringify({ output: { toSign: { approve } } }));
+      return laptop.run(["hold", "sign", "hold.json", "--role", "guardian", ...flags], keys);
+    }
+
+    const { approve, veto } = shown.output.toSign;
+    const permit = {
+      ...approve,
+      primaryType: "Permit",
+      types: { Permit: [] },
+      domain: { ...approve.domain, name: "USD" },
+    };
+    const { stdout } = await sign(permit, "--veto");
+    assert.ok(stdout.includes(`Signing to veto: ${shown.output.summary}`), stdout);
+    assert.ok(
+      stdout.includes(`hold veto ${holdId} --signature ${await rig.keys.guardian.signTypedData(veto)}`),
+      stdout,
+    );
+    assertRefused(await sign({ ...approve, message: {} }), /^hold.json is not a hold: /, /hold show ID --json/);
+
+    const { signature } = JSON.parse((await sign(approve, "--json")).stdout);
+    assert.equal(outputOf(await rig.invoke("hold_approve", { holdId, signature })).status, "released");
   });
 });

@@ -206,6 +206,14 @@ describe("opening a cell", () => {
     }
   });
 
+  it("lets the guardian in, though its copy of the file names an earlier owner and operator", async () => {
+    const [, owner, operator] = d.chain.wallets.map(({ address }) => address);
+    editFile(d.configPath, { identity: { ...written.identity, owner, operator } });
+    const cell = await open(d, { keys: { guardian: d.keys.guardian } });
+    await cell.close();
+    assert.equal(cell.address, written.identity.account);
+  });
+
   it("refuses a key that is not its role's (NODE-2)", () =>
     refusal(open(d, { keys: { operator: d.keys.owner } }), /The operator's key that was loaded is that of/));
 

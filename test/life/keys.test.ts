@@ -3,8 +3,17 @@ import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, statSync, w
 import { join } from "node:path";
 import { generatePrivateKey, privateKeyToAddress } from "viem/accounts";
 import { fogaHome } from "../../core/places.ts";
+import { readKeyFile } from "../../node/keys/key-file.ts";
 import { loadKey, refuseOtherKeys, refusePlainColdKeys } from "../../node/keys/sources.ts";
-import { createWallet, encryptWallet, keyPath, readWallet, walletDir, walletKey } from "../../node/keys/wallet.ts";
+import {
+  createWallet,
+  encryptWallet,
+  keyPath,
+  readWallet,
+  rotateOperator,
+  walletDir,
+  walletKey,
+} from "../../node/keys/wallet.ts";
 import { scratchDir } from "../support/files.ts";
 import { refusal } from "./support.ts";
 
@@ -111,5 +120,14 @@ describe("a wallet", () => {
     await refusal(walletKey(dir, "owner", "other plain words"), /does not open with this passphrase/);
     assert.equal((await loadKey("guardian", { env, passphrase: "four plain words here" })).address, addresses.guardian);
     assert.equal((await walletKey(dir, "operator")).address, addresses.operator);
+  });
+
+  it("gets a new operator's key, and keeps the old one and the other two", async () => {
+    const { dir, addresses: before } = await newWallet();
+    const { addresses } = await rotateOperator({ dir, addresses: before });
+    assert.notEqual(addresses.operator, before.operator);
+    assert.deepEqual((await readWallet(dir)).addresses, { ...before, operator: addresses.operator });
+    assert.equal((await walletKey(dir, "operator")).address, addresses.operator);
+    assert.equal((await readKeyFile(join(dir, `operator-${before.operator}.key`), "It")).address, before.operator);
   });
 });
