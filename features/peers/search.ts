@@ -8,7 +8,7 @@ import { address, hash, integer } from "../../node/fields.ts";
 import { findTender } from "../market/queries.ts";
 import { marketOf } from "../market/tables.ts";
 import { summaryOf, tenderSummary } from "../market/view.ts";
-import { requireSkillToken, skillTablesOf } from "../skills/projection.ts";
+import { requireSkillToken, skillTablesOf } from "../skills/tokens.ts";
 import { type PeerTables, peersOf } from "./tables.ts";
 import { type Matches, meetingAll, skillTerm, withTerm } from "./terms.ts";
 import { agentOf, agentsWith, agentView, reputationView, requireAgent } from "./view.ts";

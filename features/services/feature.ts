@@ -12,7 +12,8 @@ import { disputeFile } from "./disputes/filing.ts";
 import { disputeWatcher } from "./disputes/watcher.ts";
 import { createOrderTable, findOrder } from "./orders.ts";
 import { serviceInspect, serviceList } from "./reads.ts";
-import { profitGate, serviceDeliver, serviceOrder, serviceQuote, serviceRun } from "./selling.ts";
+import { serviceOrder, serviceQuote } from "./selling.ts";
+import { profitGate, serviceDeliver, serviceRun } from "./serving.ts";
 import { collectingWatcher, servingWatcher, withdrawingWatcher } from "./watchers.ts";
 
 const callSource: LedgerSource = {

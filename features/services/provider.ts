@@ -4,7 +4,7 @@ import { FogaError } from "../../core/errors.ts";
 import type { Json } from "../../core/formats/json.ts";
 import { quote } from "../../core/formats/quote.ts";
 import type { Cell } from "../../node/cell.ts";
-import { skillTokensOf } from "../skills/projection.ts";
+import { skillTokensOf } from "../skills/tokens.ts";
 import type { IndexedCall } from "./calls.ts";
 import { keepPrivately, type Order, type Request, requestOf, saveOrder } from "./orders.ts";
 import { progressSchema, quoteSchema } from "./selling.ts";

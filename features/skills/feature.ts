@@ -7,11 +7,12 @@ import { toolExecutor } from "./executors/tool.ts";
 import { skillGate } from "./gate.ts";
 import { skillMint } from "./mint.ts";
 import { skillOffer, skillWithdraw } from "./offer.ts";
-import { createTokenTables, skillTokens } from "./projection.ts";
+import { skillTokens } from "./projection.ts";
 import { skillDescribe, skillInspect, skillList } from "./reads.ts";
 import { restoreSkills } from "./recover.ts";
 import { skillRun } from "./run.ts";
 import { createRunTable } from "./runs.ts";
+import { createTokenTables } from "./tokens.ts";
 import { skillUpdate } from "./update.ts";
 
 export const skillsFeature: Feature = {

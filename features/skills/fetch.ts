@@ -7,7 +7,7 @@ import { commitmentIn, decodeSkillRoot, openSkill, type SkillPackage } from "../
 import { takingTurns } from "../../core/turns.ts";
 import type { Cell } from "../../node/cell.ts";
 import { fetchContent } from "../content/content.ts";
-import { skillTokensWith } from "./projection.ts";
+import { skillTokensWith } from "./tokens.ts";
 
 /** Anyone can mint a token over any package, so only the first few that name it are asked. */
 const MAX_SOURCES = 4;

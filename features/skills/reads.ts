@@ -5,7 +5,7 @@ import { read } from "../../node/capability.ts";
 import { address, hash, integer } from "../../node/fields.ts";
 import { offeredSkills } from "./held.ts";
 import { permittedPackage, requireHeld, skillName } from "./packages.ts";
-import { type IndexedSkill, requireSkillToken, skillTokensOf } from "./projection.ts";
+import { type IndexedSkill, requireSkillToken, skillTokensOf } from "./tokens.ts";
 
 const skillView = z.object({
   name: z.string().nullable().describe("What its publisher calls it; null without a readable record"),

@@ -5,8 +5,8 @@ import type { Cell } from "../../node/cell.ts";
 import { findIdentity } from "../birth/identity.ts";
 import { adoptHeld, type HeldSkill, heldSkills } from "./held.ts";
 import { skillName } from "./packages.ts";
-import { type IndexedSkill, skillTokensOf } from "./projection.ts";
 import { serveHeld } from "./serve.ts";
+import { type IndexedSkill, skillTokensOf } from "./tokens.ts";
 
 const MAX_TOKENS = 500;
 

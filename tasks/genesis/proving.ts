@@ -1,5 +1,6 @@
-import type { Hex } from "viem";
+import type { Address, Hex } from "viem";
 import { type Admission, admissionCall } from "../../core/flows/standing.ts";
+import { accountSubject } from "../../core/standards/standing/subjects.ts";
 import { provingKeysFor } from "../../node/keys/proving.ts";
 import type { CheckHeading } from "./checks.ts";
 import type { Run } from "./scene.ts";
@@ -25,3 +26,16 @@ export async function provingFor(run: Run) {
 /** Tries a proof on the registry. Anyone may offer one, so W does, and no cell's guard stands in the way. */
 export const offering = (run: Run, admission: Admission) => () =>
   run.keys.W.simulate({ attestWithProof: admissionCall(run.world.standing, admission) });
+
+/** An admitted proof counts once, and for its own subject. */
+export async function refuseReuse(
+  run: Run,
+  checks: Record<"replay" | "stolen", CheckHeading>,
+  admission: Admission,
+  thief: Address,
+): Promise<void> {
+  const raisedBy = run.world.standing.registry;
+  const stolen = { ...admission, subject: accountSubject(run.world.chainId, thief) };
+  await run.refusal({ ...checks.replay, attempt: offering(run, admission), raisedBy, error: "KYA_NullifierUsed" });
+  await run.refusal({ ...checks.stolen, attempt: offering(run, stolen), raisedBy, error: "KYA_SubjectMismatch" });
+}

@@ -5,7 +5,7 @@ import { packSkill, type SkillPackage } from "../../core/packages/skill.ts";
 import { declarationOf } from "../../core/sandbox/manifest.ts";
 import { WrongContent } from "../../features/content/content.ts";
 import { fetchPackage } from "../../features/skills/fetch.ts";
-import { type IndexedSkill, requireSkillToken } from "../../features/skills/projection.ts";
+import { type IndexedSkill, requireSkillToken } from "../../features/skills/tokens.ts";
 import type { Cell } from "../../node/cell.ts";
 import { integer } from "../../node/fields.ts";
 import { optionValue } from "../cell/arguments.ts";

@@ -5,7 +5,7 @@ import { taskIn } from "../../../core/standards/tenders/task-document.ts";
 import type { Change, Projection } from "../../../node/follower/projection.ts";
 import { findTender, uriOf } from "../../market/queries.ts";
 import { summaryOf } from "../../market/view.ts";
-import { skillWithRecord } from "../../skills/projection.ts";
+import { skillWithRecord } from "../../skills/tokens.ts";
 import { dropTerms, setTerms } from "../terms.ts";
 
 // Tenders and skills have indexes of their own. A change here says only whose words to take from there again.

@@ -6,7 +6,7 @@ import { accountSubject, subjectKeyOf } from "../../../core/standards/standing/s
 import { YEAR } from "../../../core/time.ts";
 import { issueCredential, proveCredential } from "../../../core/zk/credential.ts";
 import { commitmentOf } from "../../../core/zk/key-set.ts";
-import { holderSecretOf, offering, provingFor, skipsProofs } from "../proving.ts";
+import { holderSecretOf, offering, provingFor, refuseReuse, skipsProofs } from "../proving.ts";
 import { scene } from "../scene.ts";
 import { attestorKeyOf, standingSchemes } from "./t0-standing.ts";
 import { births } from "./t1-births.ts";
@@ -71,18 +71,7 @@ export const credentialProof = scene({
       observe: () => registry.read("isNullifierUsed", [schemeId, nullifier]),
       expect: true,
     });
-    await run.refusal({
-      ...CHECKS.replay,
-      attempt: offering(run, admission),
-      raisedBy: registry,
-      error: "KYA_NullifierUsed",
-    });
-    await run.refusal({
-      ...CHECKS.stolen,
-      attempt: offering(run, { ...admission, subject: accountSubject(chainId, B.address) }),
-      raisedBy: registry,
-      error: "KYA_SubjectMismatch",
-    });
+    await refuseReuse(run, CHECKS, admission, B.address);
     await run.refusal({
       ...CHECKS.stale,
       attempt: offering(run, { ...admission, ...stale }),

@@ -15,7 +15,7 @@ import { accountSubject, subjectKeyOf } from "../../../core/standards/standing/s
 import { commitmentOf } from "../../../core/zk/key-set.ts";
 import { ACCEPTED, countAccepted, provePredicate, signBatch } from "../../../core/zk/predicate.ts";
 import { verificationKeyFor } from "../../../node/keys/proving.ts";
-import { holderSecretOf, offering, provingFor, skipsProofs } from "../proving.ts";
+import { holderSecretOf, offering, provingFor, refuseReuse, skipsProofs } from "../proving.ts";
 import { type Run, scene } from "../scene.ts";
 import { PREDICATE_VALIDITY, PREDICATE_WINDOW, sourceKeyOf, standingSchemes } from "./t0-standing.ts";
 import { births } from "./t1-births.ts";
@@ -140,18 +140,7 @@ export const predicateProof = scene({
       expect: true,
     });
 
-    await run.refusal({
-      ...CHECKS.replay,
-      attempt: offering(run, admission),
-      raisedBy: registry,
-      error: "KYA_NullifierUsed",
-    });
-    await run.refusal({
-      ...CHECKS.stolen,
-      attempt: offering(run, { ...admission, subject: accountSubject(chainId, B.address) }),
-      raisedBy: registry,
-      error: "KYA_SubjectMismatch",
-    });
+    await refuseReuse(run, CHECKS, admission, B.address);
     await run.refusal({
       ...CHECKS.otherScheme,
       attempt: offering(run, { ...admission, schemeId: credential.schemeId }),

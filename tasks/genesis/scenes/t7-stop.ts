@@ -4,14 +4,11 @@ import { throughAccount } from "../../../core/cell/batch.ts";
 import { safetyOf } from "../../../core/cell/status.ts";
 import type { Calls } from "../../../core/chain/call.ts";
 import { describeRevert, Revert } from "../../../core/chain/revert.ts";
-import { type Flow, runFlow, together } from "../../../core/flows/flow.ts";
+import { runFlow, together } from "../../../core/flows/flow.ts";
 import { fulfilTender, hashlockCalls, type Work } from "../../../core/flows/fulfil-tender.ts";
 import { adoptBinding, resumeBinding, suspendBinding } from "../../../core/flows/guarding.ts";
 import { postTender } from "../../../core/flows/post-tender.ts";
 import { sha256Text } from "../../../core/formats/json.ts";
-import { AnchorState, stateOf } from "../../../core/standards/liveness/anchor.ts";
-import type { LivenessRegistry } from "../../../core/standards/liveness/contracts.ts";
-import { backingRegistry, inEachRegistry } from "../../../core/standards/liveness/registries.ts";
 import { saltOf } from "../../../core/standards/safety/binding.ts";
 import { Reason, Restriction, Verdict } from "../../../core/standards/safety/types.ts";
 import { readSubmission } from "../../../core/standards/tenders/tender.ts";
@@ -20,6 +17,7 @@ import { type Run, scene } from "../scene.ts";
 import { births, type Cell } from "./t1-births.ts";
 import { skills, taskFor } from "./t2-skills.ts";
 import { dispute } from "./t6-dispute.ts";
+import { lapseAndReturn, shortenLiveness } from "./t7-lapse.ts";
 
 const REWARD = parseEther("0.001");
 const TENDER_LASTS = 14n * DAY;
@@ -268,67 +266,6 @@ async function resumeAndWork(run: Run, A: Cell, work: Work) {
     expect: REWARD,
   });
   return submissionId;
-}
-
-function* shortenLiveness({ world, terms }: Run, A: Cell): Flow<void> {
-  const shorten = world.liveness.registry.call("setLivenessWindow", [terms.shortLiveness]);
-  yield { by: A.operator, calls: { shorten } };
-}
-
-async function lapseAndReturn(run: Run, cells: Record<"A" | "B" | "C", Cell>, commitment: Calls) {
-  const { A, B, C } = cells;
-  const { registry } = run.world.liveness;
-  const { shortLiveness } = run.terms;
-  const statesIn = (liveness: LivenessRegistry) =>
-    Promise.all([A, B, C].map(({ address }) => stateOf(liveness, address)));
-
-  const lastSeen = await run.remember("T7.A.lastSeen", () => registry.read("lastSeen", [A.address]));
-  await run.waitUntil("T7.wait.liveness", lastSeen + shortLiveness + 1n, "A's liveness window");
-  await run.refusal({
-    id: "T7-C14",
-    name: "Past its short window A is STALE, and cannot commit",
-    ercs: [8434, 8468],
-    until: "T7.A.heartbeat",
-    attempt: () => A.operator.simulate(commitment),
-    raisedBy: A.account,
-    error: "AnchorNotActive",
-    args: [AnchorState.STALE],
-    also: { observe: () => stateOf(registry, A.address), expect: "STALE" },
-  });
-
-  const heartbeat = inEachRegistry(run.world, "heartbeat", (liveness) => liveness.call("heartbeat"));
-  await A.operator.send("T7.A", { ...heartbeat, defaultWindow: registry.call("setLivenessWindow", [0n]) });
-  await B.operator.send("T7.B", heartbeat);
-  await C.operator.send("T7.C", heartbeat);
-
-  await run.refusal({
-    id: "T7-C15",
-    name: "All three are ACTIVE, and the same call now passes the gate and finds the tender used up",
-    ercs: [8434, 8414],
-    until: "T9",
-    attempt: () => A.operator.simulate(commitment),
-    raisedBy: run.world.tenders.token,
-    error: "TaskCompletionsExhausted",
-    also: { observe: () => statesIn(registry), expect: ["ACTIVE", "ACTIVE", "ACTIVE"] },
-  });
-  await run.check({
-    id: "T7-C16",
-    name: "A's window is the default again",
-    ercs: [8434],
-    observe: () => registry.read("livenessWindow", [A.address]),
-    expect: await registry.read("defaultLivenessWindow"),
-  });
-
-  const backing = backingRegistry(run.world);
-  if (backing === undefined) return;
-  await run.check({
-    id: "T7-B1",
-    name: "All three are ACTIVE in the backing registry too",
-    ercs: [8434],
-    until: "T9",
-    observe: () => statesIn(backing),
-    expect: ["ACTIVE", "ACTIVE", "ACTIVE"],
-  });
 }
 
 async function errorOf(attempt: Promise<unknown>): Promise<string | null> {
