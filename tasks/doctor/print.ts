@@ -1,3 +1,4 @@
+import { PROGRAM } from "../invocation.ts";
 import { grouped, type Terminal } from "../terminal.ts";
 import type { Layer } from "./layers/check.ts";
 import type { Report } from "./report.ts";
@@ -25,4 +26,11 @@ export function printReport(terminal: Terminal, { rows, worldId, chainId, block,
   printFindings(terminal, failed, ({ layer, subject, title }) => [`layer ${layer}`, subject, title]);
   terminal.line(`${worldId}, chain ${chainId}, block ${grouped(block)}: ${mode}, from ${rpc}, at ${at}`);
   terminal.line([countsOf(rows), "bold"]);
+
+  const [chain, ...contracts] = rows.filter(({ layer }) => layer === 1);
+  if (chain?.verdict === "Pass" && contracts.every(({ verdict }) => verdict === "Fail")) {
+    terminal.line(
+      `None of the world is on this chain. If a local one was restarted, run \`${PROGRAM} world deploy\` on it again.`,
+    );
+  }
 }

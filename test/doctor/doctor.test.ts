@@ -283,6 +283,15 @@ describe("the doctor", () => {
       assert.deepEqual([replay.rows, replay.summary], [live.rows, { ...live.summary, Fail: 3 }]);
     });
 
+    it("says so when none of the world is on the chain, as after a local one was restarted", async () => {
+      const lastLine = async () =>
+        (await doctor("--world", served.bookPath, "--rpc", served.url)).stdout.split("\n").at(-2);
+      await setCode(HASHLOCK, "0x");
+      assert.match(await lastLine(), /^\d+ Pass, \d+ Fail/);
+      for (const id of Object.keys(book.contracts)) await setCode(id, "0x");
+      assert.match(await lastLine(), /^None of the world is on this chain\. .* world deploy` on it again\.$/);
+    });
+
     it("inspects a list of addresses, writes the report, and leaves its summary for a cell (DOC-11)", async () => {
       const list = saved({ schema: "foga.attach/1", chainId: 31337, contracts: { [TASKS]: addressOf(TASKS) } });
       const out = join(scratchDir(), "report.json");
