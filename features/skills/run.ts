@@ -36,8 +36,8 @@ export const skillRun = write({
   title: "Run a skill",
   description:
     "Runs one of the cell's skills and stores the answer. Nothing goes on chain. For a tender, call it " +
-    "after tender_precheck with the tokenId, then give its resultHash to tender_submit. Keep the answer to yourself: " +
-    "whoever knows it can take the reward.",
+    "after tender_precheck with its skill and tokenId, then give the resultHash to tender_submit. Keep the answer to " +
+    "yourself: whoever knows it can take the reward.",
   ercs: [8338, 8414],
   visibility: "caller",
   input: z.strictObject({

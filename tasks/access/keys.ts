@@ -1,12 +1,16 @@
+import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { FogaError } from "../../core/errors.ts";
 import { apiKeys } from "../../node/access/keys.ts";
-import { withStoredCell } from "../cell/offline.ts";
+import { withCellOnChain } from "../cell/offline.ts";
 
-export type KeyArguments = { cell: string; json: boolean };
+export type KeyArguments = { cell: string; rpc?: string; json: boolean };
 
-/** Opens a cell's keys from its file and its store alone, so that a key can be revoked while the chain is away. */
-export const withKeys = <T>(configPath: string, work: (keys: ReturnType<typeof apiKeys>) => Promise<T>) =>
-  withStoredCell(configPath, ({ store }) => work(apiKeys(store)));
+/** Opens a cell's keys. Unless a chain is named it needs none, so that a key can be revoked while the chain is away. */
+export const withKeys = <T>(
+  args: KeyArguments,
+  hre: HardhatRuntimeEnvironment,
+  work: (keys: ReturnType<typeof apiKeys>) => Promise<T>,
+) => withCellOnChain(args, hre, ({ store }) => work(apiKeys(store)));
 
 export function requireId(id: string | undefined): string {
   if (id === undefined) throw new FogaError("The key has to be named.", { next: "Give --id, as in --id agent." });

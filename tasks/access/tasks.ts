@@ -1,9 +1,9 @@
 import { emptyTask, task } from "hardhat/config";
-import { cellOption, walletOption } from "../cell/options.ts";
+import { cellOption, forkOption, walletOption } from "../cell/options.ts";
 import { jsonFlag, optional } from "../options.ts";
 
 const keyTask = (name: string, description: string) =>
-  task(["node", "key", name], description).addOption(cellOption).addFlag(jsonFlag);
+  task(["node", "key", name], description).addOption(cellOption).addOption(forkOption).addFlag(jsonFlag);
 
 export default [
   emptyTask(["node", "key"], "Manage a cell's API keys. A change holds at once, also in a running node").build(),

@@ -1,7 +1,9 @@
 import type { HardhatRuntimeEnvironment } from "hardhat/types/hre";
 import { bearCell } from "../../features/birth/birth.ts";
+import { walletDir } from "../../node/keys/wallet.ts";
+import { PROGRAM } from "../invocation.ts";
 import { printShortAdvice } from "../preflight/advice.ts";
-import { command } from "../terminal.ts";
+import { command, shown } from "../terminal.ts";
 import { type OwnerArguments, ownerOptions, printIdentity } from "./as-owner.ts";
 
 export default function cellInit(args: OwnerArguments, hre: HardhatRuntimeEnvironment) {
@@ -13,7 +15,8 @@ export default function cellInit(args: OwnerArguments, hre: HardhatRuntimeEnviro
       "green",
     ]);
     printIdentity(terminal, born);
-    terminal.line("Offer a skill with `foga cell skill_mint`, then run `foga node serve`.");
+    const serve = `${PROGRAM} node serve --wallet ${shown(walletDir({ dir: args.wallet }))}`;
+    terminal.line(`Offer a skill with \`${PROGRAM} cell skill_mint\`, then run \`${serve}\`.`);
     if (!born.isDevelopment) await printShortAdvice(terminal, { configPath: args.cell, wallet: args.wallet });
     terminal.document(born);
   });

@@ -9,6 +9,10 @@ export const rpcOption = optional(
   "rpc",
   "The chain's JSON-RPC URL, instead of --network or the rpc in the cell's file",
 );
+export const forkOption = optional(
+  "rpc",
+  "The URL of a fork, to act on the copies that the cell is rehearsed on there",
+);
 
 /** A task that opens a cell, with the options that `withCell` reads. */
 export const cellTask = (id: string | string[], description: string) =>

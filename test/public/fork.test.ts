@@ -9,6 +9,7 @@ import { createCatalog } from "../../node/catalog/catalog.ts";
 import { openCell } from "../../node/open.ts";
 import { CALLERS, startCell } from "../support/cell.ts";
 import { scratchFoga } from "../support/foga.ts";
+import { assertRefused, freePort } from "../support/project.ts";
 
 describe("a fork of a chain on which a cell lives", () => {
   let real, url;
@@ -86,6 +87,41 @@ describe("a fork of a chain on which a cell lives", () => {
     await assert.rejects(onFork(stale, assert.fail), {
       message: /^The fork is from block \d+, and .* has a transaction/,
     });
+  });
+
+  it("has keys and console links of its own, which do not open the real cell", async () => {
+    const foga = scratchFoga();
+    const port = await freePort();
+    const listen = ["--hostname", "127.0.0.1", "--port", String(port)];
+    const fork = await foga
+      .start(["node", "--network", "fork", ...listen], { FOGA_FORK_URL: url })
+      .ready("Started HTTP");
+    const [cell, onIt] = [
+      ["--cell", real.configPath],
+      ["--rpc", `http://127.0.0.1:${port}`],
+    ];
+    const key = async (...args) => JSON.parse((await foga.run(["node", "key", ...args, ...cell, "--json"])).stdout);
+    const ids = async (...where) => (await key("list", ...where)).keys.map(({ id }) => id);
+    try {
+      await key("new", "--id", "rehearsal", ...onIt);
+      assert.deepEqual([await ids(...onIt), await ids()], [["rehearsal"], []]);
+    } finally {
+      await fork.stop();
+    }
+
+    const refused = await foga.run(["node", "console", ...cell, "--network", "fork"], { FOGA_FORK_URL: url });
+    assertRefused(
+      refused,
+      /^The network fork ends with this command, so no node would see the change/,
+      /node --network fork/,
+    );
+  });
+
+  it("runs calls on its source's blocks, so the index takes up a skill that was minted before it", async () => {
+    assert.ok((await real.invoke("skill_mint", { skill: "foga-probe" })).ok);
+    const reindex = ["node", "reindex", "--cell", real.configPath, "--network", "fork"];
+    const { code, stderr } = await scratchFoga().run(reindex, { FOGA_FORK_URL: url });
+    assert.equal(code, 0, stderr);
   });
 
   it("is what --network fork gives the doctor and `node serve`", async () => {
