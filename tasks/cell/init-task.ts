@@ -15,7 +15,7 @@ export default function cellInit(args: OwnerArguments, hre: HardhatRuntimeEnviro
       "green",
     ]);
     printIdentity(terminal, born);
-    const serve = `${PROGRAM} node serve --wallet ${shown(walletDir({ dir: args.wallet }))}`;
+    const serve = `${PROGRAM} node serve --wallet ${shown(walletDir({ wallet: args.wallet }))}`;
     terminal.line(`Offer a skill with \`${PROGRAM} cell skill_mint\`, then run \`${serve}\`.`);
     if (!born.isDevelopment) await printShortAdvice(terminal, { configPath: args.cell, wallet: args.wallet });
     terminal.document(born);
