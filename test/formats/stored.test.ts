@@ -9,10 +9,12 @@ import { readSeal, verifyRecord } from "../../core/audit/seal.ts";
 import { configuredServers } from "../../core/mcp/config.ts";
 import { readFolder } from "../../core/packages/folder.ts";
 import { packSkill } from "../../core/packages/skill.ts";
+import { committedTask } from "../../core/standards/tenders/task-document.ts";
 import { openStore } from "../../core/store/store.ts";
 import { readAttachment } from "../../core/world/attachment.ts";
 import { readBook } from "../../core/world/book.ts";
 import { recordOf } from "../../features/audit/record.ts";
+import { unpackSnapshot } from "../../features/coding/snapshot.ts";
 import { restore } from "../../features/custody/restore.ts";
 import { COLUMNS } from "../../features/earnings/csv.ts";
 import { readTaskFolder } from "../../features/hiring/folder.ts";
@@ -67,6 +69,19 @@ const SHAPE = `
   select m.name, c.name as part, c.type from sqlite_master m, pragma_table_info(m.name) c where m.type = 'table'
   union all select m.name, c.name, c.seqno from sqlite_master m, pragma_index_info(m.name) c where m.type = 'index'
   order by 1, 2`;
+
+describe("the manual's list of formats", () => {
+  it("has every format that the code names", () => {
+    const namedIn = (path) => readFileSync(path, "utf8").match(/(?<=")foga\.[a-z-]+\/\d+(?=")/g) ?? [];
+    const named = new Set(globSync("{agent,core,features,node,tasks}/**/*.ts").flatMap(namedIn));
+    const manual = readFileSync("docs/formats.md", "utf8");
+    assert.ok(named.has("foga.backup/1"));
+    assert.deepEqual(
+      [...named].filter((format) => !manual.includes(format)),
+      [],
+    );
+  });
+});
 
 for (const version of readdirSync(FIXTURES)) {
   describe(`what version ${version} stored`, () => {
@@ -137,6 +152,13 @@ for (const version of readdirSync(FIXTURES)) {
       assert.equal(evidence.decisions.length, expected.facts.decisions);
       const [heading] = readFileSync(at("earnings.csv"), "utf8").trim().replaceAll('"', "").split("\n");
       assert.ok(COLUMNS.join().startsWith(heading), heading);
+    });
+
+    it("has a tender's task and a coding task's files, which a worker still reads", async () => {
+      const { uri, ...commitment } = JSON.parse(readFileSync(at("published/task.json"), "utf8"));
+      assert.deepEqual((await committedTask(uri, commitment)).input, { name: "Ada" });
+      const [{ path, bytes }] = unpackSnapshot(readFileSync(at("published/code-snapshot")));
+      assert.deepEqual([path, String(Buffer.from(bytes))], ["add.js", "export const add = (a, b) => a + b;\n"]);
     });
 
     for (const [name, [open, isRead]] of Object.entries(READERS)) {
