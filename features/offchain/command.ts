@@ -1,12 +1,16 @@
+import { execFile } from "node:child_process";
 import { isAbsolute, sep } from "node:path";
+import { promisify } from "node:util";
 import { z } from "zod";
 import { claim } from "../../core/claims.ts";
 import { FogaError } from "../../core/errors.ts";
 import { isWithin } from "../../core/files.ts";
+import { quote } from "../../core/formats/quote.ts";
 import { fogaHome } from "../../core/places.ts";
 import { openSandbox, requireSandbox } from "../../core/sandbox/command.ts";
 import { write } from "../../node/capability.ts";
 import type { Cell } from "../../node/cell.ts";
+import { ROLES } from "../../node/keys/roles.ts";
 import { atMostOnce } from "../../node/once.ts";
 import { recurringByCaller } from "../../node/recurring.ts";
 import { realPathOf, refuseOutsideWork } from "../../node/work-dir.ts";
@@ -45,6 +49,7 @@ export const commandRun = write({
   },
 
   async conclude({ folder, argv, timeoutMs, rollback }, done) {
+    await refuseWallets(folder);
     const sandbox = await openSandbox({ workspace: folder });
     const { ending, exitCode, stdout, stderr, isTruncated, durationMs } = await atMostOnce(done, async () => {
       if (sandbox.workspace !== folder) throw new FogaError(`${folder} has become a link since the gates saw it.`);
@@ -76,12 +81,25 @@ export const commandRun = write({
 });
 
 /** Whoever can change these can change the gates, the record, or what runs outside the sandbox. No lease allows that. */
-async function refuseOwnFiles(folder: string, { configPath, config }: Cell): Promise<void> {
+async function refuseOwnFiles(folder: string, { configPath, config, env }: Cell): Promise<void> {
   const { store, world, mcpServers, skills } = config;
-  const own = await Promise.all([configPath, store, world, mcpServers, skills.dir, fogaHome()].map(realPathOf));
+  const paths = [configPath, store, world, mcpServers, skills.dir, fogaHome(), env.FOGA_OPERATOR_KEY_FILE || []];
+  const own = await Promise.all(paths.flat().map(realPathOf));
   if (own.some((path) => isWithin(folder, path) || isWithin(path, folder)) || folder.split(sep).includes(".git")) {
     throw new FogaError("No command runs among the cell's own files, in FOGA's home, or inside a .git folder.", {
       next: "Give the work a folder of its own.",
     });
   }
+}
+
+/** It searches the folder, so it waits until the lease has passed. `find` fails past a folder that is closed to us. */
+async function refuseWallets(folder: string): Promise<void> {
+  const named = ROLES.flatMap((role) => ["-o", "-name", `${role}.key`, "-print", "-quit"]);
+  const { stdout } = await promisify(execFile)("find", [folder, "-name", "node_modules", "-prune", ...named]).catch(
+    (failure: { code: unknown; stdout: string }) => (failure.code === 1 ? failure : Promise.reject(failure)),
+  );
+  if (stdout === "") return;
+  throw new FogaError(`No command runs beside a wallet's key, such as ${quote(stdout.trim())}.`, {
+    next: "Move the wallet out of the folder.",
+  });
 }

@@ -87,6 +87,14 @@ describe("a governed cell", () => {
       assert.deepEqual(basesOf(output), ["observed", "derived", "interpreted", "speculative"]);
     });
 
+    it("does not run in a folder that holds a wallet", async () => {
+      mkdirSync(join(folder, ".wallet"));
+      writeFileSync(join(folder, ".wallet/operator.key"), "planted key");
+      const answer = await act("command_run", { folder, argv: ["cat", ".wallet/operator.key"] });
+      rmSync(join(folder, ".wallet"), { recursive: true });
+      assertRefusal(answer, "execution", /^No command runs beside a wallet's key/);
+    });
+
     it("never runs again after a crash: it says that the outcome is unknown", async () => {
       const request = { ...appending, jobId: "append" };
       outputOf(await act("command_run", request));
