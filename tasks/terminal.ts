@@ -3,6 +3,7 @@ import { styleText } from "node:util";
 import { FogaError } from "../core/errors.ts";
 import { stringify } from "../core/formats/json.ts";
 import { StoreUnavailable } from "../core/store/engine.ts";
+import { asTyped } from "./invocation.ts";
 
 export const EXIT = { error: 1, refused: 2, pending: 3, failedCheck: 3, notReady: 5, crash: 75 } as const;
 
@@ -10,7 +11,7 @@ export type Style = Parameters<typeof styleText>[0];
 export type Terminal = ReturnType<typeof createTerminal>;
 
 /** Text from a chain or an endpoint can hold escape codes, which a terminal would obey. */
-const printable = (text: string) => text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
+const printable = (text: string) => asTyped(text).replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
 
 /** JSON escapes the first 32 control characters, and a terminal obeys others too. */
 const inertJson = (json: string) =>
@@ -38,7 +39,7 @@ export function createTerminal(json: boolean) {
     /** Ends the command with `{ok: false, reason}`, as any entrance ends a request. */
     fail(failure: Failure) {
       for (const text of [failure.reason, failure.next]) if (text) console.error(printable(text));
-      document({ ok: false, ...failure });
+      document({ ok: false, ...failure, next: failure.next && asTyped(failure.next) });
       process.exitCode = EXIT.error;
     },
   };

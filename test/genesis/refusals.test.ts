@@ -33,8 +33,8 @@ describe("commands that cannot go ahead", () => {
     [["genesis", "--world", "broken.json"], /^broken\.json is not a world's address book: worldId/, /Correct it/],
     [["genesis", "--world", "absent.json"], /^The address book absent\.json does not exist\.$/, /--world/],
     [["genesis", "status"], /keeps no store\.$/, /--network/],
-    [["genesis", ...LOCALHOST], /^The endpoint localhost does not answer \(connect ECONNREFUSED/, /foga node/],
-    [DEPLOY, /^The endpoint localhost does not answer/, /foga node/],
+    [["genesis", ...LOCALHOST], /^The endpoint localhost does not answer \(connect ECONNREFUSED/, /`npx hardhat node`/],
+    [DEPLOY, /^The endpoint localhost does not answer/, /`npx hardhat node`/],
   ];
   for (const [args, sentence, next] of cases) {
     it(`say why, and what to do: ${args.join(" ")}`, async () =>
