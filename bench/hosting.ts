@@ -5,7 +5,6 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { sql } from "kysely";
 import { parseEther } from "viem";
 import { bareActor } from "../core/chain/actor.ts";
@@ -19,6 +18,7 @@ import type { Cell } from "../node/cell.ts";
 import { callerOf } from "../tasks/capabilities/caller.ts";
 import { startHost } from "../tasks/node/cells.ts";
 import { bornCell, ROOMY } from "./cell.ts";
+import { FOGA } from "./command.ts";
 import { bearHosted } from "./hosted-cells.ts";
 import { createMeter, type Meter } from "./meter.ts";
 import { type Row, ratioOf } from "./rows.ts";
@@ -29,7 +29,6 @@ const BLOCKS = 6;
 const TENDERS = 8;
 const FIRST_TURNS_MS = 6000;
 const SKILL = "finch-extract-verify";
-const FOGA = fileURLToPath(new URL("../bin/foga.ts", import.meta.url));
 
 type Stranger = Awaited<ReturnType<typeof bornCell>>;
 

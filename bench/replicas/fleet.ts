@@ -3,9 +3,7 @@ import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-
-const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
+import { FOGA } from "../command.ts";
 
 export type Fleet = ReturnType<typeof launchFleet>;
 

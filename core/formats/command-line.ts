@@ -1,5 +1,5 @@
 /** One word of a POSIX shell, which reads nothing into it. */
-const shellWord = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+export const shellWord = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /** For a person to paste into such a shell: only the words that need it are quoted. */
 export const commandLine = (words: readonly string[]) =>

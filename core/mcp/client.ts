@@ -14,7 +14,7 @@ import { VERSION } from "../version.ts";
 import type { McpServer } from "./config.ts";
 import { launchOf } from "./program.ts";
 
-export type McpOptions = {
+type McpOptions = {
   /** For a URL that a stranger chose, give the guarded fetcher. */
   fetch?: FetchLike;
   /** Ends the connecting, and any call that is under way. */

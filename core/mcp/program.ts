@@ -2,7 +2,8 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { FogaError } from "../errors.ts";
 import { isWithin } from "../files.ts";
-import { confine, lendable, quoted } from "../sandbox/confinement.ts";
+import { shellWord } from "../formats/command-line.ts";
+import { confine, lendable } from "../sandbox/confinement.ts";
 import type { McpProgram } from "./config.ts";
 
 /**
@@ -27,8 +28,8 @@ export async function launchOf({ name, command, args = [], env, cwd = process.cw
 
   // The server's own variables go by the environment, since anyone on the machine can read a command line.
   const settings = Object.entries(sandbox.env).filter(([variable]) => env?.[variable] === undefined);
-  const words = [...settings.map((setting) => setting.join("=")), command, ...args].map(quoted).join(" ");
-  const COMMAND = `mkdir -p ${quoted(start)} && cd ${quoted(start)} && exec /usr/bin/env -u COMMAND ${words}`;
+  const words = [...settings.map((setting) => setting.join("=")), command, ...args].map(shellWord).join(" ");
+  const COMMAND = `mkdir -p ${shellWord(start)} && cd ${shellWord(start)} && exec /usr/bin/env -u COMMAND ${words}`;
   return { command: "/bin/sh", args: ["-c", sandbox.line], env: { ...env, COMMAND }, cwd: "/", close: sandbox.close };
 }
 

@@ -3,12 +3,13 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { FogaError } from "../errors.ts";
 import { isWithin } from "../files.ts";
+import { shellWord } from "../formats/command-line.ts";
 import { fogaHome } from "../places.ts";
-import { confine, lendable, quoted } from "./confinement.ts";
+import { confine, lendable } from "./confinement.ts";
 import { type ProcessLimits, type ProcessResult, runBounded } from "./process.ts";
 import { type Allowance, usageMeter } from "./usage.ts";
 
-export type SandboxOptions = {
+type SandboxOptions = {
   /** The one folder that commands may change. */
   workspace: string;
   isReadOnly?: boolean;
@@ -99,7 +100,7 @@ function commandLine(argv: readonly string[], folder: string, env: Record<string
   // `env` would take such a word for a variable.
   if (!argv[0] || argv[0].includes("=")) throw new FogaError("A command begins with the name of a program.");
   const words = [...Object.entries(env).map(([name, value]) => `${name}=${value}`), ...argv];
-  const line = `cd ${quoted(folder)} && exec ${LIMITED}/usr/bin/env -i ${words.map(quoted).join(" ")}`;
+  const line = `cd ${shellWord(folder)} && exec ${LIMITED}/usr/bin/env -i ${words.map(shellWord).join(" ")}`;
   if (line.includes("\0")) throw new FogaError("A command cannot hold a NUL character.");
   if (Buffer.byteLength(line) > MAX_COMMAND_BYTES) {
     throw new FogaError(`The command is longer than ${MAX_COMMAND_BYTES} bytes.`, {

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { FogaError } from "../errors.ts";
 import { isWithin } from "../files.ts";
+import { shellWord } from "../formats/command-line.ts";
 import { modulePath } from "../places.ts";
 import type { Confinement } from "./command-wrapper.ts";
 import { runBounded } from "./process.ts";
@@ -30,8 +31,6 @@ const INSTALL =
   "and allow unprivileged user namespaces. On Windows, use WSL 2.";
 
 const CANARY_LIMITS = { timeoutMs: 60_000, maxOutputBytes: 4096 };
-
-export const quoted = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /**
  * Gives `line`, a shell line that runs `$COMMAND` with nothing to see but these paths and the system's programs, and
@@ -65,14 +64,14 @@ export async function confine({ toolchain, ...paths }: Omit<Confinement, "comman
 
 /** Only real paths can be lent. A link to one, as `/etc/resolv.conf` and `node_modules` often are, is made again inside. */
 function relinking(path: string): string[] {
-  const [link, real] = [quoted(path), quoted(realpathSync(path))];
-  return link === real ? [] : [`test -e ${link} || { mkdir -p ${quoted(dirname(path))} && ln -s ${real} ${link}; }`];
+  const [link, real] = [shellWord(path), shellWord(realpathSync(path))];
+  return link === real ? [] : [`test -e ${link} || { mkdir -p ${shellWord(dirname(path))} && ln -s ${real} ${link}; }`];
 }
 
 /** A sandbox is trusted only once it has been seen to start, and to hide a file. */
 async function requireHiding(line: string, canary: string): Promise<void> {
   await writeFile(canary, "");
-  const env = { PATH: process.env.PATH, COMMAND: `test ! -r ${quoted(canary)}` };
+  const env = { PATH: process.env.PATH, COMMAND: `test ! -r ${shellWord(canary)}` };
   const { exitCode, stderr } = await runBounded(line, { ...CANARY_LIMITS, env });
   if (exitCode !== 0) throw new Error(stderr.toString().trim() || "it does not hide files");
 }

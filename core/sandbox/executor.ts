@@ -39,7 +39,7 @@ export interface SkillExecutor {
 
 export const TIMEOUT_MS = { local: 60_000, public: 180_000 };
 
-export type SkillFault =
+type SkillFault =
   /** The package or the input is not something that this executor runs. */
   | "unsupported"
   /** The skill threw, or gave no usable answer. */

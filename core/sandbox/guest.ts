@@ -2,7 +2,7 @@
 export type Launch = { input: unknown; skill: { name: string; packageHash: string }; functions: string[] };
 
 /** Where a skill stands once it has nothing more to do by itself. The text of `calls` and `answer` is JSON. */
-export type Standing = [kind: "calls" | "answer" | "error", text: string];
+type Standing = [kind: "calls" | "answer" | "error", text: string];
 
 type SkillModule = { default(input: unknown, host: object): unknown };
 

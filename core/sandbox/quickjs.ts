@@ -12,9 +12,9 @@ import { declarationOf, type JsonSchema, QUICKJS_PROFILE } from "./manifest.ts";
 import { createPool } from "./pool.ts";
 
 /** Any files with a module among them, such as a task's checker. By default it can only compute. */
-export type Program = Reach & { name: string; packageHash: Hex; files: Files; entrypoint: string };
+type Program = Reach & { name: string; packageHash: Hex; files: Files; entrypoint: string };
 
-export const MODULE_PATH = /\.m?[jt]s$/;
+const MODULE_PATH = /\.m?[jt]s$/;
 
 const MISFIT_LENGTH = 500;
 

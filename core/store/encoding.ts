@@ -13,6 +13,10 @@ export function encode(value: Storable): string {
 
 export const decode = <T = Storable>(text: string) => untagged(JSON.parse(text)) as T;
 
+/** The values that a query's rows hold, each encoded in its `detail`. */
+export const detailsOf = async <T>(query: { execute(): Promise<{ detail: string }[]> }) =>
+  (await query.execute()).map(({ detail }) => decode<T>(detail));
+
 /** It changes what it is given. A reviver would do the same at five times the cost, for every row that is read. */
 function untagged(member: unknown): unknown {
   if (typeof member === "string" && TAGGED.test(member)) {

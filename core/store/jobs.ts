@@ -1,5 +1,5 @@
 import type { Address, Hex } from "viem";
-import { decode, encode, type Storable } from "./encoding.ts";
+import { decode, detailsOf, encode, type Storable } from "./encoding.ts";
 import { BOOKKEEPING, hashText, journalOf } from "./journal.ts";
 import { Conflict, operationsOf } from "./operations.ts";
 import { type Database, inTransaction, nextSeq, oldestFirst } from "./schema.ts";
@@ -55,7 +55,7 @@ export function jobsOf(db: Database, cell: string) {
     const { id, caller, status, reserve } = job;
     return { cell, id, caller, status, reserve: encode(reserve), detail: encode(job) };
   };
-  const all = async (query: typeof rows) => (await query.execute()).map(({ detail }) => decode<Job>(detail));
+  const all = detailsOf<Job>;
 
   async function find(id: string): Promise<Job | undefined> {
     const row = await rows.where("id", "=", id).executeTakeFirst();

@@ -5,10 +5,10 @@ import { factsOf } from "../../core/store/facts.ts";
 import type { Database } from "../../core/store/schema.ts";
 
 /** Why a cell must not run on these rows. `to` names a database, without its password. */
-export type Retirement = { why: "backup" } | { why: "moving" | "moved"; to: string };
+type Retirement = { why: "backup" } | { why: "moving" | "moved"; to: string };
 
 /** The marks are facts of a name that no cell has, so that no copy takes them along. */
-export const MARKS = "retired";
+const MARKS = "retired";
 
 export const retirementOf = async (db: Database, address: Address) =>
   (await factsOf(db, MARKS).get<Retirement | null>(address)) ?? undefined;

@@ -1,7 +1,7 @@
 import type { Expression } from "kysely";
 import type { Address, Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
-import { decode } from "../../core/store/encoding.ts";
+import { detailsOf } from "../../core/store/encoding.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash } from "../../node/fields.ts";
@@ -14,8 +14,7 @@ export const issueId = hash.describe("The issue's id.");
 
 const issueRows = ({ db }: Index) => decisionsOf(db).selectFrom("issues").select("detail");
 
-const issuesIn = async (rows: ReturnType<typeof issueRows>) =>
-  (await rows.execute()).map(({ detail }) => decode<IndexedIssue>(detail));
+const issuesIn = detailsOf<IndexedIssue>;
 
 const seatsOf = ({ db }: Index, account: Voter) =>
   decisionsOf(db).selectFrom("issue_voters").select("issue_id").where("account", "=", account);

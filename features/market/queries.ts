@@ -1,5 +1,5 @@
 import { type Address, getAddress } from "viem";
-import { decode } from "../../core/store/encoding.ts";
+import { decode, detailsOf } from "../../core/store/encoding.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
 import { marketOf } from "./tables.ts";
 import type { IndexedSubmission, IndexedTender } from "./tender.ts";
@@ -10,11 +10,9 @@ type Index = Pick<CellStore, "db">;
 
 const tenders = ({ db }: Index) => marketOf(db).selectFrom("tenders").select("detail");
 const submissions = ({ db }: Index) => marketOf(db).selectFrom("tender_submissions").select("detail");
-const decodeAll = <T>(rows: { detail: string }[]) => rows.map(({ detail }) => decode<T>(detail));
 
 export async function findTender(index: Index, tokenId: bigint): Promise<IndexedTender | undefined> {
-  const rows = await tenders(index).where("token_id", "=", String(tokenId)).execute();
-  return decodeAll<IndexedTender>(rows)[0];
+  return (await detailsOf<IndexedTender>(tenders(index).where("token_id", "=", String(tokenId)))).at(0);
 }
 
 export async function uriOf({ db }: Index, tokenId: bigint): Promise<string> {
@@ -35,18 +33,18 @@ export async function listTenders(index: Index, { fromBlock, includeClosed, limi
     );
   }
   const newestFirst = query.orderBy("minted_block", "desc").orderBy("minted_index", "desc");
-  return decodeAll<IndexedTender>(await newestFirst.limit(limit).execute());
+  return detailsOf<IndexedTender>(newestFirst.limit(limit));
 }
 
 /** The open tenders to which something has happened after a block, in the order that it did. */
 export async function openTendersChangedAfter(index: Index, block: bigint) {
   const changed = tenders(index).where("is_open", "=", 1).where("changed_block", ">", Number(block));
-  return decodeAll<IndexedTender>(await changed.orderBy("changed_block").execute());
+  return detailsOf<IndexedTender>(changed.orderBy("changed_block"));
 }
 
 export async function findSubmission(index: Index, tokenId: bigint, id: bigint) {
   const query = submissions(index).where("token_id", "=", String(tokenId)).where("id", "=", Number(id));
-  return decodeAll<IndexedSubmission>(await query.execute()).at(0);
+  return (await detailsOf<IndexedSubmission>(query)).at(0);
 }
 
 /** Empty unless the submission is a judged one and has a URI of a sane length. */
@@ -59,13 +57,13 @@ export async function resultUriOf({ db }: Index, { tokenId, id }: IndexedSubmiss
 /** A tender's latest submissions, oldest first. */
 export async function submissionsOf(index: Index, tokenId: bigint, limit: number) {
   const latest = submissions(index).where("token_id", "=", String(tokenId)).orderBy("id", "desc").limit(limit);
-  return decodeAll<IndexedSubmission>(await latest.execute()).reverse();
+  return (await detailsOf<IndexedSubmission>(latest)).reverse();
 }
 
 /** The work that an account has handed in and that now has this status. */
 export async function submissionsBy(index: Index, account: Address, status: IndexedSubmission["status"]) {
   const own = submissions(index).where("fulfiller", "=", getAddress(account)).where("status", "=", status);
-  return decodeAll<IndexedSubmission>(await own.execute());
+  return detailsOf<IndexedSubmission>(own);
 }
 
 /** The work that an account has handed in and that is neither paid nor rejected. */
@@ -85,7 +83,7 @@ export const noteRepresented = (store: CellStore, account: Address) =>
 export async function ownWork(store: CellStore, cell: Address, status: IndexedSubmission["status"]) {
   const names = [cell, ...((await store.facts.get<Address[]>(REPRESENTED)) ?? [])];
   const own = submissions(store).where("fulfiller", "in", names).where("status", "=", status);
-  return decodeAll<IndexedSubmission>(await own.execute());
+  return detailsOf<IndexedSubmission>(own);
 }
 
 export async function hasSubmitted(index: Index, account: Address, tokenId: bigint): Promise<boolean> {
@@ -99,8 +97,8 @@ export async function stakesOf(index: Index, funders: readonly Address[], tokenI
   if (tokenId !== undefined) funded = funded.where("token_id", "=", String(tokenId));
 
   const waiting = submissions(index).where("token_id", "in", funded).where("status", "=", "Pending").orderBy("id");
-  const pending = Map.groupBy(decodeAll<IndexedSubmission>(await waiting.execute()), (each) => each.tokenId);
-  return decodeAll<IndexedTender>(await tenders(index).where("token_id", "in", funded).execute()).map((tender) => ({
+  const pending = Map.groupBy(await detailsOf<IndexedSubmission>(waiting), (each) => each.tokenId);
+  return (await detailsOf<IndexedTender>(tenders(index).where("token_id", "in", funded))).map((tender) => ({
     tender,
     pending: pending.get(tender.tokenId) ?? [],
   }));

@@ -2,7 +2,7 @@ import type { Kysely } from "kysely";
 import { type Address, type Hex, type Log, parseEventLogs } from "viem";
 import { max } from "../../core/amounts.ts";
 import { FogaError } from "../../core/errors.ts";
-import { decode, encode } from "../../core/store/encoding.ts";
+import { detailsOf, encode } from "../../core/store/encoding.ts";
 import type { Database } from "../../core/store/schema.ts";
 import type { World } from "../../core/world/world.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -33,7 +33,7 @@ export type IndexedCall = {
   endTx: Hex | null;
 };
 
-export type Side = "client" | "provider";
+type Side = "client" | "provider";
 
 type Step = { patch: Partial<IndexedCall>; position: number; txHash: Hex };
 type Row = Record<Side, Address> & { call_id: number; state: string; ended_at: number; detail: string };
@@ -133,8 +133,7 @@ export const callProjection: Projection<Step> = {
 
 const rowsOf = (db: Database) => tableOf(db).selectFrom("service_calls").select("detail");
 
-const callsIn = async (rows: ReturnType<typeof rowsOf>) =>
-  (await rows.execute()).map(({ detail }) => decode<IndexedCall>(detail));
+const callsIn = detailsOf<IndexedCall>;
 
 export const findCall = async (db: Database, id: bigint) =>
   (await callsIn(rowsOf(db).where("call_id", "=", Number(id)))).at(0);

@@ -6,7 +6,7 @@ import { type Recourse, readRecourse } from "../../core/standards/disputes/recou
 import type { World } from "../../core/world/world.ts";
 
 /** Who would hear a dispute over a new call, and for how long its charge must be held to leave the whole time to file. */
-export type Court = { recourse: Recourse; judges: Address[]; disputePeriod: bigint };
+type Court = { recourse: Recourse; judges: Address[]; disputePeriod: bigint };
 
 export async function readCourt({ disputes, decisions }: World): Promise<Court> {
   const recourse = await readRecourse(disputes);

@@ -5,7 +5,7 @@ import { FogaError } from "../../core/errors.ts";
 import { jcs, sha256Jcs } from "../../core/formats/json.ts";
 import type { Recourse } from "../../core/standards/disputes/recourse.ts";
 import { type ServiceTerms, termsDocument } from "../../core/standards/disputes/service-calls.ts";
-import { decode, encode } from "../../core/store/encoding.ts";
+import { decode, detailsOf, encode } from "../../core/store/encoding.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
 import { DAY_MS } from "../../core/time.ts";
 import type { Cell } from "../../node/cell.ts";
@@ -104,8 +104,7 @@ export async function requireOrder(cell: Cell, call: Naming): Promise<Order> {
 
 /** The orders that the cell has taken and may still serve. */
 export async function ordersToServe({ store }: Cell, now: bigint): Promise<Order[]> {
-  const rows = await rowsToServe(store, Number(now)).execute();
-  return rows.map(({ detail }) => decode<Order>(detail));
+  return detailsOf<Order>(rowsToServe(store, Number(now)));
 }
 
 export const rowsToServe = (store: Parameters<typeof rowsOf>[0], now: number) =>

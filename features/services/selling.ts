@@ -36,7 +36,7 @@ export const progressSchema = z.object({
   answer: z.string().nullable().describe("The skill's canonical answer"),
 });
 
-export type Progress = z.output<typeof progressSchema>;
+type Progress = z.output<typeof progressSchema>;
 
 /** What the cell asks for a run of a skill that it sells: its advertised price, and never less than its floor. */
 async function priceOf({ store, config }: Cell, skill: string): Promise<{ price: bigint; packageHash: Hex } | null> {

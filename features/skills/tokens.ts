@@ -1,7 +1,7 @@
 import type { Kysely } from "kysely";
 import { type Address, type Hex, zeroAddress } from "viem";
 import { FogaError } from "../../core/errors.ts";
-import { decode } from "../../core/store/encoding.ts";
+import { detailsOf } from "../../core/store/encoding.ts";
 import type { Database } from "../../core/store/schema.ts";
 
 /** A skill token and its discovery record, as their events tell them. */
@@ -57,8 +57,7 @@ export async function createTokenTables({ schema }: Kysely<unknown>): Promise<vo
 
 const rowsOf = (db: Database) => skillTablesOf(db).selectFrom("skill_tokens").select("detail");
 
-const skillsIn = async (rows: ReturnType<typeof rowsOf>) =>
-  (await rows.execute()).map(({ detail }) => decode<IndexedSkill>(detail));
+const skillsIn = detailsOf<IndexedSkill>;
 
 export const skillWithRecord = async (db: Database, recordId: string) =>
   (await skillsIn(rowsOf(db).where("subject", "=", recordId))).at(0);

@@ -1,7 +1,7 @@
 import type { Expression } from "kysely";
 import type { Address, Hex } from "viem";
 import { FogaError } from "../../core/errors.ts";
-import { decode } from "../../core/store/encoding.ts";
+import { detailsOf } from "../../core/store/encoding.ts";
 import type { CellStore } from "../../core/store/store.ts";
 import type { Cell } from "../../node/cell.ts";
 import { hash } from "../../node/fields.ts";
@@ -16,8 +16,7 @@ export const swarmId = hash.describe("The swarm's id.");
 export const swarmRows = ({ db }: Index) =>
   swarmsOf(db).selectFrom("swarms").select("detail").orderBy("formed_block", "desc").orderBy("swarm_id");
 
-export const swarmsIn = async (rows: ReturnType<typeof swarmRows>) =>
-  (await rows.execute()).map(({ detail }) => decode<IndexedSwarm>(detail));
+export const swarmsIn = detailsOf<IndexedSwarm>;
 
 export const seatRows = ({ db }: Index) => swarmsOf(db).selectFrom("swarm_seats");
 

@@ -10,7 +10,7 @@ import type { Cell } from "../../node/cell.ts";
 import { address, integer, jsonObject } from "../../node/fields.ts";
 
 /** A seller may take a minute to run and settle, and an answer that is cut off is paid for all the same. */
-export const LIMITS = { timeoutMs: 90_000, maxBytes: 8 * 2 ** 20 };
+const LIMITS = { timeoutMs: 90_000, maxBytes: 8 * 2 ** 20 };
 
 export const serviceRequest = z.strictObject({
   url: z

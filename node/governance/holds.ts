@@ -1,6 +1,6 @@
 import type { Address, Hex } from "viem";
 import type { Json } from "../../core/formats/json.ts";
-import { decode, encode } from "../../core/store/encoding.ts";
+import { detailsOf, encode } from "../../core/store/encoding.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
 import type { Caller } from "../caller.ts";
 import type { Proposer } from "../catalog/decisions.ts";
@@ -52,7 +52,7 @@ export function holdsOf(store: CellStore) {
   const rows = db.selectFrom("holds").select("detail").where("cell", "=", cell).orderBy("at", "desc");
 
   async function all(query: typeof rows): Promise<Hold[]> {
-    const holds = (await query.execute()).map(({ detail }) => decode<Hold>(detail));
+    const holds = await detailsOf<Hold>(query);
     return holds.map((hold) =>
       isOpenHold(hold) && hold.expiresAt <= Date.now() ? { ...hold, status: "expired" } : hold,
     );

@@ -1,5 +1,5 @@
 import type { Address } from "viem";
-import { decode, encode } from "../../core/store/encoding.ts";
+import { detailsOf, encode } from "../../core/store/encoding.ts";
 import { atomically, type CellStore } from "../../core/store/store.ts";
 import type { Caller } from "../caller.ts";
 import type { Spends } from "../gate.ts";
@@ -60,7 +60,7 @@ export function leasesOf(store: CellStore) {
   const db = governanceTables(store);
   const cell = store.name;
   const rows = db.selectFrom("leases").select("detail").where("cell", "=", cell).orderBy("at", "desc");
-  const all = async (query: typeof rows) => (await query.execute()).map(({ detail }) => decode<Lease>(detail));
+  const all = detailsOf<Lease>;
   const insert = (lease: Lease) =>
     db.insertInto("leases").values({ cell, id: lease.id, holder: lease.holder, at: Date.now(), detail: encode(lease) });
 

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { numberToHex, parseEther } from "viem";
 import { serveEntrances } from "../../features/entrances.ts";
 import { judgeWatcher } from "../../features/hiring/judge-watcher.ts";
@@ -12,9 +11,8 @@ import { buggyRepository, fixAfterOneFailure } from "../harness/support.ts";
 import { startCell } from "../support/cell.ts";
 import { scratchDir } from "../support/files.ts";
 import { serveModel } from "../support/models.ts";
+import { FOGA } from "../support/program.ts";
 import { startProcess } from "../support/project.ts";
-
-const FOGA = fileURLToPath(new URL("../../bin/foga.ts", import.meta.url));
 
 describe("coding through the commands", function () {
   this.timeout(0);

@@ -4,7 +4,7 @@ import { FogaError } from "../../../core/errors.ts";
 import type { NameIn } from "../../../core/formats/enumeration.ts";
 import { readCase } from "../../../core/standards/disputes/cases.ts";
 import { ProcedureState, SubstantiveResult } from "../../../core/standards/disputes/enums.ts";
-import { decode, encode } from "../../../core/store/encoding.ts";
+import { detailsOf, encode } from "../../../core/store/encoding.ts";
 import type { Database } from "../../../core/store/schema.ts";
 import type { World } from "../../../core/world/world.ts";
 import type { Cell } from "../../../node/cell.ts";
@@ -180,8 +180,7 @@ type Role = "claimant" | "respondent";
 export const liveCaseRows = (db: Database, party: Address | Expression<Address>, role: Role) =>
   rowsOf(db).where(role, "=", party).where("is_live", "=", 1);
 
-const casesIn = async (rows: ReturnType<typeof rowsOf>) =>
-  (await rows.execute()).map(({ detail }) => decode<IndexedCase>(detail));
+const casesIn = detailsOf<IndexedCase>;
 
 export const findCase = async (db: Database, id: Hex) => (await casesIn(rowsOf(db).where("case_id", "=", id))).at(0);
 
