@@ -46,7 +46,7 @@ describe("foga code, in real processes", () => {
 
     assert.equal(await refusal(), "There is no goal.");
     assert.equal(await refusal("statsu"), '"statsu" is no command, and too short for a goal.');
-    assert.equal((await json("login", "--dir", wallet.dir)).addresses.owner, wallet.addresses.owner);
+    assert.equal((await json("login", "--wallet", wallet.dir)).addresses.owner, wallet.addresses.owner);
     write("task.json", '\uFEFF{ "schema": "foga.code-task/1",\r\n "goal": "Fix add", "checks": ["late-tool"], }');
     const { hash, task } = await json("task", "new", "--file", "task.json");
     assert.equal(task.authority, wallet.addresses.owner);
