@@ -1,14 +1,15 @@
 import { execFile, execFileSync, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, globSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, globSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { promisify } from "node:util";
 
 const places = [...(process.env.PATH ?? "").split(delimiter), "/usr/lib/postgresql/*/bin"];
-const [initdb = ""] = globSync(places.map((place) => join(place, "initdb")));
+// A link may outlast the program.
+const initdb = globSync(places.map((place) => join(place, "initdb"))).find(existsSync) ?? "";
 
 /** Whether a server can be started. */
 export const isPostgresInstalled = initdb !== "";
