@@ -37,7 +37,17 @@ export async function openChain({ endpoints: given, note = async () => {}, pace:
   const pin = await openPin(route, pace, note);
   const reader = createReader(pin.request, id);
 
-  const firstBlockHash = async () => (await reader.at(0n).block()).hash;
+  let firstSeen: Hex | undefined;
+
+  /** Asked anew each time, and refused if it has changed: nothing that was read or sent before holds on this chain. */
+  async function firstBlockHash(): Promise<Hex> {
+    const { hash } = await reader.at(0n).block();
+    firstSeen ??= hash;
+    if (hash === firstSeen) return hash;
+    throw new FogaError("The endpoint has another chain than when this process began.", {
+      next: "If a local chain was restarted, its world and cells are gone. Start this process again.",
+    });
+  }
 
   let nextPoll: Promise<unknown> | undefined;
 

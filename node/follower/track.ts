@@ -95,13 +95,14 @@ async function isOrphaned(tip: BlockHeader, { chain, head, blockAt }: Snapshot):
   return chain.isDevelopment && (await chain.pin.poll()) < tip.number;
 }
 
-/** What is left of a trail on this chain. If nothing is, the track starts over. */
-async function survivingPart(trail: Trail, { head, blockAt }: Snapshot): Promise<Trail> {
+/** What is left of a trail on this chain. If nothing is, the track starts over, unless it is another chain altogether. */
+async function survivingPart(trail: Trail, { chain, head, blockAt }: Snapshot): Promise<Trail> {
   for (const [index, { number, hash }] of [...trail.entries()].reverse()) {
     if (number > head.number || (await blockAt(number)).hash !== hash) continue;
     if (index === trail.length - 1) throw new ChainUnsettled();
     return trail.slice(0, index + 1);
   }
+  await chain.firstBlockHash();
   return [];
 }
 
