@@ -71,7 +71,8 @@ export function printGuide(terminal: Terminal, guide: Guide): void {
   ]);
 
   section("Your cell is live", columns(facts));
-  section("1. Connect your MCP client", [...setups, `These, and the settings for HTTP, are in ${folder.summary}`]);
+  const kept = `These${guide.http ? ", and the settings for HTTP," : ""} are in ${folder.summary}`;
+  section("1. Connect your MCP client", [...setups, kept]);
   section("2. Ask your agent", [prompt]);
   section("3. In another terminal", columns(Object.entries(commands)));
 }

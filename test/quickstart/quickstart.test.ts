@@ -122,6 +122,7 @@ describe("the quickstart", () => {
     );
     assert.equal(readFileSync(join(dir, "notes.txt"), "utf8"), "mine");
     assert.deepEqual(readdirSync(join(dir, "clients")), ["claude-desktop.stdio.json", "cursor.stdio.json"]);
+    assert.match(rerun.stderr, /^ {2}These are in .*connect\.md$/m);
   });
 });
 
