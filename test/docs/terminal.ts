@@ -44,6 +44,7 @@ export function openTerminal({ home = newHome(), cwd = home, env = {}, fill = {}
   return {
     home,
     fill,
+    filled,
     attempt,
     run,
 

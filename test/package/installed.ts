@@ -9,10 +9,11 @@ import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, globSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { VERSION } from "../../core/version.ts";
+import { packInto, USERS_PATH } from "./tarball.ts";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const NEVER_SHIPPED = /\.(key|sqlite.*|zkey|env|test\.\w+)$|(?<!\.d)\.ts$|(^|[\\/])(mocks[\\/]|test[\\/]|wallet\.json)/;
@@ -21,16 +22,10 @@ const { values: flags } = parseArgs({ options: { git: { type: "boolean" } } });
 const scratch = mkdtempSync(join(tmpdir(), "foga package "));
 const [project, empty] = [join(scratch, "my project"), join(scratch, "empty folder")];
 const installed = join(project, "node_modules/foga");
-const env = { ...process.env, FOGA_HOME: join(scratch, "home"), NO_COLOR: "1" };
-
-/** Without what npm and the set-up put first, so that the machine's own Node installs and starts the package. */
-const usersPath = process.env.PATH?.split(delimiter)
-  .filter((folder) => !/node_modules|\.toolchain/.test(folder))
-  .join(delimiter);
+const env = { ...process.env, FOGA_HOME: join(scratch, "home"), NO_COLOR: "1", PATH: USERS_PATH };
 
 function run(cwd: string, command: string, ...args: string[]): string {
-  const PATH = cwd === ROOT ? process.env.PATH : usersPath;
-  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env: { ...env, PATH }, encoding: "utf8" });
+  const { status, stdout, stderr, error } = spawnSync(command, args, { cwd, env, encoding: "utf8" });
   assert.equal(status, 0, `${command} ${args.join(" ")}\n${error ?? ""}${stdout}${stderr}`);
   return stdout;
 }
@@ -60,13 +55,6 @@ const digestOfPackage = () =>
   shippedFiles()
     .reduce((hash, file) => hash.update(file).update(readFileSync(join(installed, file))), createHash("sha256"))
     .digest("hex");
-
-/** What `npm pack` does, but for the set-up, which this checkout has had. */
-function tarball(): string {
-  run(ROOT, process.execPath, "scripts/build.ts");
-  run(ROOT, "npm", "pack", "--ignore-scripts", "--pack-destination", scratch);
-  return join(scratch, `foga-${VERSION}.tgz`);
-}
 
 function checkCommand(): void {
   step("it holds no key, store, test, mock or TypeScript source, and its text is LF (NODE-47, FF-48)", () => {
@@ -165,7 +153,7 @@ try {
   mkdirSync(empty);
   write({ "package.json": '{ "name": "scratch", "private": true, "type": "module" }' });
   step(`install from ${flags.git ? "git" : "the tarball"}`, () => {
-    const source = flags.git ? `git+${pathToFileURL(join(ROOT, ".git"))}` : tarball();
+    const source = flags.git ? `git+${pathToFileURL(join(ROOT, ".git"))}` : packInto(scratch);
     run(project, "npm", "install", "--no-audit", "--no-fund", "--prefer-offline", source);
   });
 
