@@ -23,7 +23,12 @@ function linksOf(page) {
 }
 
 /** The reader makes these. */
-const EXAMPLES = ["features/window/feature.ts", "features/notes/page/list.ts"];
+const EXAMPLES = [
+  "features/window/feature.ts",
+  "features/notes/page/list.ts",
+  "contracts/Board.sol",
+  "scripts/world.ts",
+];
 
 describe("the manual's links", () => {
   const links = PAGES.flatMap(linksOf);
