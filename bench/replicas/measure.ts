@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openStore } from "../../core/store/store.ts";
+import { openStore, type Store } from "../../core/store/store.ts";
 import { FEATURES } from "../../features/index.ts";
 import { migrationsOf } from "../../node/tables.ts";
 import { isPostgresInstalled, startPostgresServer } from "../postgres.ts";
@@ -11,7 +11,7 @@ import { median, type Row, ratioOf } from "../rows.ts";
 import { createClients, OWN_TENDER_SECONDS } from "./clients.ts";
 import { type Fleet, launchFleet } from "./fleet.ts";
 import { type Stage, setStage, type Tenant } from "./stage.ts";
-import { faultsOnChain, type Told } from "./verdict.ts";
+import { auditOf, type Told } from "./verdict.ts";
 
 const CELLS = 50;
 const REPLICAS = 3;
@@ -21,7 +21,8 @@ const WORK_MS = 60_000;
 /** Between two kills, so that all three replicas are at work. */
 const DATABASE_CRASH_MS = 37_000;
 const PATIENCE_MS = 900_000;
-const SETTLING_MS = 90_000;
+const STANDSTILL_MS = 90_000;
+const VERDICT_EVERY_MS = 5000;
 
 type Progress = (message: string) => void;
 
@@ -72,7 +73,7 @@ async function run(progress: Progress, cells: number, defer: (ending: () => unkn
       ? new Error(`Some callers had no answer after ${PATIENCE_MS / 1000} s. See ${logPath}.`)
       : error;
   });
-  const { faults, soundCells, transactions } = await settledVerdict(stage, told, database.url);
+  const { faults, soundCells, transactions } = await settledVerdict(stage, told, database.url, signal);
   ending.abort();
 
   faults.push(...fleet.crashes);
@@ -141,22 +142,32 @@ async function work({ chain, tenants, jar }: Stage, fleet: Fleet, signal: AbortS
   return new Map(told);
 }
 
-/** The verdict once nothing is left to do, or the time for that is over. A write that was signed and lost shows only in the store. */
-async function settledVerdict(stage: Stage, told: Told, url: string) {
+/** The verdict once nothing is left to do, or nothing has been mined for long. Slow work is not stuck work. */
+async function settledVerdict(stage: Stage, told: Told, url: string, signal: AbortSignal) {
   const store = await openStore(url, migrationsOf(FEATURES));
+  const faultsOnChain = auditOf(stage, told);
+  let last = { transactions: 0, at: Date.now() };
   try {
-    for (const deadline = Date.now() + SETTLING_MS; ; await sleep(BLOCK_MS)) {
-      const open: string[] = [];
-      for (const { name, account } of stage.tenants) {
-        const { jobs, operations } = store.cell(account);
-        for (const { id } of await jobs.open()) open.push(`${name}: the job ${id} is open`);
-        for (const { nonce } of await operations.open()) open.push(`${name}: the nonce ${nonce} is stuck`);
-      }
-      const verdict = await faultsOnChain(stage, told);
-      verdict.faults.push(...open);
-      if (verdict.faults.length === 0 || Date.now() > deadline) return verdict;
+    for (; ; await sleep(VERDICT_EVERY_MS)) {
+      const verdict = await faultsOnChain();
+      if (verdict.transactions > last.transactions) last = { transactions: verdict.transactions, at: Date.now() };
+      const isOver = signal.aborted || Date.now() - last.at > STANDSTILL_MS;
+      if (verdict.faults.length === 0 || isOver) verdict.faults.push(...(await leftOpen(stage, store)));
+      if (verdict.faults.length === 0 || isOver) return verdict;
     }
   } finally {
     await store.close();
   }
+}
+
+/** A write that was signed and lost shows only in the store. */
+async function leftOpen({ tenants }: Stage, store: Store): Promise<string[]> {
+  const open: string[] = [];
+  for (const { name, account } of tenants) {
+    const { jobs, operations } = store.cell(account);
+    for (const { id } of await jobs.open()) open.push(`${name}: the job ${id} is open`);
+    for (const { keys, status } of await operations.open())
+      open.push(`${name}: the write ${keys[0]} is still ${status}`);
+  }
+  return open;
 }

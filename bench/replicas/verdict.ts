@@ -5,16 +5,29 @@ import { AFFORDABLE, BUDGET, type Stage, type Tenant } from "./stage.ts";
 /** What a cell's client was told had been paid. */
 export type Told = ReadonlyMap<Tenant, readonly bigint[]>;
 
+type Transactions = RpcBlock<"latest", true>["transactions"];
+
+/** Tells what is wrong so far. It reads each block once, since the replicas need the same chain's time. */
+export function auditOf(stage: Stage, told: Told) {
+  const { chain } = stage;
+  const transactions: Transactions = [];
+  let block = stage.firstBlock;
+
+  return async () => {
+    const head = await chain.pin.poll();
+    for (; block <= head; block++) {
+      const mined = await chain.request<RpcBlock<"latest", true>>("eth_getBlockByNumber", numberToHex(block), true);
+      transactions.push(...mined.transactions);
+    }
+    return faultsOnChain(stage, told, transactions, head);
+  };
+}
+
 /** What is wrong with each cell, by the chain's account of the run. It asks no replica and no store. */
-export async function faultsOnChain({ chain, world, tenants, firstBlock, jar }: Stage, told: Told) {
+async function faultsOnChain(stage: Stage, told: Told, transactions: Transactions, toBlock: bigint) {
+  const { chain, world, tenants, firstBlock, jar } = stage;
   const { token } = world.tenders;
-  const toBlock = await chain.pin.poll();
   const logs = await chain.reader.logs({ address: [token.address], topics: [], fromBlock: firstBlock, toBlock });
-  const transactions: RpcBlock<"latest", true>["transactions"] = [];
-  for (let block = firstBlock; block <= toBlock; block++) {
-    const mined = await chain.request<RpcBlock<"latest", true>>("eth_getBlockByNumber", numberToHex(block), true);
-    transactions.push(...mined.transactions);
-  }
   const accepted = token.events("FulfillmentAccepted", { logs });
   const funded = token.events("TenderFunded", { logs });
   const reclaimed = token.events("EscrowReclaimed", { logs });
