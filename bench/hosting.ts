@@ -60,9 +60,9 @@ export async function measureHosting(progress: (message: string) => void): Promi
     }
     return [
       row("blockRequests", "RPC requests when idle", "/block", 1),
-      row("blockStatements", "SQL statements when idle", "/block", MANY),
+      row("blockStatements", "SQL statements when idle", "/block", 1.5),
       row("tenderRequests", "RPC requests", "/tender", 1.2),
-      row("tenderStatements", "SQL statements", "/tender", MANY),
+      row("tenderStatements", "SQL statements", "/tender", 2.5),
       // Each other cell notes the tender in its journal.
       row("tenderBytes", "bytes of database", "/tender", 2.5),
       row("residentMb", "resident memory when idle", "MB", 2),
