@@ -14,10 +14,10 @@ import { completeLedger } from "../earnings/entries.ts";
 import { type Kind, ledgerOf } from "../earnings/ledger.ts";
 import { ESCROW, LEDGER_SOURCE } from "../services/calls.ts";
 
-const moment = z.union(
-  [z.iso.date(), z.iso.datetime({ offset: true })],
-  "must be like 2026-03-31 or 2026-03-31T12:00:00Z",
-);
+/** Its type tells the command line that both forms are plain text, and not JSON. */
+const moment = z
+  .union([z.iso.date(), z.iso.datetime({ offset: true })], "must be like 2026-03-31 or 2026-03-31T12:00:00Z")
+  .meta({ type: "string" });
 
 export const period = {
   from: moment.describe("The first UTC day, or a time"),

@@ -8,9 +8,9 @@ import { readOntology } from "./files.ts";
 
 export default (args: CellArguments & { space: string; ontology?: string }, hre: HardhatRuntimeEnvironment) =>
   command(args.json, async (terminal) => {
-    const ontology = args.ontology === undefined ? undefined : await readOntology(args.ontology);
+    const chosen = args.ontology === undefined ? {} : { ontology: await readOntology(args.ontology) };
     await withCell(args, hre, { role: "operator" }, async (_, catalog) => {
-      const answer = await catalog.invoke("memory_create", { space: args.space, ontology }, callerOf({}));
+      const answer = await catalog.invoke("memory_create", { space: args.space, ...chosen }, callerOf({}));
       reportAnswer(terminal, answer, { json: args.json, mode: "act" });
     });
   });

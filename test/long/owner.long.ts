@@ -21,7 +21,8 @@ import { until } from "../support/waiting.ts";
 const RUNBOOK = "docs/runbook.md";
 const GOVERNANCE = "docs/governance.md";
 const PASSPHRASE = "correct horse";
-const REWARD = parseEther("0.0009");
+/** In wei. The first is nearly all that a new cell pays unasked, and together they fit its daily budget. */
+const PAYMENTS = { first: 9n * 10n ** 14n, second: 5n * 10n ** 14n, third: 4n * 10n ** 14n, forgotten: 10n ** 14n };
 
 describe("an owner with only the manual", function () {
   this.timeout(300_000);
@@ -71,8 +72,8 @@ describe("an owner with only the manual", function () {
 
   const ask = async (name, body) =>
     (await send(url, `/api/${name}`, { body, headers: { authorization: `Bearer ${apiKey}` } })).body;
-  const pay = (jobId, reward = `${REWARD}`) =>
-    ask("tender_post", { skill: "echo", packageHash: zeroHash, input: { jobId }, judgedBy: "person", reward, jobId });
+  const order = { skill: "echo", packageHash: zeroHash, judgedBy: "person" };
+  const pay = (jobId) => ask("tender_post", { ...order, input: { jobId }, reward: `${PAYMENTS[jobId]}`, jobId });
   const isDone = async (jobId) => outputOf(await ask("job_status", { jobId }))?.status === "done";
   const balance = () => chain.reader.balance(account.address);
   const holdIn = (text) => /\bh[0-9a-f]{12}\b/.exec(text)[0];
@@ -108,14 +109,14 @@ describe("an owner with only the manual", function () {
 
   it("approves a large payment in a terminal, and no cold key touches the server", async () => {
     const before = await balance();
-    outputOf(await pay("small"));
-    const { gate, holdId } = await pay("large");
-    assert.deepEqual([gate, await balance()], ["held", before - REWARD]);
+    outputOf(await pay("first"));
+    const { gate, holdId } = await pay("second");
+    assert.deepEqual([gate, await balance()], ["held", before - PAYMENTS.first]);
     assert.equal(holdIn(await server.run(commandsOf(GOVERNANCE)[0])), holdId);
 
     await approveFromLaptop(holdId);
-    await until(() => sleep(2000).then(() => isDone("large")));
-    assert.equal(await balance(), before - 2n * REWARD);
+    await until(() => sleep(2000).then(() => isDone("second")));
+    assert.equal(await balance(), before - PAYMENTS.first - PAYMENTS.second);
   });
 
   it("approves another in the console, with the guardian's key file in a browser wallet", async () => {
@@ -124,12 +125,12 @@ describe("an owner with only the manual", function () {
     await page.goto(`${url}/console`);
     await press(page, "Sign in with a wallet");
 
-    const [before, { holdId }] = [await balance(), await pay("third", "100000000000000")];
+    const [before, { holdId }] = [await balance(), await pay("third")];
     await page.locator(`[data-key=${holdId}]`).press("Enter");
     await press(page.getByRole("dialog"), "Approve");
     await page.getByRole("status").getByText(`The hold ${holdId} is released.`).waitFor();
     assert.equal(browserWallet.asked.at(-1).method, "eth_signTypedData_v4");
-    assert.equal(await balance(), before - 10n ** 14n);
+    assert.equal(await balance(), before - PAYMENTS.third);
   });
 
   it("stops the cell and replaces its operator, after which the stolen key can do nothing", async () => {
@@ -164,7 +165,7 @@ describe("an owner with only the manual", function () {
     editFile(`${state}/cell.config.json`, { identity: { ...identity, operator } });
     await systemctl["systemctl stop foga"]();
     await systemctl["systemctl start foga"]();
-    const { txHash } = outputOf(await ask("aid_heartbeat", {}));
+    const [{ txHash }] = (await ask("aid_heartbeat", {})).operations;
     assert.equal((await chain.rpc("eth_getTransactionByHash", txHash)).from, operator.toLowerCase());
   });
 
@@ -174,12 +175,13 @@ describe("an owner with only the manual", function () {
     const { holdId: waiting } = await ask("lease_request", { capabilities: ["tender_fund"] });
     await server.follow(RUNBOOK, "Backup");
 
-    outputOf(await pay("forgotten", "50000000000000"));
+    outputOf(await pay("forgotten"));
     const paid = await balance();
     await node.stop();
     for (const path of globSync(`${state}/cell.sqlite*`)) rmSync(path, { recursive: true });
     assert.match((await server.attempt(service())).stderr, /The store does not know this cell's birth/);
 
+    await server.run("cd");
     let printed = "";
     for (const command of commandsOf(RUNBOOK, "Restore"))
       printed += await (systemctl[command]?.() ?? server.run(command));
@@ -188,11 +190,11 @@ describe("an owner with only the manual", function () {
     assert.equal((await send(url, "/api/lease_list", asAgent)).status, 401);
 
     await approveFromLaptop(/hold approve (\w+)/.exec(printed)[1]);
-    assert.equal((await pay("large")).idempotent, true);
-    assertRefusal(await pay("forgotten", "50000000000000"), "lease", /revoked/);
+    assert.equal((await pay("second")).idempotent, true);
+    assertRefusal(await pay("forgotten"), "lease", /revoked/);
 
     await approveFromLaptop(holdIn(await server.run(commandsOf(GOVERNANCE, "Leases")[0])));
-    assertRefusal(await pay("forgotten", "50000000000000"), "held", /It may repeat 0x/, { passing: true });
+    assertRefusal(await pay("forgotten"), "held", /It may repeat 0x/, { passing: true });
     assert.equal(await balance(), paid);
   });
 });
