@@ -1,20 +1,22 @@
 import assert from "node:assert/strict";
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { draftCell, serveProvider } from "../support/cell.ts";
+import { draftCell, editFile, serveProvider } from "../support/cell.ts";
 import { freePort } from "../support/project.ts";
-import { commandsOf } from "./pages.ts";
+import { blocksOf, commandsOf } from "./pages.ts";
 import { openTerminal } from "./terminal.ts";
 
-describe("a reader who types the manual's commands", function () {
-  this.bail(true);
+describe("a reader who types the manual's commands", () => {
   const terminal = openTerminal();
   const { home, fill, run, follow } = terminal;
-  let rpc;
+  const cellPath = join(home, "cell.config.json");
+  const cellFile = () => JSON.parse(readFileSync(cellPath, "utf8"));
+  let chain, rpc;
 
   before(async () => {
-    const { chain, worldPath } = await draftCell();
-    copyFileSync(worldPath, join(home, "world.json"));
+    const draft = await draftCell();
+    ({ chain } = draft);
+    copyFileSync(draft.worldPath, join(home, "world.json"));
     rpc = await serveProvider(chain.provider);
     fill["https://your.endpoint"] = rpc.url;
   });
@@ -29,7 +31,7 @@ describe("a reader who types the manual's commands", function () {
 
   it("opens and closes groups of tools", async () => {
     await follow("docs/cells.md", "Tool groups");
-    assert.deepEqual(JSON.parse(readFileSync(join(home, "cell.config.json"), "utf8")).groups, ["swarms"]);
+    assert.deepEqual(cellFile().groups, ["swarms"]);
   });
 
   it("grants a lease and revokes it", async () => {
@@ -37,7 +39,8 @@ describe("a reader who types the manual's commands", function () {
     const HOLD = /\bh[0-9a-f]{12}\b/;
     [fill[HOLD.exec(grant)]] = HOLD.exec(await run(request));
     assert.match(await run(grant), /released/);
-    assert.match(await run(revoke), /revoked/);
+    await run(revoke);
+    assert.match(await run("foga lease list"), /status +revoked/);
   });
 
   it("keeps a claim in memory, and copies the space", async () => {
@@ -46,16 +49,20 @@ describe("a reader who types the manual's commands", function () {
   });
 
   it("seals the record, and has it verified", async () => {
-    const { guardian } = JSON.parse(readFileSync(join(home, "cell.config.json"), "utf8")).identity;
+    const { guardian } = cellFile().identity;
     Object.assign(fill, { "0xGUARDIAN": guardian, "their-copy.json": "*seal*.json" });
     const [, verified, , audited] = await follow("docs/audit.md", "The sealed record");
     for (const verdict of [verified, audited]) assert.match(verdict, /intact/);
   });
 
-  it("reads the books, and withdraws", async () => {
-    fill.USDC = "ETH";
+  it("opens a token, reads the books, and withdraws", async () => {
+    const [dollar, { identity }] = [await chain.deployMock("DollarToken"), cellFile()];
+    await chain.wallets[1].actor.send("mint", { mint: dollar.call("mint", [identity.account, 5_000_000n]) });
+    const [{ body }] = blocksOf("docs/money.md").filter(({ language }) => language === "json");
+    editFile(cellPath, JSON.parse(`{${body.replace("0x...", dollar.address)}}`));
+
     const [, , withdrawn] = await follow("docs/money.md", "Tokens, books and withdrawals");
-    assert.match(withdrawn, /sent +0\.\d+ ETH/);
+    assert.match(withdrawn, /sent +5 USDC/);
   });
 
   it("backs the running node up, and restores it", async () => {
