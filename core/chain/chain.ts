@@ -3,7 +3,7 @@ import { type Hex, numberToHex } from "viem";
 import { FogaError } from "../errors.ts";
 import type { Journal } from "../store/journal.ts";
 import type { Origin } from "../store/store.ts";
-import { askOnce, type Endpoints } from "./endpoints.ts";
+import { askOnce, EndpointError, type Endpoints } from "./endpoints.ts";
 import { DEVELOPMENT_PACE, type Pace, PUBLIC_PACE } from "./pace.ts";
 import { openPin } from "./pin.ts";
 import { createReader } from "./reader.ts";
@@ -44,9 +44,9 @@ export async function openChain({ endpoints: given, note = async () => {}, pace:
     const { hash } = await reader.at(0n).block();
     firstSeen ??= hash;
     if (hash === firstSeen) return hash;
-    throw new FogaError("The endpoint has another chain than when this process began.", {
-      next: "If a local chain was restarted, its world and cells are gone. Start this process again.",
-    });
+    const fault = { kind: "other", wording: "it has another chain than when this process began" } as const;
+    const next = "If a local chain was restarted, its world and cells are gone. Start this process again.";
+    throw new EndpointError(endpoints[0], "eth_getBlockByNumber", fault, next);
   }
 
   let nextPoll: Promise<unknown> | undefined;

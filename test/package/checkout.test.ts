@@ -6,6 +6,14 @@ import { scratchDir } from "../support/files.ts";
 
 const ROOT = join(import.meta.dirname, "../..");
 
+describe("a checkout in which a cell was made", () => {
+  it("keeps out of git the cell's file, which names its endpoint, and its records", () => {
+    const made = ["cell.config.json", "cell.sqlite", "cell.sqlite-wal", "forks/run/cell.sqlite/store.sqlite"];
+    const ignored = execFileSync("git", ["check-ignore", ...made], { cwd: ROOT, encoding: "utf8" });
+    assert.deepEqual(ignored.trim().split("\n"), made);
+  });
+});
+
 describe("a checkout on Windows", () => {
   it("keeps the bytes of the launcher and of a skill, although git is set to write CRLF (FF-48)", () => {
     const dir = scratchDir();

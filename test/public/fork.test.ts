@@ -136,7 +136,8 @@ describe("a fork of a chain on which a cell lives", () => {
     assert.equal(JSON.parse(doctor.stdout).worldId, `fork-of-${real.book.worldId}`);
 
     const serve = ["node", "serve", "--cell", real.configPath, "--listen", "127.0.0.1:0", "--network", "fork"];
-    const { stderr } = await (await foga.start(serve, env).ready("is served at")).stop();
+    const { stdout, stderr } = await (await foga.start(serve, env).ready("signs you in")).stop();
+    assert.match(stdout, /node console --cell .*` gives a link that signs you in, if this fork stays up/);
     assert.match(stderr, /rehearsed on copies/);
     assert.deepEqual(await realState(), before);
   });

@@ -230,15 +230,16 @@ describe("the follower", () => {
 
   it("does not take a chain that was started afresh for a reorganization", async () => {
     const reorganize = await forkPoint(rig);
+    await post(rig);
     for (let block = 0; block < 12; block++) await mine(rig).then(() => listed(rig));
     await reorganize();
     rig.endpoint.on("eth_getBlockByNumber", async ([number], pass) => ({
       ...(await pass()),
       ...(number === "0x0" && { hash: rig.book.bundleHash }),
     }));
-    await assert.rejects(rig.cell.follower.catchUp(), {
-      message: "The endpoint has another chain than when this process began.",
-    });
+    const { gate, reason } = await rig.invoke("tender_list", {});
+    assert.equal(gate, "unavailable");
+    assert.match(reason, /\(it has another chain than when this process began\)/);
   });
 
   it("follows a local chain that was set back and has stayed shorter", async () => {
