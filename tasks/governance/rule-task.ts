@@ -23,7 +23,8 @@ export const ruling = (verdict: Verdict) => (args: Arguments, hre: HardhatRuntim
       const hold = await requireHold(cell, holdId);
       // It is shown before a passphrase is asked for.
       terminal.line(["Signing to ", "bold"], [`${verdict}: `, "bold"], hold.summary);
-      return (await requireKey(role, args, hre)).signTypedData(rulingOn(hold, verdict, cell));
+      const elsewhere = `If the key is on another machine, take what \`foga hold show ${holdId} --json\` prints to \`foga hold sign\` there.`;
+      return (await requireKey(role, args, hre, elsewhere)).signTypedData(rulingOn(hold, verdict, cell));
     }
 
     const opening = verdict === "approve" ? ({ role: "operator", isKeyOptional: true } as const) : {};

@@ -8,6 +8,7 @@ import { saveJson } from "../../core/files.ts";
 import { readJsonFile } from "../../core/formats/json-file.ts";
 import { fogaHome } from "../../core/places.ts";
 import { type Book, readBook } from "../../core/world/book.ts";
+import { loadConfig } from "../../node/config-file.ts";
 
 const recordSchema = z.strictObject({
   schema: z.literal("foga.join/1"),
@@ -67,6 +68,10 @@ export async function claimFolder({ book, name, source, operator }: Claim): Prom
   const { network, chainId, worldId } = book;
   const folder = folderAt(network, name, { schema: "foga.join/1", source, chainId, operator });
   const joined = await joinedFolders();
+  for (const { cell, record } of joined) {
+    // A rotation rewrites only the cell's file. An unborn or a broken one leaves the record's word.
+    record.operator = (await loadConfig(cell).catch(() => undefined))?.identity.operator ?? record.operator;
+  }
 
   const same = joined.find(({ dir }) => dir === folder.dir);
   if (same?.record.operator === operator && (await readBook(same.world))?.worldId === worldId) return same;

@@ -15,20 +15,25 @@ export function findKey(role: Role, { wallet }: { wallet?: string }, hre: Hre): 
   return loadKey(role, { env: process.env, wallet, passphrase, keystore: (name) => fromKeystore(hre, name) });
 }
 
-/** As `findKey`, or else from the default wallet. */
-export async function requireKey(role: Role, args: { wallet?: string }, hre: Hre): Promise<LocalAccount> {
+/** As `findKey`, or else from the default wallet. `otherWay` says how to go on without the key. */
+export async function requireKey(
+  role: Role,
+  args: { wallet?: string },
+  hre: Hre,
+  otherWay?: string,
+): Promise<LocalAccount> {
   const key = await findKey(role, args, hre);
   if (key !== undefined) return key;
 
   const wallet = await readWallet(walletDir());
-  if (wallet === undefined) throw missingKey(role);
+  if (wallet === undefined) throw missingKey(role, otherWay);
   return walletKey(wallet.dir, role, () => askPassphrase(hre, role));
 }
 
-export function missingKey(role: Role): FogaError {
+export function missingKey(role: Role, otherWay = ""): FogaError {
   const variable = keyVariable(role);
   return new FogaError(`This command needs the ${role}'s key.`, {
-    next: `Give --wallet, set ${variable}_FILE or ${variable}, or run \`foga keystore set ${variable}\`.`,
+    next: `Give --wallet, set ${variable}_FILE or ${variable}, or run \`foga keystore set ${variable}\`. ${otherWay}`.trim(),
   });
 }
 

@@ -72,6 +72,9 @@ describe("before a cell runs", () => {
       await other.close();
       editFile(rig.configPath, { store: other.cell.config.store });
       assert.match((await findings())["world: store"], /^Fail: The store .* was made for cell/);
+
+      editFile(rig.configPath, { store: "lost.sqlite" });
+      assert.match((await findings())["world: store"], /^Fail: The store does not know this cell's birth/);
     });
 
     it("names each missing pair, and one command of the owner's opens them (NODE-33, FF-29)", async () => {

@@ -126,6 +126,10 @@ describe("a hold at each entrance", () => {
       }
       assert.deepEqual([asked.code, listed.code], [3, 0]);
 
+      assert.match(
+        (await foga(["hold", "approve", holdId])).stderr,
+        /needs the owner's key\.\n.*`foga hold sign` there/,
+      );
       const alone = await foga(["hold", "approve", holdId], { ...keys, FOGA_OWNER_KEY: keys.FOGA_OPERATOR_KEY });
       assert.match(alone.stdout, /Refused at hold: The operator's key decides no hold/);
       const approved = await foga(["hold", "approve", holdId], { ...keys, FOGA_OWNER_KEY: rig.privateKeys.owner });

@@ -13,6 +13,7 @@ import { readBook } from "../../core/world/book.ts";
 import { shippedAddresses, shippedBook } from "../../core/world/shipped.ts";
 import { joinCommand } from "../../features/documents/join-command.ts";
 import { findHeld } from "../../features/skills/held.ts";
+import { setIdentityField } from "../../node/config-file.ts";
 import { keptAs } from "../../node/keys/wallet.ts";
 import { publicEndpoint, urlInEnvironment } from "../../tasks/join/endpoint.ts";
 import { claimFolder } from "../../tasks/join/folder.ts";
@@ -174,6 +175,12 @@ describe("join", () => {
         message: /holds a cell of another world/,
       });
       await assert.rejects(claimFolder({ ...claim, name: "second" }), { message: /two nodes cannot share a key/ });
+
+      const rotated = stranger.keys.operator.address;
+      await setIdentityField(join(dir, "cell.config.json"), "operator", rotated);
+      await assert.rejects(claimFolder({ ...claim, name: "second", operator: rotated }), {
+        message: /two nodes cannot share a key/,
+      });
     });
   });
 
