@@ -58,7 +58,7 @@ async function run(progress: Progress, cells: number, defer: (ending: () => unkn
   defer(() => ending.abort());
   const signal = AbortSignal.any([ending.signal, AbortSignal.timeout(PATIENCE_MS)]);
   setMaxListeners(0, signal);
-  await untilWhole(fleet, signal);
+  await untilServing(REPLICAS, fleet, signal);
 
   await stage.chain.request("evm_setAutomine", false);
   await stage.chain.request("evm_setIntervalMining", BLOCK_MS);
@@ -78,7 +78,7 @@ async function run(progress: Progress, cells: number, defer: (ending: () => unkn
 
   faults.push(...fleet.crashes);
   const pauses = await killing;
-  const secondsApart = Math.round(median(pauses) / 1000);
+  const secondsApart = Math.round(pauses.reduce((all, pause) => all + pause, 0) / pauses.length / 1000);
   progress(`${transactions} transactions, ${pauses.length} kills and one crash of the database`);
   for (const [what, seconds] of Object.entries(fleet.takeovers)) {
     progress(
@@ -99,13 +99,13 @@ async function run(progress: Progress, cells: number, defer: (ending: () => unkn
   };
 }
 
-async function untilWhole(fleet: Fleet, signal: AbortSignal): Promise<void> {
-  while (fleet.urls().length < REPLICAS) await sleep(100, undefined, { signal });
+async function untilServing(count: number, fleet: Fleet, signal: AbortSignal): Promise<void> {
+  while (fleet.urls().length < count) await sleep(100, undefined, { signal });
 }
 
 /**
- * Gives the milliseconds before each kill. One waits until the last victim is back, because on a machine too busy to
- * start a replica in that time nothing would ever be served, and the run would show nothing.
+ * Gives the milliseconds before each kill. None takes the last replica that serves, because on a machine too busy to
+ * start one in time nothing would ever be served, and the run would show nothing.
  */
 async function killInTurn(fleet: Fleet, signal: AbortSignal): Promise<number[]> {
   const pauses: number[] = [];
@@ -113,7 +113,7 @@ async function killInTurn(fleet: Fleet, signal: AbortSignal): Promise<number[]> 
     for (;;) {
       const since = Date.now();
       await sleep(KILL_EVERY_MS, undefined, { signal });
-      await untilWhole(fleet, signal);
+      await untilServing(2, fleet, signal);
       fleet.kill(pauses.length % REPLICAS);
       pauses.push(Date.now() - since);
     }
