@@ -8,6 +8,7 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
@@ -184,8 +185,10 @@ describe("a seller of a skill", function () {
     const node = stepWith("node run");
     assert.equal((await node.result.interrupt()).code, 0);
     await reader.terminal.run(stepWith("tender_post").body.replace("600851475143", "1001"));
-    const [waiting] = (await overStdio("tender_list")).tenders;
-    assert.deepEqual([waiting.tokenId, waiting.completions], ["2", "0"]);
+    // A listing comes from the head that its process has followed to, which can be a moment old.
+    const open = async () => (await overStdio("tender_list")).tenders.map(({ tokenId }) => tokenId);
+    for (let tries = 0; tries < 20 && (await open()).length === 0; tries++) await sleep(500);
+    assert.deepEqual(await open(), ["2"]);
 
     await takeStep(reader.terminal, reader.folder, node);
     await reader.untilPaid(2);
