@@ -29,9 +29,19 @@ describe("the HTTP API", () => {
       const { status, body } = await node.whileChainIsSilent(() => node.send("/healthz"));
       assert.deepEqual(
         [status, body],
-        [503, { ok: false, ...facts, block: null, reason: "The chain does not answer." }],
+        [503, { ok: false, ...facts, block: null, reason: "The cell's chain does not answer." }],
       );
       await node.restart();
+    });
+
+    it("says 503 at /healthz while its endpoint serves a chain that was started afresh", async () => {
+      async function afresh(asked) {
+        const answer = await node.test.chain.endpoint.request(asked);
+        return asked.params?.[0] === "0x0" ? { ...answer, hash: node.test.book.bundleHash } : answer;
+      }
+      const { status, body } = await node.whileAnswered(afresh, () => node.send("/healthz"));
+      assert.deepEqual([status, body.reason], [503, "The cell's chain does not answer."]);
+      assert.equal((await node.send("/healthz")).status, 200);
     });
 
     it("reads a query by the capability's schema", async () => {

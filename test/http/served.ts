@@ -65,9 +65,17 @@ export async function startServed({ config, on } = {}) {
   const test = await startCell({ features, log, config, on });
 
   let server;
-  let isChainSilent = false;
-  const request = (asked) =>
-    isChainSilent ? Promise.reject(new Error("no route")) : test.chain.endpoint.request(asked);
+  let standIn;
+  const request = (asked) => (standIn ?? test.chain.endpoint.request)(asked);
+
+  async function whileAnswered(answer, work) {
+    standIn = answer;
+    try {
+      return await work();
+    } finally {
+      standIn = undefined;
+    }
+  }
 
   /** As after a restart, with these `runtime.http` and `access.signers` blocks in place of the last. */
   async function restart({ http, signers, identity, ...options } = {}) {
@@ -92,14 +100,8 @@ export async function startServed({ config, on } = {}) {
     send: (path, options) => send(server.url, path, options),
     bearer: async (key) => `Bearer ${await apiKeys(test.cell.store).create(key)}`,
 
-    async whileChainIsSilent(work) {
-      isChainSilent = true;
-      try {
-        return await work();
-      } finally {
-        isChainSilent = false;
-      }
-    },
+    whileAnswered,
+    whileChainIsSilent: (work) => whileAnswered(() => Promise.reject(new Error("no route")), work),
 
     async close() {
       await server.close();

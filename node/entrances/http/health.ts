@@ -18,7 +18,9 @@ function probeOf<T>(ask: () => Promise<T>, waitMs: number) {
   };
 }
 
-export const headProbe = (chain: Cell["chain"], waitMs: number) => probeOf(chain.pin.poll, waitMs);
+/** A chain that was started afresh has a head too, so its first block is asked for as well. */
+export const headProbe = (chain: Cell["chain"], waitMs: number) =>
+  probeOf(() => Promise.all([chain.pin.poll(), chain.firstBlockHash()]).then(([head]) => head), waitMs);
 
 export const storeProbe = ({ db }: Cell["store"], waitMs: number) =>
   probeOf(() => db.selectFrom("origin").select("name").limit(1).execute(), waitMs);
@@ -31,7 +33,7 @@ export function health({ config, address, book, chain, store }: Cell, waitMs: nu
   return async (exchange) => {
     const [block, rows] = await Promise.all([head(), stored()]);
     if (block !== undefined && rows) return exchange.json({ ok: true, ...facts, block: Number(block) });
-    const reason = block === undefined ? "The chain does not answer." : "The store does not answer.";
+    const reason = block === undefined ? "The cell's chain does not answer." : "The store does not answer.";
     return exchange.json({ ok: false, ...facts, block: null, reason }, 503);
   };
 }
