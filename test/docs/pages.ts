@@ -4,7 +4,7 @@ import { join } from "node:path";
 
 export const ROOT = join(import.meta.dirname, "../..");
 
-export const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
+const textOf = (page) => readFileSync(join(ROOT, page), "utf8");
 
 export const PAGES = globSync(["*.md", "llms.txt", "docs/**/*.md"], { cwd: ROOT }).sort();
 

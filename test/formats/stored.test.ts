@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { chmodSync, cpSync, globSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { readRun } from "../../agent/harness/history.ts";
@@ -7,6 +8,7 @@ import { readProfile } from "../../agent/models/local/profile.ts";
 import { readExport } from "../../core/audit/export.ts";
 import { readSeal, verifyRecord } from "../../core/audit/seal.ts";
 import { configuredServers } from "../../core/mcp/config.ts";
+import { claimedBy } from "../../core/measurement/receipt.ts";
 import { readFolder } from "../../core/packages/folder.ts";
 import { packSkill } from "../../core/packages/skill.ts";
 import { committedTask } from "../../core/standards/tenders/task-document.ts";
@@ -16,10 +18,12 @@ import { readBook } from "../../core/world/book.ts";
 import { recordOf } from "../../features/audit/record.ts";
 import { unpackSnapshot } from "../../features/coding/snapshot.ts";
 import { restore } from "../../features/custody/restore.ts";
+import { readDocument } from "../../features/documents/files.ts";
 import { COLUMNS } from "../../features/earnings/csv.ts";
 import { readTaskFolder } from "../../features/hiring/folder.ts";
 import { FEATURES } from "../../features/index.ts";
 import { evidenceExport } from "../../features/records/evidence.ts";
+import { evidenceDocument } from "../../features/services/disputes/evidence.ts";
 import { credentialPaper, readPaper, trackRecordPaper } from "../../features/standing/papers.ts";
 import { apiKeys } from "../../node/access/keys.ts";
 import { loadConfig } from "../../node/config-file.ts";
@@ -33,8 +37,10 @@ import { joinedFolders } from "../../tasks/join/folder.ts";
 import { readEvidence } from "../../tasks/loop-d/evidence.ts";
 import { eventsIn, readOntology } from "../../tasks/memory/files.ts";
 import { readExamples } from "../../tasks/skill/examples.ts";
+import { bookPathOf } from "../../tasks/world/source.ts";
 import { editFile } from "../support/cell.ts";
 import { scratchDir } from "../support/files.ts";
+import { listening } from "../support/http.ts";
 import { countsIn, FIXTURES, factsOf, PASSPHRASE, query } from "./fixtures.ts";
 
 const STALE = "Add a migration or, if that version is not released, run `node test/formats/write-fixtures.ts`.";
@@ -159,6 +165,22 @@ for (const version of readdirSync(FIXTURES)) {
       assert.deepEqual((await committedTask(uri, commitment)).input, { name: "Ada" });
       const [{ path, bytes }] = unpackSnapshot(readFileSync(at("published/code-snapshot")));
       assert.deepEqual([path, String(Buffer.from(bytes))], ["add.js", "export const add = (a, b) => a + b;\n"]);
+    });
+
+    it("has a party's evidence and another agent's receipt, which are still read", () => {
+      const published = (name) => JSON.parse(readFileSync(at(`published/${name}.json`), "utf8"));
+      assert.deepEqual(evidenceDocument.parse(published("case-evidence")).request.input, { number: 91 });
+      assert.equal(claimedBy(published("measurement-receipt")).costs, 7n);
+    });
+
+    it("has a cell's manifest that gives its world, and documents that are still served", async () => {
+      const manifest = readFileSync(at("published/cell-manifest.json"));
+      const { url, close } = await listening(createServer((_, response) => response.end(manifest)));
+      const book = await bookPathOf(url).finally(close).then(readBook);
+      assert.deepEqual(book.contracts, JSON.parse(manifest).world.contracts);
+
+      const card = await readDocument(await loadConfig(configPath), "agent-card.json");
+      assert.equal(card, readFileSync(at("documents/agent-card.json"), "utf8"));
     });
 
     for (const [name, [open, isRead]] of Object.entries(READERS)) {

@@ -16,7 +16,7 @@ const SCHEMA = "foga.evidence/1";
 
 const statement = z.string().trim().min(1).max(8000);
 const record = { request: requestSchema.nullable(), answer: z.string().nullable() };
-const documentSchema = z.object({ schema: z.literal(SCHEMA), statement, ...record });
+export const evidenceDocument = z.object({ schema: z.literal(SCHEMA), statement, ...record });
 
 async function recordOf(cell: Cell, call: IndexedCall) {
   const order = await requireOrder(cell, call);
@@ -83,7 +83,7 @@ async function viewOf(cell: Cell, call: IndexedCall, { party, hash: at, uri }: E
   const unread = (problem: string) => ({ party, hash: at, statement: null, input: null, answer: null, problem });
   try {
     const bytes = await fetchContent(cell, uri, at);
-    const { data } = documentSchema.safeParse(await new Response(Buffer.from(bytes)).json().catch(() => undefined));
+    const { data } = evidenceDocument.safeParse(await new Response(Buffer.from(bytes)).json().catch(() => undefined));
     if (data === undefined) return unread(`It is no ${SCHEMA} document.`);
 
     const { request, ...said } = data;
