@@ -68,7 +68,7 @@ describe("a cell's file", () => {
 
   for (const [fields, fault] of [
     [{ presence: undefined }, /: presence is missing\.$/],
-    [{ schema: "foga.cell-config/2" }, /: schema must be "foga\.cell-config\/1"\.$/],
+    [{ schema: "foga.cell-config/2" }, /: it is a foga\.cell-config\/2, from a later release of FOGA/],
     [{ policy: { budget: { dailyGasWei: 5 } } }, /dailyGasWei must be text in quotes/],
     [{ policy: { budget: { dailyGasWei: "0.5" } } }, /dailyGasWei is finer than one wei; give a unit/],
     [{ policy: { budget: { dailyValueWei: "9".repeat(40) } } }, /dailyValueWei is more than an account can keep/],
