@@ -101,13 +101,17 @@ async function begin(stage, seed) {
   return run;
 }
 
+/** In a block where the miner has emptied the account any payment is large, and waits for an owner who never comes. */
+const isHeldForSize = ({ gate, reason }) => gate === "held" && reason.includes("governance.largePercent");
+const isGivenUp = (answer) => answer !== undefined && (answer.gate === "execution" || isHeldForSize(answer));
+
 /** A client repeats a request until it has an answer. Told that its job failed, it tries again under a new id. */
 function pursue(order, { node, crashes }) {
   if (order.isAsking || order.isDone) return;
   if (order.jobIds.length === 0 || order.hasFailed) order.jobIds.push(`${order.name}.${order.jobIds.length}`);
   Object.assign(order, { isAsking: true, hasFailed: false });
   node.invoke(order.capability, { ...order.input, jobId: order.jobIds.at(-1) }).then(
-    (answer) => Object.assign(order, { isAsking: false, isDone: answer?.ok, hasFailed: answer?.gate === "execution" }),
+    (answer) => Object.assign(order, { isAsking: false, isDone: answer?.ok, hasFailed: isGivenUp(answer) }),
     (error) => crashes.push(`${order.name} crashed: ${error.stack}`),
   );
 }

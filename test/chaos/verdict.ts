@@ -86,10 +86,15 @@ export async function faultsOfSending(store, stage, orders) {
   ].filter(Boolean);
 }
 
+/** Outcomes are numbered as they come and go, so that a cell's memory can withdraw those that were reorganized away. */
+const standing = (outcomes) => outcomes.filter(({ is_live }) => is_live).map(({ serial: _, ...outcome }) => outcome);
+
 /** The tables of the index, which are those that name no cell, in which two stores differ. */
 export async function faultsOfIndex(store, fresh) {
-  const rowsIn = async ({ db }, table) =>
-    (await db.selectFrom(table).selectAll().execute()).map((row) => JSON.stringify(row)).sort();
+  async function rowsIn({ db }, table) {
+    const rows = await db.selectFrom(table).selectAll().execute();
+    return (table === "outcomes" ? standing(rows) : rows).map((row) => JSON.stringify(row)).sort();
+  }
 
   const faults = [];
   for (const { name, columns } of await fresh.db.introspection.getTables()) {
