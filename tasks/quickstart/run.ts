@@ -9,7 +9,6 @@ import { openCell } from "../../node/open.ts";
 import type { RunningNode } from "../../node/run.ts";
 import { printGuide, saveGuide, stdioCommandOf } from "../mcp/connect.ts";
 import { createLog } from "../node/log.ts";
-import { serveCell } from "../node/serve.ts";
 import { untilStopped } from "../node/signals.ts";
 import { printShortAdvice } from "../preflight/advice.ts";
 import type { Terminal } from "../terminal.ts";
@@ -42,9 +41,10 @@ export async function runCell(terminal: Terminal, run: Run): Promise<void> {
   const file = { configPath, name, rpc, listen, world: folder.world, roles: wallet.addresses };
   const account = await bearWithStanding(run.chain, run.book, { ...file, owner, endpoints });
 
-  // It takes a while to start, so it does so meanwhile.
+  // It takes longer to start than all that follows, so even the server's code is loaded meanwhile.
   const stdio = stdioCommandOf(folder.cell, { wallet: wallet.dir, isServed: !run.noServe });
   const overStdio = stdioTrial({ ...stdio, args: [...stdio.args, ...(run.noServe ? ["--no-watch"] : [])] });
+  const { serveCell } = await import("../node/serve.ts");
 
   const log = createLog(folder.log);
   const cell = await openCell({ configPath, keys: { operator }, features: FEATURES, endpoints, log });
