@@ -6,7 +6,7 @@ import type { Born } from "./cell.ts";
 import { type Row, ratioOf } from "./rows.ts";
 
 export const FOGA = fileURLToPath(new URL("../bin/foga.ts", import.meta.url));
-const MEGABYTE = 2 ** 20;
+export const MEGABYTE = 2 ** 20;
 const FLAT = 1.2;
 
 /** Runs `foga` in a cell's folder, with the operator's key. It must succeed. The promise has the process as `child`. */
@@ -16,12 +16,16 @@ export function foga({ cell, operatorKey }: Born, args: string[], nodeFlags: str
   return promisify(execFile)(process.execPath, [...nodeFlags, FOGA, ...args], { cwd, env, maxBuffer: 256 * MEGABYTE });
 }
 
-const TELL_PEAK = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS*1024))';
+/** A process inherits its parent's `maxRSS`, and this parent holds the chain. Linux's own mark begins anew. */
+const TELL_STATUS = `data:text/javascript,import { readFileSync } from "node:fs";
+  process.on("exit", () => console.error(readFileSync("/proc/self/status", "utf8")))`;
+
+export const peakIn = (status: string) => Number(/^VmHWM:\s*(\d+)/m.exec(status)?.[1]) * 1024;
 
 /** The most resident bytes that a command had. V8 is told to collect early, so that garbage does not pass for need. */
 export async function peakOf(born: Born, args: string[]): Promise<number> {
-  const { stderr } = await foga(born, args, ["--optimize-for-size", "--import", TELL_PEAK]);
-  return Number(stderr.trimEnd().split("\n").at(-1));
+  const { stderr } = await foga(born, args, ["--optimize-for-size", "--import", TELL_STATUS]);
+  return peakIn(stderr);
 }
 
 /** The resident bytes of a running process. */

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { saveJson } from "../core/files.ts";
 import { bornCell } from "./cell.ts";
-import { FOGA } from "./command.ts";
+import { FOGA, MEGABYTE, peakIn } from "./command.ts";
 import { type Answer, FLOODS, type Flood, ordinaryCalls } from "./floods.ts";
 import { percentile95, type Row, ratioOf } from "./rows.ts";
 import { serveChain } from "./serve-chain.ts";
@@ -74,8 +74,8 @@ async function serveCapped(dir: string, configPath: string) {
 
   let peakMb = 0;
   function weigh() {
-    const [, peakKb] = /^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${child.pid}/status`, "utf8")) ?? [];
-    if (peakKb) peakMb = Math.ceil(Number(peakKb) / 1024);
+    const peak = peakIn(readFileSync(`/proc/${child.pid}/status`, "utf8"));
+    if (peak > 0) peakMb = Math.ceil(peak / MEGABYTE);
     if (peakMb > CAP_MB) child.kill("SIGKILL");
     return peakMb;
   }
