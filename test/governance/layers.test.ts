@@ -17,6 +17,7 @@ import { GROUP_NAMES } from "../../node/groups.ts";
 import { RUNNER } from "../../node/runner/tools.ts";
 import { assertRefusal, outputOf, startMarket } from "../gates/market.ts";
 import { CALLERS } from "../support/cell.ts";
+import { needsSandbox } from "../support/sandbox.ts";
 import { grant, held, listen, rule, toSign } from "./support.ts";
 
 const WATCHER = { id: "watcher", watcher: "heartbeat", entrance: "watcher", level: "act", visibility: "operator" };
@@ -446,13 +447,17 @@ describe("governed acts", () => {
       assert.equal(outputOf(await rule(rig, "approve", hold)).status, "released");
     });
 
-    it("speaks MCP too", async () => {
-      const servers = {
-        judge: { command: process.execPath, args: [fileURLToPath(new URL("mcp-judge.ts", import.meta.url))] },
-      };
-      writeFileSync(rig.cell.config.mcpServers, JSON.stringify({ schema: "foga.mcp-servers/1", servers }));
-      await govern({ judge: { server: "judge", tool: "rule", timeoutSeconds: 120 } });
-      assertRefusal(await attempt(), "judge", /voids it: "no probe"/);
+    describe("that is a program", () => {
+      needsSandbox();
+
+      it("rules over MCP", async () => {
+        const servers = {
+          judge: { command: process.execPath, args: [fileURLToPath(new URL("mcp-judge.ts", import.meta.url))] },
+        };
+        writeFileSync(rig.cell.config.mcpServers, JSON.stringify({ schema: "foga.mcp-servers/1", servers }));
+        await govern({ judge: { server: "judge", tool: "rule", timeoutSeconds: 120 } });
+        assertRefusal(await attempt(), "judge", /voids it: "no probe"/);
+      });
     });
 
     it("delays no due rejection or stop, nor does a hold or an ended lease (NODE-11)", async () => {
