@@ -1,5 +1,6 @@
 import { FogaError } from "../errors.ts";
 import { type Json, jcs } from "./json.ts";
+import { MAX_DOCUMENT_NESTING, nestsDeeper } from "./nesting.ts";
 
 /** A document as a URI that carries it: its canonical text, in base64. */
 export function inlineUri(document: Json): string {
@@ -19,9 +20,14 @@ export async function inlineBytes(uri: string): Promise<Uint8Array> {
 /** The JSON value that a `data:` URI carries. It is a stranger's: validate it before use. */
 export async function inlineJson(uri: string): Promise<unknown> {
   const text = new TextDecoder().decode(await inlineBytes(uri));
+  let document: unknown;
   try {
-    return JSON.parse(text);
+    document = JSON.parse(text);
   } catch (cause) {
     throw new FogaError("The inline document is not JSON.", { cause });
   }
+  if (nestsDeeper(document, MAX_DOCUMENT_NESTING)) {
+    throw new FogaError(`The inline document nests more than ${MAX_DOCUMENT_NESTING} levels deep.`);
+  }
+  return document;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { FogaError } from "../errors.ts";
+import { MAX_DOCUMENT_NESTING, nestsDeeper } from "../formats/nesting.ts";
 import { quote } from "../formats/quote.ts";
 
 /** A package's files by path. Their bytes are hashed as they are, so nothing here ever alters them. */
@@ -38,6 +39,9 @@ export function jsonOf<T>(files: Files, path: string, schema: z.ZodType<T>): T {
     value = JSON.parse(text);
   } catch (cause) {
     throw new PackageError(`${path} is not JSON: ${quote((cause as SyntaxError).message)}.`, { cause });
+  }
+  if (nestsDeeper(value, MAX_DOCUMENT_NESTING)) {
+    throw new PackageError(`${path} nests more than ${MAX_DOCUMENT_NESTING} levels deep.`);
   }
   return conform(value, schema, path);
 }

@@ -97,6 +97,14 @@ describe("every encoder and parser", () => {
       for (const value of [Infinity, "\ud800"]) assert.throws(() => jcs([value]), /has no canonical form/);
     });
 
+    it("reads an inline document that nests 128 levels, and no deeper one", async () => {
+      const nested = (levels) => "[".repeat(levels) + "]".repeat(levels);
+      assert.equal(JSON.stringify(await inlineJson(`data:,${nested(128)}`)), nested(128));
+      await assert.rejects(inlineJson(`data:,${nested(129)}`), {
+        message: "The inline document nests more than 128 levels deep.",
+      });
+    });
+
     it("takes a file's text only if it is whole, and changes only the value that it is told to", async () => {
       const refuse = (why) => assert.fail(new FogaError(why));
       await always(100, json, text, fc.nat(), (kept, value, cut) => {

@@ -4,7 +4,7 @@ import { inlineBytes } from "../../core/formats/data-uri.ts";
 import { keccakJcs, sha256Text } from "../../core/formats/json.ts";
 import { digestOf } from "../../core/packages/objects.ts";
 import { openTask } from "../../core/packages/task.ts";
-import { committedTask, inlineTask } from "../../core/standards/tenders/task-document.ts";
+import { committedTask, documentIn, inlineTask, taskIn } from "../../core/standards/tenders/task-document.ts";
 import { describePublished, published } from "../support/vectors.ts";
 
 const MEMBERS = {
@@ -47,6 +47,16 @@ describe("a task document", () => {
     for (const text of ["{", "{}", `{"input":${"[".repeat(9000)}${"]".repeat(9000)}}`]) {
       assert.equal(await committedTask(uriOf(text), { ...inline, taskHash: sha256Text(text) }), null);
     }
+  });
+
+  it("nests 128 levels at most, however much stack is left", async () => {
+    const nested = (levels) => {
+      const input = JSON.parse("[".repeat(levels - 1) + "]".repeat(levels - 1));
+      return uriOf(JSON.stringify({ ...inline.task, input }));
+    };
+    assert.equal((await taskIn(nested(128))).task.skill, "greeter");
+    assert.equal(await taskIn(nested(129)), null);
+    await assert.rejects(documentIn(nested(129)), { message: "task.json nests more than 128 levels deep." });
   });
 
   describePublished("against the published schema", () => {

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { nestsDeeper } from "../../../core/formats/nesting.ts";
 import { Rejection } from "../../access/rejection.ts";
 import { bodyRoom } from "./body-room.ts";
 
@@ -46,9 +47,4 @@ export function parseBody(bytes: Buffer, contentType: string | undefined): unkno
   }
   if (nestsDeeper(value, MAX_NESTING)) throw new Rejection(400, `The body nests more than ${MAX_NESTING} levels deep.`);
   return value;
-}
-
-function nestsDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((member) => nestsDeeper(member, levels - 1));
 }
